@@ -1,0 +1,41 @@
+AC_PREREQ([2.71])
+AC_INIT([occ], [0.1.0])
+AC_CONFIG_SRCDIR([stdlib/base/arena.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Werror -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PATH_PROG([FLEX], [flex], [flex])
+AC_PATH_PROG([BISON], [bison], [bison])
+
+PKG_CHECK_MODULES([BASE], [json-c >= 0.15 libutf8proc])
+PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
+PKG_CHECK_MODULES([COMPILER], [libpcre2-8])
+PKG_CHECK_MODULES([ENGINE], [libcurl >= 7.85 libevent_core >= 2.1 libevent_extra sqlite3 >= 3.37
+                             libseccomp libcrypto])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+WARNING_CFLAGS="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wimplicit-fallthrough -Wno-overlength-strings"
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_ARG_ENABLE([sanitizers],
+              [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [CHECKING_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"
+       AC_DEFINE([OCL_SANITIZED], [1], [Built with ASan and UBSan.])],
+      [CHECKING_CFLAGS="-fstack-protector-strong -fstack-clash-protection"])
+AC_SUBST([CHECKING_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,33 @@
+/* Whether a sender may write to an agent at all, and whether the config vouches for them. This is
+ * decided apart from routing: a binding admits nobody. */
+#ifndef OCL_ARTIFACT_ADMISSION_H
+#define OCL_ARTIFACT_ADMISSION_H
+
+#include "stdlib/artifact/router.h"
+
+struct sender {
+    struct str id;
+    bool mentioned; /* the message addresses the bot */
+    bool paired;    /* the operator approved this sender earlier */
+};
+
+enum admission_verdict {
+    ADMISSION_DROP,
+    ADMISSION_PAIR, /* not yet: the sender may ask for a pairing code */
+    ADMISSION_ADMIT,
+};
+
+struct admission {
+    enum admission_verdict verdict;
+    const char *reason; /* static text that names the setting responsible */
+    bool listed;        /* an owner, or named by id in allowFrom, writing in a direct chat */
+    struct strs withheld_tools; /* by the room's or the sender's tool policy */
+    struct str room_prompt;     /* the room's own system prompt */
+};
+
+/* A channel that the config does not list has no policy, and admits everyone. The result borrows
+ * from the artifact. */
+struct admission admission_decide(const struct artifact *artifact, const struct route_input *input,
+                                  const struct sender *sender);
+
+#endif

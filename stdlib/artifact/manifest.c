@@ -1,0 +1,16 @@
+#include "stdlib/artifact/manifest.h"
+
+static const char *const store_names[] = {"sqlite", "file", "redis", NULL};
+
+RECORD(store_choice, FIELD_ENUM(store_choice, kind, store_names),
+       FIELD_RECORD(store_choice, redis, guarded_url));
+RECORD(prompt_file, FIELD(prompt_file, name), FIELD(prompt_file, max_chars),
+       FIELD(prompt_file, is_private));
+RECORD(prompt, FIELD(prompt, text), FIELD_LIST(prompt, files, prompt_file),
+       FIELD(prompt, max_total_chars));
+RECORD(manifest, FIELD(manifest, id), FIELD_LIST(manifest, models, model),
+       FIELD_RECORD(manifest, prompt, prompt), FIELD(manifest, workspace),
+       FIELD(manifest, state_dir), FIELD_RECORD(manifest, session_store, store_choice),
+       FIELD(manifest, reset_commands), FIELD(manifest, tools), FIELD(manifest, main_tools),
+       FIELD(manifest, turn_timeout_ms), FIELD(manifest, concurrent_turns),
+       FIELD(manifest, secrets));

@@ -1,0 +1,48 @@
+/* An agent's manifest: all that its worker has, with every default already merged.
+ *
+ * A path starts with "/", "~/", PATH_STATE_PREFIX for the engine's state folder, or "./" or "../"
+ * for the artifact's folder. The engine resolves them when it starts. */
+#ifndef OCL_ARTIFACT_MANIFEST_H
+#define OCL_ARTIFACT_MANIFEST_H
+
+#include "stdlib/artifact/model.h"
+
+#define PATH_STATE_PREFIX "$STATE/"
+
+enum store_kind { STORE_SQLITE, STORE_FILE, STORE_REDIS };
+
+struct store_choice {
+    enum store_kind kind;
+    struct guarded_url redis;
+};
+
+struct prompt_file {
+    struct str name; /* in the workspace */
+    uint32_t max_chars;
+    bool is_private; /* kept from guests and from rooms */
+};
+
+struct prompt {
+    struct str text; /* opens the system prompt */
+    VEC(struct prompt_file) files;
+    uint32_t max_total_chars; /* of the files together */
+};
+
+struct manifest {
+    struct str id;
+    VEC(struct model) models; /* the primary, then its fallbacks */
+    struct prompt prompt;
+    struct str workspace;
+    struct str state_dir;
+    struct store_choice session_store;
+    struct strs reset_commands; /* messages that start a fresh conversation */
+    struct strs tools;          /* in any session but the main one */
+    struct strs main_tools;
+    uint32_t turn_timeout_ms;
+    uint32_t concurrent_turns;
+    struct strs secrets; /* those that the worker is given, and no others */
+};
+
+extern const struct record manifest_record;
+
+#endif

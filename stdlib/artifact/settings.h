@@ -1,0 +1,22 @@
+/* What the gateway needs and no worker gets. */
+#ifndef OCL_ARTIFACT_SETTINGS_H
+#define OCL_ARTIFACT_SETTINGS_H
+
+#include "stdlib/artifact/limits.h"
+#include "stdlib/artifact/secret.h"
+
+struct settings {
+    struct str listen_host; /* a numeric address */
+    uint32_t listen_port;
+    struct str token;        /* a secret; if there is none, the engine generates a token */
+    struct str bridge_token; /* a secret */
+    bool webchat_public;
+    struct strs trusted_proxies; /* addresses or CIDR ranges whose X-Forwarded-For is believed */
+    struct limits limits;
+    VEC(struct secret_ref) secrets; /* every one that the artifact names */
+    bool has_secrets_file;
+};
+
+extern const struct record settings_record;
+
+#endif

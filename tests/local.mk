@@ -1,0 +1,19 @@
+# Unit tests are cmocka programs. Scenario tests are *.test.mjs files that drive the built programs.
+UNIT_LIBS = $(STDLIB) $(BASE_LIBS) $(CMOCKA_LIBS)
+TEST_EXTENSIONS = .mjs
+MJS_LOG_COMPILER = $(srcdir)/tests/run
+AM_TESTS_ENVIRONMENT = export OCL_BUILD='$(abs_top_builddir)';
+
+EXTRA_DIST += tests/run tests/support tests/package.json tests/package-lock.json
+
+include tests/unit/local.mk
+include tests/config/local.mk
+include tests/compiler/local.mk
+include tests/engine/local.mk
+include tests/bench/local.mk
+
+.PHONY: print-lint-flags
+print-lint-flags:
+	@echo -include $(abs_top_builddir)/config.h -iquote $(abs_top_srcdir) \
+	    -iquote $(abs_top_builddir) $(BASE_CFLAGS) $(XXHASH_CFLAGS) $(COMPILER_CFLAGS) \
+	    $(ENGINE_CFLAGS) $(CMOCKA_CFLAGS) -std=gnu17
