@@ -1,0 +1,63 @@
+/* Loads a config: parses it, expands $include, substitutes ${VAR}, migrates retired keys and checks
+ * the result against the schema and the target's rules.
+ *
+ * Variables. A string in a secret place (AST_SECRET) is left as written, for template.h to split.
+ * Any other is substituted and marked AST_SUBSTITUTED; ast_written() still has its text. If a
+ * variable is unset or empty, its ${VAR} stays and the node is marked AST_UNSET: whether that is an
+ * error is for the stage that needs the value to say.
+ *
+ * Rosters stay as they are spelt: agents.entries, agents.list, or agents keyed under agents. A file
+ * with more than one gets an error here. Errors in the roster that hold for both targets (a missing
+ * agent, colliding ids, two defaults) are left to lowering. */
+#ifndef OCL_CONFIG_CONFIG_H
+#define OCL_CONFIG_CONFIG_H
+
+#include "compiler/config/diag.h"
+#include "stdlib/base/error.h"
+#include "stdlib/base/map.h"
+
+#define CONFIG_MAX_BYTES (64 * MIB) /* with all that it includes */
+
+enum target { TARGET_UNSPECIFIED, TARGET_ENGINE, TARGET_OPENCLAW };
+
+enum config_purpose {
+    CONFIG_FOR_REPORT,  /* a "// occ: target" comment counts */
+    CONFIG_FOR_CHECK,   /* likewise, and each unset variable gets a note */
+    CONFIG_FOR_COMPILE, /* the comment is ignored */
+};
+
+struct config_options {
+    const char *path;   /* "-" for standard input */
+    enum target target; /* from the command line, which beats the comment */
+    enum config_purpose purpose;
+};
+
+/* Starts as the zero value, and must not move once loaded. */
+struct config {
+    struct arena arena;     /* holds the tree; later stages may use it too */
+    struct sources sources; /* the files, the config itself first, each with its comments */
+    struct diags diags;
+    /* An object, or NULL if the text could not be read as one. After other errors it is still
+     * there, so that later stages can add theirs; any value may then be of the wrong kind. */
+    struct ast *root;
+    enum target target; /* never unspecified */
+    enum config_purpose purpose;
+    struct str folder;    /* of the config, as spelt in its path; NUL-terminated */
+    struct map variables; /* from .env files and env.vars; see config_variable() */
+};
+
+/* False only if the file cannot be read. What is wrong inside it goes to config->diags. */
+MUST_USE bool config_load(struct config *config, const struct config_options *options,
+                          struct error *error);
+void config_release(struct config *config);
+
+/* From the environment, ./.env, the .env beside the config, or env.vars. Empty if unset. */
+struct str config_variable(const struct config *config, struct str name);
+
+/* Whether a key of "agents" is a nested agent, and not defaults, entries, list or ownership. */
+bool config_is_nested_agent(struct str key);
+
+/* "engine" or "openclaw"; TARGET_UNSPECIFIED for any other name. */
+enum target target_named(struct str name);
+
+#endif
