@@ -30,4 +30,9 @@ struct admission {
 struct admission admission_decide(const struct artifact *artifact, const struct route_input *input,
                                   const struct sender *sender);
 
+/* The further tools that tools.toolsBySender, the agent's or the global one, keeps from a sender.
+ */
+struct strs admission_sender_withheld(const struct artifact *artifact, uint32_t agent,
+                                      const struct route_input *input, const struct sender *sender);
+
 #endif

@@ -5,7 +5,9 @@
 #ifndef OCL_ARTIFACT_MANIFEST_H
 #define OCL_ARTIFACT_MANIFEST_H
 
+#include "stdlib/artifact/grants.h"
 #include "stdlib/artifact/model.h"
+#include "stdlib/artifact/sandbox.h"
 
 #define PATH_STATE_PREFIX "$STATE/"
 
@@ -38,6 +40,15 @@ struct manifest {
     struct strs reset_commands; /* messages that start a fresh conversation */
     struct strs tools;          /* in any session but the main one */
     struct strs main_tools;
+    VEC(struct script_skill) skills;
+    struct skill_search skill_search;
+    struct sandbox sandbox;
+    struct web_access web;
+    struct github_access github;
+    VEC(struct mcp_server) mcp_servers;
+    struct memory_access memory;
+    VEC(struct cron_job) cron;
+    uint64_t daily_tokens; /* 0 for no cap */
     uint32_t turn_timeout_ms;
     uint32_t concurrent_turns;
     struct strs secrets; /* those that the worker is given, and no others */

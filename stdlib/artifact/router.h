@@ -33,7 +33,10 @@ enum {
     ROUTE_KEY_MAX = 4096,
 };
 
+#define NO_ROW UINT32_MAX
+
 struct route {
+    uint32_t row;           /* the winner in the decision table, or NO_ROW */
     uint32_t agent;         /* NO_AGENT if the message has no owner */
     const char *matched_by; /* static text, such as "binding.peer" or "default" */
     struct str binding;     /* where the winner stands, such as "bindings[2]"; empty if none won */
@@ -42,6 +45,9 @@ struct route {
     size_t session_key_len;
     char session_key[ROUTE_KEY_MAX]; /* NUL-terminated; empty with no owner */
 };
+
+/* PEER_NONE unless the name is "direct", "dm", "group" or "channel", in any case. */
+enum peer_kind route_peer_kind(struct str name);
 
 /* Whether the input is within the limits above; if not, the error names the field. */
 MUST_USE bool route_input_check(const struct route_input *input, struct error *error);

@@ -1,6 +1,11 @@
 #include "stdlib/artifact/settings.h"
 
+RECORD(channel_account, FIELD(channel_account, channel), FIELD(channel_account, account),
+       FIELD_LIST(channel_account, tokens, named_secret),
+       FIELD_RECORD(channel_account, api_root, guarded_url));
 RECORD(settings, FIELD(settings, listen_host), FIELD(settings, listen_port), FIELD(settings, token),
        FIELD(settings, bridge_token), FIELD(settings, webchat_public),
        FIELD(settings, trusted_proxies), FIELD_RECORD(settings, limits, limits),
+       FIELD_LIST(settings, accounts, channel_account),
+       FIELD_RECORD(settings, cluster_redis, guarded_url),
        FIELD_LIST(settings, secrets, secret_ref), FIELD(settings, has_secrets_file));

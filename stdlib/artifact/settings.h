@@ -5,6 +5,14 @@
 #include "stdlib/artifact/limits.h"
 #include "stdlib/artifact/secret.h"
 
+/* A bot that the engine should run. */
+struct channel_account {
+    struct str channel;
+    struct str account;
+    struct named_secrets tokens; /* named by their keys in the config, such as "botToken" */
+    struct guarded_url api_root;
+};
+
 struct settings {
     struct str listen_host; /* a numeric address */
     uint32_t listen_port;
@@ -13,6 +21,8 @@ struct settings {
     bool webchat_public;
     struct strs trusted_proxies; /* addresses or CIDR ranges whose X-Forwarded-For is believed */
     struct limits limits;
+    VEC(struct channel_account) accounts;
+    struct guarded_url cluster_redis;
     VEC(struct secret_ref) secrets; /* every one that the artifact names */
     bool has_secrets_file;
 };
