@@ -18,7 +18,7 @@ enum ast_kind {
 };
 
 enum ast_flag {
-    AST_TRUE = 1 << 0,
+    AST_SUSPECT = 1 << 0,     /* follows a syntax error on its line, so it may be a stray piece */
     AST_INTEGER = 1 << 1,     /* a number written as decimal digits, perhaps after a minus */
     AST_SECRET = 1 << 2,      /* in a secret place: never quoted, and ${VAR} is left as written */
     AST_SUBSTITUTED = 1 << 3, /* holds the value of a variable: quote ast_written() instead */
@@ -41,7 +41,7 @@ struct ast {
         uint32_t key_len;
         uint32_t position; /* in an array */
     };
-    uint32_t size;      /* bytes of text, or members, or items */
+    uint32_t size;      /* bytes of text, members or items; 1 for true */
     uint32_t key_begin; /* of the key in the file; the same as begin without one */
     uint32_t begin;
     uint32_t end;
@@ -96,7 +96,7 @@ static inline struct str ast_str(const struct ast *node)
 
 static inline bool ast_bool(const struct ast *node, bool otherwise)
 {
-    return ast_is(node, AST_BOOL) ? ast_has(node, AST_TRUE) : otherwise;
+    return ast_is(node, AST_BOOL) ? node->size != 0 : otherwise;
 }
 
 double ast_number(const struct ast *node, double otherwise);
@@ -123,11 +123,19 @@ struct span ast_key_span(const struct sources *sources, const struct ast *node);
  * and parent in turn gives the path as it is spelt in the file. */
 const struct ast *ast_origin(const struct ast *node);
 
-/* That path, as bindings[1].match or as the items of a JSON array that the caller has opened. */
+/* What stands after the node's key in the text: ast_origin(), or the object with the $include that
+ * brought it in. */
+const struct ast *ast_site(const struct ast *node);
+
+/* The path of ast_origin(), as bindings[1].match or as the items of a JSON array that the caller
+ * has opened. */
 struct str ast_path(struct arena *arena, const struct ast *node);
 void ast_put_path(struct buf *out, const struct ast *node);
 
 /* Appends compact JSON. Infinity and NaN become null. */
 void ast_put_json(struct buf *out, const struct ast *node);
+
+/* Whether two values are the same as written, whatever the order of their keys. */
+bool ast_equal(const struct ast *a, const struct ast *b);
 
 #endif

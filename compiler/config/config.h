@@ -13,6 +13,8 @@
 #define OCL_CONFIG_CONFIG_H
 
 #include "compiler/config/diag.h"
+#include "compiler/config/pattern.h"
+#include "grammar/ast_edit.h"
 #include "stdlib/base/error.h"
 #include "stdlib/base/map.h"
 
@@ -30,11 +32,14 @@ struct config_options {
     const char *path;   /* "-" for standard input */
     enum target target; /* from the command line, which beats the comment */
     enum config_purpose purpose;
+    const struct map *texts; /* optional: a struct buf to read in place of the file at each path */
 };
 
 /* Starts as the zero value, and must not move once loaded. */
 struct config {
-    struct arena arena;     /* holds the tree; later stages may use it too */
+    struct arena arena; /* later stages may use it too */
+    struct ast_pool pool;
+    struct patterns patterns;
     struct sources sources; /* the files, the config itself first, each with its comments */
     struct diags diags;
     /* An object, or NULL if the text could not be read as one. After other errors it is still
@@ -44,15 +49,24 @@ struct config {
     enum config_purpose purpose;
     struct str folder;    /* of the config, as spelt in its path; NUL-terminated */
     struct map variables; /* from .env files and env.vars; see config_variable() */
+    const struct map *texts;
+    bool garbled;   /* some file has a syntax error, or could not be included */
+    bool misshapen; /* so badly that values may be under the wrong keys */
+    bool has_templates;
 };
 
 /* False only if the file cannot be read. What is wrong inside it goes to config->diags. */
 MUST_USE bool config_load(struct config *config, const struct config_options *options,
                           struct error *error);
+/* Reads the one file as JSON5 of any shape, and no more. The root is NULL after an error. */
+MUST_USE bool config_parse(struct config *config, const char *path, struct error *error);
 void config_release(struct config *config);
 
 /* From the environment, ./.env, the .env beside the config, or env.vars. Empty if unset. */
 struct str config_variable(const struct config *config, struct str name);
+
+/* The name of the first variable that makes a node AST_UNSET. Not NUL-terminated. */
+struct str config_unset_variable(const struct config *config, const struct ast *node);
 
 /* Whether a key of "agents" is a nested agent, and not defaults, entries, list or ownership. */
 bool config_is_nested_agent(struct str key);

@@ -53,6 +53,8 @@ struct diag *diag_vadd(struct diags *diags, enum severity severity, const char *
 /* Adds a second place. Does nothing for a NULL node. */
 void diag_also(struct diags *diags, struct diag *diag, const struct ast *node, const char *format,
                ...) PRINTF_LIKE(4);
+/* The same for any span. The message is borrowed. */
+void diag_also_span(struct diags *diags, struct diag *diag, struct span span, struct str message);
 void diag_hint(struct diags *diags, struct diag *diag, const char *format, ...) PRINTF_LIKE(3);
 
 /* Hints "did you mean 'name'?". Does nothing if name is empty. */
@@ -66,6 +68,9 @@ bool diags_want_hints(const struct diags *diags);
 const char *diag_quote(struct diags *diags, const struct ast *node);
 /* The same for a key, or other text that is known to be public. */
 const char *diag_quote_str(struct diags *diags, struct str text);
+
+/* Lets excerpts show the keys and the public values of a tree; see privacy.h. */
+void diags_allow_quoting(struct diags *diags, const struct ast *tree);
 
 /* Takes a record out of the counts and of every report. */
 void diag_suppress(struct diags *diags, struct diag *diag);

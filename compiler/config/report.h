@@ -50,6 +50,9 @@ void report_add(struct report *report, struct diags *diags);
 void report_end(struct report *report);
 void report_release(struct report *report);
 
+/* For a format: the path of the file that a span lies in, or of the config for the zero span. */
+struct str report_path(const struct report *report, struct span span);
+
 /* All of the above, as text on standard error, for commands whose output is something else. */
 void report_to_stderr(struct diags *diags, enum severity least);
 

@@ -1,0 +1,1 @@
+include stdlib/prelude/schema/local.mk

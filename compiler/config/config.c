@@ -1,0 +1,148 @@
+#include "compiler/config/config.h"
+
+#include "compiler/config/read.h"
+#include "compiler/config/rules.h"
+#include "compiler/config/validate.h"
+#include "compiler/config/variables.h"
+#include "stdlib/base/file.h"
+#include "stdlib/base/unicode.h"
+
+#include <errno.h>
+
+enum target target_named(struct str name)
+{
+    return str_is(name, "engine")     ? TARGET_ENGINE
+           : str_is(name, "openclaw") ? TARGET_OPENCLAW
+                                      : TARGET_UNSPECIFIED;
+}
+
+bool config_is_nested_agent(struct str key)
+{
+    return !str_is(key, "defaults") && !str_is(key, "entries") && !str_is(key, "list") &&
+           !str_is(key, "ownership");
+}
+
+/* Whether a comment reads "occ: target NAME". */
+static bool names_target(struct str comment, struct str *name)
+{
+    if (str_consume(&comment, STR("/*")))
+        comment = str_first(comment, comment.len - size_min(comment.len, 2));
+    else
+        comment = str_skip(comment, 2);
+    comment = unicode_trim(comment);
+    if (!str_consume(&comment, STR("occ:")))
+        return false;
+    comment = unicode_trim(comment);
+    bool found = str_consume(&comment, STR("target"));
+    *name = unicode_trim(comment);
+    return found;
+}
+
+static enum target target_in_comments(struct config *config)
+{
+    VEC_EACH (comment, &config->sources.files.items[0]->comments) {
+        struct str name;
+        if (!names_target(source_text(&config->sources, *comment), &name))
+            continue;
+        if (target_named(name))
+            return target_named(name);
+        diag_at_span(&config->diags, SEVERITY_WARNING, RULE_ID(target_comment), *comment,
+                     "the target is 'engine' or 'openclaw', not %s",
+                     diag_quote_str(&config->diags, name));
+    }
+    return TARGET_ENGINE;
+}
+
+static void check_one_roster(struct config *config, const struct ast *agents)
+{
+    const struct ast *first = NULL;
+    AST_EACH (member, ast_is(agents, AST_OBJECT) ? agents : NULL) {
+        struct str key = ast_key(member);
+        bool is_nested = config_is_nested_agent(key);
+        if (is_nested ? ast_has(member, AST_INVALID | AST_SUSPECT)
+                      : !str_is(key, "entries") && !str_is(key, "list"))
+            continue;
+        if (!first) {
+            first = member;
+        } else if (!is_nested || !config_is_nested_agent(ast_key(first))) {
+            struct diag *diag =
+                diag_at_key(&config->diags, SEVERITY_ERROR, RULE_ID(mixed_roster), member,
+                            "a file has one roster: 'entries', 'list', or agents under their ids");
+            diag_also_span(&config->diags, diag, ast_key_span(&config->sources, first),
+                           STR("the first roster starts here"));
+            return;
+        }
+    }
+}
+
+/* Reads and parses the config's own file. A file that is too large gives a NULL root. */
+static bool open_config(struct config *config, const char *path, struct ast **root,
+                        struct error *error)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    config->diags.sources = &config->sources;
+    config->folder = arena_copy(&config->arena, path_folder(str_from(path)));
+    AUTO(buf_release) struct buf text = {0};
+    bool is_read = read_text(config, path, CONFIG_MAX_BYTES, &text, error);
+    if (!is_read && error->system != EFBIG)
+        return false;
+    struct source *source =
+        sources_add(&config->sources, str_from(is_stdin ? "<stdin>" : path), &text);
+    if (is_read)
+        *root = read_tree(config, source);
+    else
+        diag_at(&config->diags, SEVERITY_ERROR, RULE_ID(too_large), NULL,
+                "the file is over the limit of %zu MiB", CONFIG_MAX_BYTES / MIB);
+    diags_allow_quoting(&config->diags, *root);
+    return true;
+}
+
+bool config_parse(struct config *config, const char *path, struct error *error)
+{
+    struct ast *root = NULL;
+    config->target = TARGET_ENGINE;
+    if (!open_config(config, path, &root, error))
+        return false;
+    config->root = config->garbled ? NULL : root;
+    if (root && config->diags.records.count) {
+        /* The schema says which values the excerpts may show. Its own verdict is not wanted. */
+        config->misshapen = true;
+        config->target = TARGET_OPENCLAW;
+        validate(config, root);
+    }
+    return true;
+}
+
+bool config_load(struct config *config, const struct config_options *options, struct error *error)
+{
+    struct ast *root = NULL;
+    config->purpose = options->purpose;
+    config->texts = options->texts;
+    if (!open_config(config, options->path, &root, error))
+        return false;
+    config->target = options->target                          ? options->target
+                     : options->purpose == CONFIG_FOR_COMPILE ? TARGET_ENGINE
+                                                              : target_in_comments(config);
+    if (!root)
+        return true;
+    read_includes(config, root);
+    variables_substitute(config, root);
+    validate(config, root);
+    variables_settle(config, root);
+    if (!config->garbled && ast_is(root, AST_OBJECT)) {
+        config->root = root;
+        check_one_roster(config, ast_get(root, "agents"));
+    }
+    return true;
+}
+
+void config_release(struct config *config)
+{
+    map_release(&config->variables);
+    patterns_release(&config->patterns);
+    diags_release(&config->diags);
+    ast_pool_release(&config->pool);
+    sources_release(&config->sources);
+    arena_release(&config->arena);
+    *config = (struct config){0};
+}

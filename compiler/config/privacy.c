@@ -1,0 +1,118 @@
+#include "compiler/config/privacy.h"
+
+#include "compiler/config/template.h"
+#include "grammar/json5.h"
+
+#include <ctype.h>
+
+/* Ids of chats and people are shorter than this, or are digits alone. */
+enum { SHORTEST_KEY = 20 };
+
+static bool has_random_run(struct str text)
+{
+    size_t run = 0;
+    bool digit = false;
+    bool letter = false;
+    for (size_t i = 0; i < text.len; i++) {
+        int c = (unsigned char)text.ptr[i];
+        run = isalnum(c) ? run + 1 : 0;
+        digit = run && (digit || isdigit(c));
+        letter = run && (letter || isalpha(c));
+        if (run >= SHORTEST_KEY && digit && letter)
+            return true;
+    }
+    return false;
+}
+
+bool privacy_suspects(struct str text)
+{
+    bool is_url = str_contains(text, STR("://"));
+    /* A string that has lost its closing quote may run on over other members. */
+    bool runs_on = str_contains(text, STR(": '")) || str_contains(text, STR(":'")) ||
+                   str_contains(text, STR(": \"")) || str_contains(text, STR(":\""));
+    return runs_on || (is_url && (str_contains(text, STR("@")) || str_contains(text, STR("?")))) ||
+           str_starts_with(text, STR("sk-")) || str_starts_with(text, STR("xox")) ||
+           has_random_run(text);
+}
+
+static bool is_one_variable(struct str text)
+{
+    struct template_part part;
+    return template_next(&text, &part) && part.is_variable && !text.len;
+}
+
+/* The arguments of a program often hold a key, though they are no secret place. */
+static bool is_argument(const struct ast *node)
+{
+    return !node->key && str_is(ast_key(node->parent), "args");
+}
+
+bool privacy_allows(const struct ast *node)
+{
+    struct str text = ast_written(node);
+    if (ast_is(node, AST_STRING) && (!text.len || is_one_variable(text)))
+        return true;
+    return ast_has(node, AST_KNOWN) && !ast_has(node, AST_SECRET) && !is_argument(node) &&
+           !privacy_suspects(text);
+}
+
+static void set_hidden(struct excerpts *excerpts, struct span span, bool hidden)
+{
+    if (span.file && span.begin < span.end)
+        memset(excerpts->hidden[span.file - 1] + span.begin, hidden, span.end - span.begin);
+}
+
+/* Quotes and the marker of a comment stay, so that the line keeps its shape. */
+static void hide_atom(void *context, struct span span)
+{
+    struct excerpts *excerpts = context;
+    struct str text = source_text(excerpts->diags->sources, span);
+    char first = str_ptr(text)[0];
+    if (first == '"' || first == '\'') {
+        span.begin++;
+        span.end -= text.len > 1 && text.ptr[text.len - 1] == first;
+    } else if (str_starts_with(text, STR("/*"))) {
+        span.begin += 2;
+        span.end -= str_ends_with(text, STR("*/")) ? 2 : 0;
+    } else if (str_starts_with(text, STR("//"))) {
+        span.begin += str_starts_with(text, STR("// ")) ? 3 : 2;
+    }
+    set_hidden(excerpts, span, true);
+}
+
+static void reveal(struct excerpts *excerpts, const struct ast *node)
+{
+    if (ast_has(node, AST_SUSPECT) && !ast_has(node, AST_KNOWN))
+        return;
+    if (!ast_has(node, AST_SYNTHETIC)) {
+        if (ast_site(node)->key && !privacy_suspects(ast_key(node)))
+            set_hidden(excerpts, ast_key_span(excerpts->diags->sources, node), false);
+        bool has_text = ast_is(node, AST_STRING) || ast_is(node, AST_NUMBER);
+        if (has_text ? privacy_allows(node) : ast_is(node, AST_BOOL) || ast_is(node, AST_NULL))
+            set_hidden(excerpts, ast_span(node), false);
+    }
+    AST_EACH (child, node)
+        reveal(excerpts, child);
+}
+
+const bool *excerpts_hidden(struct excerpts *excerpts, uint32_t file)
+{
+    const struct sources *sources = excerpts->diags->sources;
+    if (!excerpts->hidden) {
+        excerpts->hidden = ARENA_ARRAY(&excerpts->arena, bool *, sources->files.count);
+        for (uint32_t i = 0; i < sources->files.count; i++) {
+            struct source *source = sources->files.items[i];
+            excerpts->hidden[i] = ARENA_ARRAY(&excerpts->arena, bool, source->text.len + 1);
+            json5_each_atom(source, hide_atom, excerpts);
+        }
+        VEC_EACH (tree, &excerpts->diags->quotable)
+            reveal(excerpts, *tree);
+    }
+    return excerpts->hidden[file - 1];
+}
+
+void excerpts_release(struct excerpts *excerpts)
+{
+    arena_release(&excerpts->arena);
+    excerpts->hidden = NULL;
+}

@@ -1,0 +1,27 @@
+/* Decides what of a config may be shown. A value is hidden unless the schema has a place for it
+ * that is not a secret one, so a secret under a misspelt key, or beside a syntax error, stays
+ * hidden. */
+#ifndef OCL_CONFIG_PRIVACY_H
+#define OCL_CONFIG_PRIVACY_H
+
+#include "compiler/config/diag.h"
+
+/* Whether a string or a number may be quoted as it is written. */
+bool privacy_allows(const struct ast *node);
+
+/* Whether text looks like a key, or like a URL with one, wherever it stands. */
+bool privacy_suspects(struct str text);
+
+/* Which bytes of each file are hidden: the comments, and every value that may not be quoted. Set
+ * diags and leave the rest zero. */
+struct excerpts {
+    struct diags *diags;
+    struct arena arena;
+    bool **hidden; /* by file, then by offset; worked out on first use */
+};
+
+/* One flag for each byte of the file. */
+const bool *excerpts_hidden(struct excerpts *excerpts, uint32_t file);
+void excerpts_release(struct excerpts *excerpts);
+
+#endif

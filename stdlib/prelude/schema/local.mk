@@ -1,0 +1,26 @@
+# The schema, as static tables that are part of libconfig.a.
+SCHEMA_INPUTS = \
+	stdlib/prelude/schema/openclaw.json \
+	stdlib/prelude/schema/corrections.json \
+	stdlib/prelude/schema/extensions.json
+SCHEMA_SOURCES = \
+	stdlib/prelude/schema/places.c \
+	stdlib/prelude/schema/places.h \
+	stdlib/prelude/schema/schema.h
+SCHEMA_GENERATED = stdlib/prelude/schema/tables.gen.c
+
+EXTRA_DIST += $(SCHEMA_INPUTS) stdlib/prelude/schema/openclaw.LICENSE
+CLEANFILES += $(SCHEMA_GENERATED)
+
+noinst_PROGRAMS += stdlib/prelude/schema/generate
+stdlib_prelude_schema_generate_SOURCES = \
+	stdlib/prelude/schema/generate.c \
+	stdlib/prelude/schema/overlay.c \
+	stdlib/prelude/schema/overlay.h \
+	stdlib/prelude/schema/places.c \
+	stdlib/prelude/schema/tables.c \
+	stdlib/prelude/schema/tables.h
+stdlib_prelude_schema_generate_LDADD = libbase.a $(BASE_LIBS)
+
+$(SCHEMA_GENERATED): stdlib/prelude/schema/generate$(EXEEXT) $(SCHEMA_INPUTS)
+	$(AM_V_GEN)stdlib/prelude/schema/generate $(SCHEMA_INPUTS:%=$(srcdir)/%) $@
