@@ -1,0 +1,22 @@
+bin_PROGRAMS += ocl-engine
+ocl_engine_SOURCES = engine/main.c
+ocl_engine_LDADD = $(ENGINE_LINK)
+ENGINE_LINK = libengine.a $(STDLIB) $(ENGINE_LIBS) $(BASE_LIBS) -lm
+
+noinst_LIBRARIES += libengine.a
+libengine_a_SOURCES = engine/options.c engine/options.h
+
+include engine/api/local.mk
+include engine/core/local.mk
+include engine/gateway/local.mk
+include engine/ipc/local.mk
+include engine/net/local.mk
+include engine/provider/local.mk
+include engine/spawner/local.mk
+include engine/store/local.mk
+include engine/tools/local.mk
+include engine/webchat/local.mk
+include engine/worker/local.mk
+include engine/sandbox/local.mk
+include engine/cron/local.mk
+include engine/channels/local.mk

@@ -10,10 +10,17 @@ include tests/unit/local.mk
 include tests/config/local.mk
 include tests/compiler/local.mk
 include tests/engine/local.mk
+include tests/sandbox/local.mk
+include tests/tools/local.mk
+include tests/web/local.mk
+include tests/cron/local.mk
+include tests/channels/local.mk
+include tests/rules/local.mk
+include tests/analysis/local.mk
 include tests/bench/local.mk
 
 .PHONY: print-lint-flags
 print-lint-flags:
-	@echo -include $(abs_top_builddir)/config.h -iquote $(abs_top_srcdir) \
+	@echo -include $(abs_top_builddir)/config.h -iquote . \
 	    -iquote $(abs_top_builddir) $(BASE_CFLAGS) $(XXHASH_CFLAGS) $(COMPILER_CFLAGS) \
 	    $(ENGINE_CFLAGS) $(CMOCKA_CFLAGS) -std=gnu17

@@ -10,7 +10,7 @@ static VPRINTF_LIKE(3) void compose(struct error *error, const char *cause, cons
 {
     AUTO(buf_release) struct buf text = {0};
     buf_vprintf(&text, format, args);
-    if (cause)
+    if (*cause)
         buf_printf(&text, ": %s", cause);
     struct str kept = utf8_first_bytes(buf_str(&text), sizeof error->message - 1);
     memcpy(error->message, str_ptr(kept), kept.len);
@@ -21,7 +21,7 @@ void error_format(struct error *error, int system, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    compose(error, NULL, format, args);
+    compose(error, "", format, args);
     va_end(args);
     error->system = system;
 }

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,6 +70,17 @@ bool fd_write_all(int fd, struct str bytes, struct error *error)
         bytes = str_skip(bytes, written > 0 ? (size_t)written : 0);
     }
     return true;
+}
+
+int fd_from_bytes(struct str bytes, struct error *error)
+{
+    AUTO(fd_close) int fd = memfd_create("bytes", MFD_CLOEXEC);
+    if (fd < 0)
+        error_from_errno(error, "cannot make an anonymous file");
+    if (fd < 0 || !fd_write_all(fd, bytes, error))
+        return -1;
+    lseek(fd, 0, SEEK_SET);
+    return fd_take(&fd);
 }
 
 bool file_stage(struct staged_file *file, const char *path, struct str content, mode_t mode,

@@ -25,6 +25,9 @@ MUST_USE bool file_read(const char *path, size_t limit, struct buf *out, struct 
 
 MUST_USE bool fd_write_all(int fd, struct str bytes, struct error *error);
 
+/* An anonymous file that holds these bytes, positioned at its start. -1 on failure. */
+int fd_from_bytes(struct str bytes, struct error *error);
+
 /* A file written beside its destination, so that several can be made ready before any is replaced.
  * The zero value holds nothing. */
 struct staged_file {

@@ -12,6 +12,12 @@ struct map {
     uint64_t seed;
 };
 
+/* A number as a key, which borrows it. */
+static inline struct str map_number_key(const uint64_t *number)
+{
+    return (struct str){(const char *)number, sizeof *number};
+}
+
 /* NULL if the key is absent. */
 void *map_get(const struct map *map, struct str key);
 

@@ -189,6 +189,14 @@ bool record_decode(struct str bytes, const struct record *record, struct arena *
     return decode_record(&bytes, record, arena, value) && bytes.len == 0;
 }
 
+void record_clone(const struct record *record, const void *value, struct arena *arena, void *copy)
+{
+    AUTO(buf_release) struct buf bytes = {0};
+    record_encode(&bytes, record, value);
+    UNUSED bool decoded = record_decode(arena_copy(arena, buf_str(&bytes)), record, arena, copy);
+    assert(decoded);
+}
+
 static void put_camel_case_key(struct buf *out, const char *name)
 {
     char key[64];

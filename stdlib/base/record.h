@@ -66,6 +66,9 @@ void record_encode(struct buf *out, const struct record *record, const void *val
 MUST_USE bool record_decode(struct str bytes, const struct record *record, struct arena *arena,
                             void *value);
 
+/* Fills *copy with a deep copy of *value, kept in the arena. */
+void record_clone(const struct record *record, const void *value, struct arena *arena, void *copy);
+
 /* Writes the fields as members of a JSON object that the caller has opened. */
 void record_put_json(struct buf *out, const struct record *record, const void *value);
 

@@ -1,0 +1,50 @@
+#include "engine/api/endpoint.h"
+
+#include "engine/core/log.h"
+
+void endpoint_refuse_input(struct http_request *http, const char *reason)
+{
+    log_warning("request refused", LOG_STR("path", http->path), LOG_TEXT("reason", reason));
+    http_refuse(http, 400, "invalid_request", "%s", reason);
+}
+
+struct json_object *endpoint_read_json(struct http_request *http)
+{
+    struct error error;
+    struct json_object *body = json_parse_object(buf_str(&http->body), &error);
+    if (!body) {
+        error_prefix(&error, "the request body");
+        endpoint_refuse_input(http, error.message);
+    }
+    return body;
+}
+
+struct refusal refusal_for_outcome(enum outcome outcome)
+{
+    static const struct refusal refusals[] = {
+        [OUTCOME_TOO_LONG] = {400, "context_length_exceeded", "the message is too long"},
+        [OUTCOME_RATE_LIMITED] = {429, "provider_rate_limited", "the assistant is busy"},
+        [OUTCOME_PROVIDER_FAILED] = {502, "provider_failed", "the assistant could not answer"},
+        [OUTCOME_TIMED_OUT] = {504, "timed_out", "the assistant took too long"},
+        [OUTCOME_UNAVAILABLE] = {503, "unavailable", "the assistant is not available"},
+    };
+    return refusals[outcome];
+}
+
+struct refusal refusal_for_intake(const struct intake_result *result)
+{
+    static const struct refusal refusals[] = {
+        [INTAKE_NOT_ADMITTED] = {403, "not-admitted", "this sender is not admitted"},
+        [INTAKE_NO_OWNER] = {404, "no-owner", "no agent answers here"},
+        [INTAKE_RATE_LIMITED] = {429, "rate_limited", "too many messages; wait a moment"},
+        [INTAKE_BUSY] = {503, "busy", "the assistant is busy"},
+    };
+    return result->verdict == INTAKE_TURN_FAILED ? refusal_for_outcome(result->outcome)
+                                                 : refusals[result->verdict];
+}
+
+void endpoint_set_retry_after(struct http_request *http, uint32_t seconds)
+{
+    if (seconds)
+        http_add_header(http, "Retry-After", arena_printf(&http->arena, "%u", seconds));
+}

@@ -1,0 +1,15 @@
+libengine_a_SOURCES += \
+	engine/core/beneath.c \
+	engine/core/beneath.h \
+	engine/core/clock.c \
+	engine/core/clock.h \
+	engine/core/database.c \
+	engine/core/database.h \
+	engine/core/log.c \
+	engine/core/log.h \
+	engine/core/loop.c \
+	engine/core/loop.h \
+	engine/core/redact.c \
+	engine/core/redact.h \
+	engine/core/roots.c \
+	engine/core/roots.h

@@ -1,0 +1,27 @@
+/* An artifact together with its resolved secrets: all that a reload replaces. */
+#ifndef OCL_GATEWAY_DEPLOYMENT_H
+#define OCL_GATEWAY_DEPLOYMENT_H
+
+#include "engine/gateway/vault.h"
+
+struct deployment {
+    struct arena arena;
+    struct artifact *artifact;
+    const struct settings *settings;
+    struct vault *vault;
+    struct str token;
+    struct str bridge_token; /* or empty */
+};
+
+/* Loads all of it or nothing, and writes nothing. NULL on failure. */
+struct deployment *deployment_load(const char *path, const struct roots *roots,
+                                   struct error *error);
+
+/* Without a token from the config, takes the state folder's own. */
+MUST_USE bool deployment_ensure_token(struct deployment *deployment, const struct roots *roots,
+                                      struct error *error);
+
+/* Accepts NULL. For AUTO(). */
+void deployment_free(struct deployment **deployment);
+
+#endif

@@ -1,0 +1,203 @@
+#include "engine/gateway/dispatcher.h"
+
+#include "engine/core/log.h"
+#include "engine/gateway/runner.h"
+#include "stdlib/base/map.h"
+
+#include <stdlib.h>
+
+struct agent {
+    struct str id;
+    struct runner *runner;
+    size_t jobs;
+    LIST_ENTRY(agent) siblings;
+};
+
+/* It exists while it has jobs. The first is the one that runs. */
+struct conversation {
+    struct dispatcher *dispatcher;
+    struct agent *agent;
+    struct str session;
+    struct job_queue jobs;
+    size_t job_count;
+};
+
+struct dispatcher {
+    struct gateway *gateway;
+    struct map agents_by_id; /* those that have had a job */
+    LIST_HEAD(, agent) agents;
+    struct map conversations;
+    size_t jobs;
+    size_t bytes;
+    uint64_t last_job;
+};
+
+struct dispatcher *dispatcher_new(struct gateway *gateway)
+{
+    struct dispatcher *dispatcher = NEW(struct dispatcher);
+    dispatcher->gateway = gateway;
+    return dispatcher;
+}
+
+const char *dispatcher_refuses_all(const struct dispatcher *dispatcher)
+{
+    if (dispatcher->gateway->phase != GATEWAY_RUNNING)
+        return "the engine is stopping";
+    if (dispatcher->bytes >= gateway_limits(dispatcher->gateway)->queued_bytes)
+        return "too much is waiting (gateway.limits.queued_bytes)";
+    return NULL;
+}
+
+const char *dispatcher_refuses(const struct dispatcher *dispatcher, const struct job *job)
+{
+    const struct limits *limits = gateway_limits(dispatcher->gateway);
+    const struct agent *agent = map_get(&dispatcher->agents_by_id, job->agent);
+    const struct conversation *conversation =
+        map_get(&dispatcher->conversations, job->request.session);
+    if (agent && agent->jobs >= limits->queued_turns)
+        return "too many turns are waiting for this agent (gateway.limits.queued_turns)";
+    if (conversation && conversation->job_count >= limits->conversation_turns)
+        return "too many turns are waiting in this conversation "
+               "(gateway.limits.conversation_turns)";
+    return dispatcher_refuses_all(dispatcher);
+}
+
+static void run_if_due(struct job *job)
+{
+    struct conversation *conversation = job->conversation;
+    if (job == TAILQ_FIRST(&conversation->jobs) && !job->held)
+        runner_submit(conversation->agent->runner, job);
+}
+
+void dispatcher_withdraw(struct job *job)
+{
+    struct conversation *conversation = job->conversation;
+    struct dispatcher *dispatcher = conversation->dispatcher;
+    bool was_first = job == TAILQ_FIRST(&conversation->jobs);
+    TAILQ_REMOVE(&conversation->jobs, job, in_conversation);
+    dispatcher->jobs--;
+    dispatcher->bytes -= job->bytes;
+    conversation->agent->jobs--;
+    if (--conversation->job_count == 0) {
+        map_remove(&dispatcher->conversations, conversation->session);
+        str_free(&conversation->session);
+        free(conversation);
+    } else if (was_first) {
+        run_if_due(TAILQ_FIRST(&conversation->jobs));
+    }
+}
+
+static void on_job_done(struct job *job, const struct job_result *result)
+{
+    if (result->outcome != OUTCOME_OK)
+        log_error(
+            "turn failed", LOG_STR("agent", job->agent), LOG_STR("session", job->request.session),
+            LOG_TEXT("outcome", outcome_names[result->outcome]), LOG_STR("cause", result->text));
+    dispatcher_withdraw(job);
+    job->on_result(job, result);
+}
+
+static struct agent *agent_for(struct dispatcher *dispatcher, struct str id)
+{
+    struct agent *agent = map_get(&dispatcher->agents_by_id, id);
+    if (!agent) {
+        agent = NEW(struct agent);
+        agent->id = str_clone(id);
+        agent->runner = runner_new(dispatcher->gateway, agent->id, on_job_done);
+        map_put(&dispatcher->agents_by_id, agent->id, agent);
+        LIST_INSERT_HEAD(&dispatcher->agents, agent, siblings);
+    }
+    return agent;
+}
+
+static struct conversation *conversation_for(struct dispatcher *dispatcher, const struct job *job)
+{
+    struct conversation *conversation = map_get(&dispatcher->conversations, job->request.session);
+    if (!conversation) {
+        conversation = NEW(struct conversation);
+        conversation->dispatcher = dispatcher;
+        conversation->agent = agent_for(dispatcher, job->agent);
+        conversation->session = str_clone(job->request.session);
+        TAILQ_INIT(&conversation->jobs);
+        map_put(&dispatcher->conversations, conversation->session, conversation);
+    }
+    return conversation;
+}
+
+static size_t request_bytes(const struct turn_request *request)
+{
+    size_t bytes = request->text.len + request->extra_prompt.len;
+    VEC_EACH (image, &request->images)
+        bytes += image->base64.len;
+    VEC_EACH (line, &request->opening)
+        bytes += line->text.len;
+    return bytes;
+}
+
+void dispatcher_submit(struct dispatcher *dispatcher, struct job *job)
+{
+    struct conversation *conversation = conversation_for(dispatcher, job);
+    job->request.job = ++dispatcher->last_job;
+    job->conversation = conversation;
+    job->bytes = request_bytes(&job->request);
+    TAILQ_INSERT_TAIL(&conversation->jobs, job, in_conversation);
+    conversation->job_count++;
+    conversation->agent->jobs++;
+    dispatcher->jobs++;
+    dispatcher->bytes += job->bytes;
+    run_if_due(job);
+}
+
+void dispatcher_release(struct job *job)
+{
+    job->held = false;
+    run_if_due(job);
+}
+
+size_t dispatcher_job_count(const struct dispatcher *dispatcher)
+{
+    return dispatcher->jobs;
+}
+
+static void remove_agent(struct dispatcher *dispatcher, struct agent *agent)
+{
+    runner_free(agent->runner);
+    map_remove(&dispatcher->agents_by_id, agent->id);
+    LIST_REMOVE(agent, siblings);
+    str_free(&agent->id);
+    free(agent);
+}
+
+void dispatcher_reload(struct dispatcher *dispatcher)
+{
+    const struct artifact *artifact = dispatcher->gateway->deployment->artifact;
+    for (struct agent *agent = LIST_FIRST(&dispatcher->agents), *next; agent; agent = next) {
+        next = LIST_NEXT(agent, siblings);
+        if (artifact_find_agent(artifact, agent->id) != NO_AGENT)
+            runner_reload(agent->runner);
+        else if (agent->jobs == 0)
+            remove_agent(dispatcher, agent);
+    }
+}
+
+void dispatcher_free(struct dispatcher *dispatcher)
+{
+    if (!dispatcher)
+        return;
+    /* Held jobs are let go first, so that each reaches its runner and is failed there. */
+    size_t cursor = 0;
+    for (struct conversation *each; (each = map_next(&dispatcher->conversations, &cursor));) {
+        struct job *job = NULL;
+        TAILQ_FOREACH (job, &each->jobs, in_conversation) {
+            if (job->held)
+                dispatcher_release(job);
+        }
+    }
+    for (struct agent *agent = LIST_FIRST(&dispatcher->agents), *next; agent; agent = next) {
+        next = LIST_NEXT(agent, siblings);
+        remove_agent(dispatcher, agent);
+    }
+    map_release(&dispatcher->agents_by_id);
+    map_release(&dispatcher->conversations);
+    free(dispatcher);
+}

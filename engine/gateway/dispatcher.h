@@ -1,0 +1,33 @@
+/* Puts jobs in order. The jobs of one conversation run one after another, and conversations run
+ * side by side. Keeping this in the gateway means that the order holds across a worker's crash and
+ * its replacement at a reload. */
+#ifndef OCL_GATEWAY_DISPATCHER_H
+#define OCL_GATEWAY_DISPATCHER_H
+
+#include "engine/gateway/gateway.h"
+#include "engine/gateway/job.h"
+
+struct dispatcher;
+
+struct dispatcher *dispatcher_new(struct gateway *gateway);
+/* Fails the jobs that remain, and lets the workers go. Accepts NULL. */
+void dispatcher_free(struct dispatcher *dispatcher);
+
+/* Why no job can be taken now, or NULL. */
+const char *dispatcher_refuses_all(const struct dispatcher *dispatcher);
+/* Why this one cannot, or NULL. */
+const char *dispatcher_refuses(const struct dispatcher *dispatcher, const struct job *job);
+
+/* The job's agent must be in the present artifact. Its callbacks come from the loop. */
+void dispatcher_submit(struct dispatcher *dispatcher, struct job *job);
+
+/* A held job goes on, or is withdrawn without a result. */
+void dispatcher_release(struct job *job);
+void dispatcher_withdraw(struct job *job);
+
+size_t dispatcher_job_count(const struct dispatcher *dispatcher);
+
+/* Takes up a new deployment. Jobs already taken are answered even if their agent is gone. */
+void dispatcher_reload(struct dispatcher *dispatcher);
+
+#endif

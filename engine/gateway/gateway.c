@@ -1,0 +1,203 @@
+#include "engine/gateway/gateway.h"
+
+#include "engine/api/api.h"
+#include "engine/core/clock.h"
+#include "engine/core/log.h"
+#include "engine/gateway/dispatcher.h"
+#include "engine/gateway/intake.h"
+#include "engine/gateway/shortfall.h"
+#include "engine/gateway/state_dir.h"
+#include "engine/worker/landlock.h"
+#include "stdlib/base/file.h"
+
+#include <sys/signalfd.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+enum { DRAIN_POLL_MS = 10 };
+
+struct process {
+    struct gateway gateway;
+    int lock_fd;
+    int signal_fd;
+    struct event *signals;
+    struct event *spawner_watch;
+    struct timer drain;
+    int64_t drain_ends_ms;
+    int status;
+};
+
+static void reload(struct gateway *gateway)
+{
+    struct error error;
+    struct deployment *fresh = deployment_load(gateway->options->artifact, &gateway->roots, &error);
+    if (!fresh || !deployment_ensure_token(fresh, &gateway->roots, &error)) {
+        deployment_free(&fresh);
+        log_error("reload refused; the old config keeps serving", LOG_TEXT("cause", error.message));
+        return;
+    }
+    AUTO(deployment_free) struct deployment *old = gateway->deployment;
+    gateway->deployment = fresh;
+    if (!gateway->options->listen_host[0] &&
+        (fresh->settings->listen_port != old->settings->listen_port ||
+         !str_eq(fresh->settings->listen_host, old->settings->listen_host)))
+        log_warning("the new address to listen on takes effect at the next start");
+    dispatcher_reload(gateway->dispatcher);
+    api_reload(gateway->api);
+    shortfall_report(gateway);
+    log_info("reloaded", LOG_INT("agents", artifact_agent_count(fresh->artifact)));
+}
+
+static void check_drained(void *context)
+{
+    struct process *process = context;
+    struct gateway *gateway = &process->gateway;
+    bool busy = dispatcher_job_count(gateway->dispatcher) || api_busy(gateway->api);
+    if (busy && clock_steady_ms() < process->drain_ends_ms)
+        timer_start(&process->drain, DRAIN_POLL_MS);
+    else
+        event_base_loopbreak(gateway->loop);
+}
+
+/* A second signal ends the wait. */
+static void drain(struct process *process)
+{
+    struct gateway *gateway = &process->gateway;
+    bool again = gateway->phase != GATEWAY_RUNNING;
+    gateway->phase = GATEWAY_DRAINING;
+    process->drain_ends_ms =
+        again ? 0 : clock_steady_ms() + gateway_limits(gateway)->drain_timeout_ms;
+    log_info("draining", LOG_INT("turns", dispatcher_job_count(gateway->dispatcher)));
+    check_drained(process);
+}
+
+static void on_signal(int fd, UNUSED short what, void *context)
+{
+    struct process *process = context;
+    struct signalfd_siginfo signal;
+    if (read(fd, &signal, sizeof signal) != sizeof signal)
+        return;
+    if (signal.ssi_signo != SIGHUP)
+        drain(process);
+    else if (process->gateway.phase == GATEWAY_RUNNING)
+        reload(&process->gateway);
+}
+
+/* Another spawner would be forked from a process full of secrets, so the engine has to restart. */
+static void on_spawner_died(UNUSED int fd, UNUSED short what, void *context)
+{
+    struct process *process = context;
+    log_error("the spawner died");
+    process->status = EX_SOFTWARE;
+    event_base_loopbreak(process->gateway.loop);
+}
+
+sigset_t gateway_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+static bool watch_signals(struct process *process, struct error *error)
+{
+    struct gateway *gateway = &process->gateway;
+    sigset_t handled = gateway_signals();
+    process->signal_fd = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (process->signal_fd < 0)
+        return error_errno(error, "cannot watch for signals");
+    process->signals = loop_watch(gateway->loop, process->signal_fd, on_signal, process);
+    process->spawner_watch =
+        loop_watch(gateway->loop, gateway->spawner->socket, on_spawner_died, process);
+    timer_init(&process->drain, gateway->loop, check_drained, process);
+    return true;
+}
+
+static bool check_landlock(const struct options *options, struct error *error)
+{
+    AUTO(landlock_release) struct landlock rules = {.fd = -1};
+    if (options->without_landlock)
+        log_warning("without Landlock, a worker that is taken over can read other agents' files");
+    return options->without_landlock || landlock_begin(&rules, error);
+}
+
+/* Returns an exit status. */
+static int start(struct process *process, struct error *error)
+{
+    struct gateway *gateway = &process->gateway;
+    if (!state_dir_find_roots(gateway->options, &gateway->arena, &gateway->roots, error))
+        return EX_CONFIG;
+    gateway->deployment = deployment_load(gateway->options->artifact, &gateway->roots, error);
+    if (!gateway->deployment)
+        return EX_CONFIG;
+    if (!check_landlock(gateway->options, error) || !watch_signals(process, error))
+        return EX_OSERR;
+
+    process->lock_fd = state_dir_lock(gateway->roots.state, error);
+    if (process->lock_fd < 0 ||
+        !deployment_ensure_token(gateway->deployment, &gateway->roots, error))
+        return EX_CANTCREAT;
+    gateway->database = state_dir_open_database(gateway->loop, gateway->roots.state, error);
+    if (!gateway->database)
+        return EX_CANTCREAT;
+    gateway->dispatcher = dispatcher_new(gateway);
+    gateway->intake = intake_new(gateway);
+    gateway->api = api_open(gateway, error);
+    if (!gateway->api)
+        return EX_UNAVAILABLE;
+    if (!intake_recover(gateway->intake, error))
+        return EX_IOERR;
+
+    shortfall_report(gateway);
+    log_info("ready", LOG_STR("address", api_address(gateway->api, &gateway->arena)),
+             LOG_INT("agents", artifact_agent_count(gateway->deployment->artifact)),
+             LOG_STR("state", gateway->roots.state),
+             LOG_TEXT("mode", gateway->options->offline ? "offline" : NULL));
+    return EX_OK;
+}
+
+/* Each part is stopped before those that it calls. */
+static void stop(struct process *process)
+{
+    struct gateway *gateway = &process->gateway;
+    gateway->phase = GATEWAY_STOPPING;
+    dispatcher_free(gateway->dispatcher);
+    intake_free(gateway->intake);
+    api_close(gateway->api);
+    database_close(gateway->database);
+    if (process->signals) {
+        event_free(process->signals);
+        event_free(process->spawner_watch);
+    }
+    timer_release(&process->drain);
+    /* The state folder stays locked until the last worker has left it. */
+    spawner_stop(gateway->spawner);
+    fd_close(&process->lock_fd);
+    fd_close(&process->signal_fd);
+    deployment_free(&gateway->deployment);
+    event_base_free(gateway->loop);
+    arena_release(&gateway->arena);
+}
+
+int gateway_run(const struct options *options, struct spawner *spawner)
+{
+    struct process process = {
+        .gateway = {.options = options, .spawner = spawner, .loop = loop_new()},
+        .lock_fd = -1,
+        .signal_fd = -1,
+    };
+    struct error error;
+    process.status = start(&process, &error);
+    bool started = process.status == EX_OK;
+    if (started)
+        event_base_dispatch(process.gateway.loop);
+    else
+        log_error("cannot start", LOG_TEXT("cause", error.message));
+    stop(&process);
+    if (started)
+        log_info("stopped");
+    return process.status;
+}

@@ -1,0 +1,47 @@
+/* The process that faces the world: it admits, stores and routes messages, holds the secrets, and
+ * hands turns to workers. Its parts find each other here. */
+#ifndef OCL_GATEWAY_GATEWAY_H
+#define OCL_GATEWAY_GATEWAY_H
+
+#include "engine/core/loop.h"
+#include "engine/core/roots.h"
+#include "engine/gateway/deployment.h"
+#include "engine/options.h"
+#include "engine/spawner/spawner.h"
+
+#include <signal.h>
+
+enum gateway_phase {
+    GATEWAY_RUNNING,
+    GATEWAY_DRAINING, /* it takes no new turn */
+    GATEWAY_STOPPING, /* it gives up on those that remain */
+};
+
+struct gateway {
+    struct arena arena;
+    const struct options *options;
+    struct spawner *spawner;
+    struct event_base *loop;
+    struct roots roots;
+    enum gateway_phase phase;
+    struct deployment *deployment; /* a reload replaces it, so keep nothing of it across the loop */
+    struct database *database;
+    struct dispatcher *dispatcher;
+    struct intake *intake;
+    struct api *api;
+    uint64_t workers_started;
+};
+
+/* The signals that it reads. They must be blocked before the spawner is forked, so that one sent to
+ * the whole process group drains the engine and does not kill its workers. */
+sigset_t gateway_signals(void);
+
+/* Runs until it is told to stop, and stops the spawner. Returns an exit status from sysexits.h. */
+int gateway_run(const struct options *options, struct spawner *spawner);
+
+static inline const struct limits *gateway_limits(const struct gateway *gateway)
+{
+    return &gateway->deployment->settings->limits;
+}
+
+#endif

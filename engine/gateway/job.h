@@ -1,0 +1,33 @@
+/* A piece of work for an agent's worker. Its submitter owns it, and may free it in on_result. */
+#ifndef OCL_GATEWAY_JOB_H
+#define OCL_GATEWAY_JOB_H
+
+#include "engine/ipc/protocol.h"
+
+#include <sys/queue.h>
+
+enum job_kind {
+    JOB_TURN,
+    JOB_HISTORY, /* of the request, only the session counts */
+};
+
+struct job {
+    enum job_kind kind;
+    struct str agent;
+    struct turn_request request;
+    bool held; /* it keeps its place in the conversation, but waits for dispatcher_release() */
+    void (*on_delta)(struct job *job, const struct turn_delta *delta); /* if it streams */
+    void (*on_result)(struct job *job, const struct job_result *result);
+
+    /* The dispatcher's and the runner's. */
+    struct conversation *conversation;
+    TAILQ_ENTRY(job) in_conversation;
+    TAILQ_ENTRY(job) in_runner;
+    size_t bytes;
+    unsigned crashes; /* of workers, while it ran */
+    bool streamed;
+};
+
+TAILQ_HEAD(job_queue, job);
+
+#endif

@@ -1,0 +1,50 @@
+#include "engine/gateway/rate_limit.h"
+
+#include "engine/core/clock.h"
+#include "stdlib/base/alloc.h"
+
+#include <stdlib.h>
+
+enum { WINDOW_MS = 60000 };
+
+struct rate_window {
+    struct str key;
+    int64_t ends_ms;
+    uint32_t count;
+    struct rate_window *newer;
+};
+
+static void expire(struct rate_limit *limit, int64_t now)
+{
+    while (limit->oldest && limit->oldest->ends_ms <= now) {
+        struct rate_window *window = limit->oldest;
+        limit->oldest = window->newer;
+        map_remove(&limit->windows, window->key);
+        str_free(&window->key);
+        free(window);
+    }
+}
+
+uint32_t rate_limit_take(struct rate_limit *limit, struct str key, uint32_t per_minute)
+{
+    int64_t now = clock_steady_ms();
+    expire(limit, now);
+    struct rate_window *window = map_get(&limit->windows, key);
+    if (!window) {
+        window = NEW(struct rate_window);
+        *window = (struct rate_window){.key = str_clone(key), .ends_ms = now + WINDOW_MS};
+        map_put(&limit->windows, window->key, window);
+        *(limit->oldest ? &limit->newest->newer : &limit->oldest) = window;
+        limit->newest = window;
+    }
+    if (window->count >= per_minute)
+        return (uint32_t)((window->ends_ms - now + 999) / 1000);
+    window->count++;
+    return 0;
+}
+
+void rate_limit_release(struct rate_limit *limit)
+{
+    expire(limit, INT64_MAX);
+    map_release(&limit->windows);
+}

@@ -1,0 +1,204 @@
+#include "engine/gateway/runner.h"
+
+#include "engine/core/log.h"
+#include "engine/gateway/worker_proxy.h"
+
+#include <stdlib.h>
+
+enum {
+    LONGEST_BACKOFF_MS = 30000,
+    MOST_CRASHES = 3, /* a job that has seen so many may be their cause */
+};
+
+struct worker_entry {
+    struct worker_proxy *proxy;
+    struct runner *runner;
+    LIST_ENTRY(worker_entry) siblings;
+};
+
+struct runner {
+    struct gateway *gateway;
+    struct str agent;
+    runner_job_done *done;
+    struct worker_plan plan;
+    struct job_queue waiting;
+    size_t running;
+    LIST_HEAD(, worker_entry) workers;
+    struct worker_entry *current; /* the one that takes new jobs, or NULL */
+    struct timer dispatch;
+    struct timer backoff;
+    struct timer idle;
+    unsigned failures; /* of workers, in a row */
+};
+
+static void fail(struct runner *runner, struct job *job, struct str cause)
+{
+    runner->done(job, &(struct job_result){.outcome = OUTCOME_UNAVAILABLE, .text = cause});
+}
+
+static void fail_all(struct runner *runner, struct job_queue *jobs, struct str cause)
+{
+    for (struct job *job; (job = TAILQ_FIRST(jobs));) {
+        TAILQ_REMOVE(jobs, job, in_runner);
+        fail(runner, job, cause);
+    }
+}
+
+/* Lets the worker go, and appends its unfinished jobs to orphans. */
+static void dismiss(struct worker_entry *worker, struct job_queue *orphans)
+{
+    struct runner *runner = worker->runner;
+    if (runner->current == worker)
+        runner->current = NULL;
+    runner->running -= worker_proxy_job_count(worker->proxy);
+    worker_proxy_close(worker->proxy, orphans);
+    LIST_REMOVE(worker, siblings);
+    free(worker);
+}
+
+static void retire_if_idle(struct worker_entry *worker, const char *reason)
+{
+    if (worker_proxy_job_count(worker->proxy) == 0) {
+        log_info("worker stopped", LOG_STR("agent", worker->runner->agent),
+                 LOG_TEXT("reason", reason));
+        dismiss(worker, NULL);
+    }
+}
+
+static void on_idle(void *context)
+{
+    struct runner *runner = context;
+    if (runner->current)
+        retire_if_idle(runner->current, "idle");
+}
+
+static void on_result(void *context, struct job *job, const struct job_result *result)
+{
+    struct worker_entry *worker = context;
+    struct runner *runner = worker->runner;
+    runner->running--;
+    runner->failures = 0;
+    runner->done(job, result);
+    if (worker != runner->current)
+        retire_if_idle(worker, "replaced");
+    else if (worker_proxy_job_count(worker->proxy) == 0)
+        timer_start(&runner->idle, gateway_limits(runner->gateway)->worker_idle_ms);
+    if (!TAILQ_EMPTY(&runner->waiting))
+        timer_soon(&runner->dispatch);
+}
+
+static int64_t back_off(struct runner *runner)
+{
+    int64_t wait = (int64_t)gateway_limits(runner->gateway)->worker_backoff_ms
+                   << size_min(runner->failures++, 16);
+    wait = wait < LONGEST_BACKOFF_MS ? wait : LONGEST_BACKOFF_MS;
+    timer_start(&runner->backoff, wait);
+    return wait;
+}
+
+static void on_lost(void *context, const char *how, struct str start_failure)
+{
+    struct worker_entry *worker = context;
+    struct runner *runner = worker->runner;
+    AUTO(str_free) struct str cause = str_clone(start_failure);
+    struct job_queue orphans = TAILQ_HEAD_INITIALIZER(orphans);
+    dismiss(worker, &orphans);
+    /* Why it could not start is known, so jobs are told at once, and the next one tries again. */
+    if (cause.len) {
+        fail_all(runner, &orphans, cause);
+        timer_soon(&runner->dispatch);
+        return;
+    }
+    log_error("worker lost", LOG_STR("agent", runner->agent), LOG_TEXT("reason", how),
+              LOG_INT("restart_ms", back_off(runner)));
+    for (struct job *job; (job = TAILQ_LAST(&orphans, job_queue));) {
+        TAILQ_REMOVE(&orphans, job, in_runner);
+        job->request.replay = true;
+        if (++job->crashes >= MOST_CRASHES ||
+            (job->streamed && job->request.streaming == STREAMING_APPEND_ONLY))
+            fail(runner, job, STR("the agent's worker crashed"));
+        else
+            TAILQ_INSERT_HEAD(&runner->waiting, job, in_runner);
+    }
+}
+
+static bool start_worker(struct runner *runner, struct error *error)
+{
+    struct worker_entry *worker = NEW(struct worker_entry);
+    worker->runner = runner;
+    worker->proxy =
+        worker_proxy_start(runner->gateway, runner->agent, &runner->plan,
+                           &(struct worker_proxy_hooks){on_result, on_lost, worker}, error);
+    if (!worker->proxy) {
+        free(worker);
+        return false;
+    }
+    LIST_INSERT_HEAD(&runner->workers, worker, siblings);
+    runner->current = worker;
+    return true;
+}
+
+static void dispatch(void *context)
+{
+    struct runner *runner = context;
+    struct error error;
+    if (TAILQ_EMPTY(&runner->waiting) || (!runner->current && timer_running(&runner->backoff)))
+        return;
+    if (!runner->current && !start_worker(runner, &error)) {
+        fail_all(runner, &runner->waiting, str_from(error.message));
+        return;
+    }
+    for (struct job *job; runner->running < runner->plan.concurrent_turns &&
+                          (job = TAILQ_FIRST(&runner->waiting));) {
+        TAILQ_REMOVE(&runner->waiting, job, in_runner);
+        runner->running++;
+        worker_proxy_send(runner->current->proxy, job);
+    }
+}
+
+void runner_submit(struct runner *runner, struct job *job)
+{
+    TAILQ_INSERT_TAIL(&runner->waiting, job, in_runner);
+    timer_soon(&runner->dispatch);
+}
+
+struct runner *runner_new(struct gateway *gateway, struct str agent, runner_job_done *done)
+{
+    struct runner *runner = NEW(struct runner);
+    *runner = (struct runner){.gateway = gateway, .agent = agent, .done = done};
+    runner->plan = worker_plan_make(gateway, agent);
+    TAILQ_INIT(&runner->waiting);
+    timer_init(&runner->dispatch, gateway->loop, dispatch, runner);
+    timer_init(&runner->backoff, gateway->loop, dispatch, runner);
+    timer_init(&runner->idle, gateway->loop, on_idle, runner);
+    return runner;
+}
+
+void runner_reload(struct runner *runner)
+{
+    AUTO(worker_plan_release) struct worker_plan old = runner->plan;
+    runner->plan = worker_plan_make(runner->gateway, runner->agent);
+    if (worker_plan_equal(&old, &runner->plan))
+        return;
+    struct worker_entry *outdated = runner->current;
+    runner->current = NULL;
+    runner->failures = 0;
+    timer_stop(&runner->backoff);
+    timer_soon(&runner->dispatch);
+    if (outdated)
+        retire_if_idle(outdated, "replaced");
+}
+
+void runner_free(struct runner *runner)
+{
+    for (struct worker_entry *worker = LIST_FIRST(&runner->workers), *next; worker; worker = next) {
+        next = LIST_NEXT(worker, siblings);
+        dismiss(worker, &runner->waiting);
+    }
+    fail_all(runner, &runner->waiting, STR("the engine is stopping"));
+    timer_release(&runner->dispatch);
+    timer_release(&runner->backoff);
+    timer_release(&runner->idle);
+    worker_plan_release(&runner->plan);
+    free(runner);
+}

@@ -1,0 +1,27 @@
+/* Keeps a worker running for one agent while it has jobs: starts one on the first job, replaces one
+ * that crashes, with back-off, and retires one that is idle or out of date. The jobs of a worker
+ * that crashed are sent again. */
+#ifndef OCL_GATEWAY_RUNNER_H
+#define OCL_GATEWAY_RUNNER_H
+
+#include "engine/gateway/gateway.h"
+#include "engine/gateway/job.h"
+
+struct runner;
+
+/* May submit another job. */
+typedef void runner_job_done(struct job *job, const struct job_result *result);
+
+/* Copies what it needs of the present deployment. Borrows agent. */
+struct runner *runner_new(struct gateway *gateway, struct str agent, runner_job_done *done);
+/* Fails the jobs that remain. */
+void runner_free(struct runner *runner);
+
+/* Calls nothing back before it returns. */
+void runner_submit(struct runner *runner, struct job *job);
+
+/* If the agent's manifest or secrets have changed, new jobs go to a new worker, while the old one
+ * finishes those that it has. */
+void runner_reload(struct runner *runner);
+
+#endif

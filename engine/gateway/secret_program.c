@@ -1,0 +1,104 @@
+#include "engine/gateway/secret_program.h"
+
+#include "stdlib/base/file.h"
+#include "stdlib/base/json_reader.h"
+#include "stdlib/base/json_writer.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define OUTPUT_MAX MIB
+
+static char **to_vector(struct arena *arena, const struct strs *list)
+{
+    char **vector = ARENA_ARRAY(arena, char *, list->count + 1);
+    for (size_t i = 0; i < list->count; i++)
+        vector[i] = (char *)list->items[i].ptr;
+    return vector;
+}
+
+/* Returns 0 or an errno. What the program says on standard error might hold the secret. */
+static int start(pid_t *pid, char **argv, char **environment, int input, int output)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
+    int failure = posix_spawn(pid, argv[0], &files, &attributes, argv, environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return failure;
+}
+
+static bool await(pid_t pid, uint32_t timeout_ms, struct error *error)
+{
+    AUTO(fd_close) int ended = (int)syscall(SYS_pidfd_open, pid, 0);
+    bool in_time = poll(&(struct pollfd){.fd = ended, .events = POLLIN}, 1, (int)timeout_ms) == 1;
+    if (!in_time)
+        kill(-pid, SIGKILL);
+    int status = 0;
+    waitpid(pid, &status, 0);
+    if (!in_time)
+        return error_set(error, "it gave no answer in %u ms", timeout_ms);
+    return status == 0 || error_set(error, "it failed, with status %d", WEXITSTATUS(status));
+}
+
+static bool run(const struct vault *vault, const struct secret_ref *ref, struct str program,
+                struct str request, struct buf *answer, struct error *error)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct strs argv = {0};
+    struct strs environment = {0};
+    strs_push(&arena, &argv, program);
+    VEC_EACH (argument, &ref->args)
+        strs_push(&arena, &argv, *argument);
+    VEC_EACH (name, &ref->pass_env) {
+        struct str value = vault_variable(vault, *name);
+        if (value.len)
+            strs_push(&arena, &environment, arena_printf(&arena, "%s=%s", name->ptr, value.ptr));
+    }
+    AUTO(fd_close) int input = fd_from_bytes(request, error);
+    AUTO(fd_close) int output = fd_from_bytes(STR(""), error);
+    if (input < 0 || output < 0)
+        return false;
+    pid_t pid = 0;
+    int failure =
+        start(&pid, to_vector(&arena, &argv), to_vector(&arena, &environment), input, output);
+    if (failure)
+        return error_set(error, "%s", strerror(failure));
+    if (!await(pid, ref->timeout_ms, error))
+        return false;
+    lseek(output, 0, SEEK_SET);
+    return fd_read_all(output, OUTPUT_MAX, answer, error);
+}
+
+bool secret_program_ask(const struct vault *vault, const struct secret_ref *ref, struct str program,
+                        struct str id, struct buf *value, struct error *error)
+{
+    AUTO(buf_release) struct buf request = {0};
+    json_open_object(&request, NULL);
+    json_put_int(&request, "protocolVersion", 1);
+    json_put_str(&request, "provider", STR("default"));
+    json_put_strs(&request, "ids", &ref->ids);
+    json_close_object(&request);
+
+    AUTO(buf_release) struct buf output = {0};
+    if (!run(vault, ref, program, buf_str(&request), &output, error))
+        return error_wrap(error, "%s", program.ptr);
+    AUTO(json_release) struct json_object *answer = json_parse_object(buf_str(&output), error);
+    struct str bare = STR("");
+    buf_add(value, answer ? json_get_str(json_get(answer, "values"), id.ptr) : bare);
+    return value->len || error_set(error, "%s gave no value for \"%s\"", program.ptr, id.ptr);
+}

@@ -1,0 +1,12 @@
+/* Asks the operator's own program for a secret, by OpenClaw's protocol for "exec" providers. The
+ * gateway waits for it, at start and at each reload. */
+#ifndef OCL_GATEWAY_SECRET_PROGRAM_H
+#define OCL_GATEWAY_SECRET_PROGRAM_H
+
+#include "engine/gateway/vault.h"
+
+MUST_USE bool secret_program_ask(const struct vault *vault, const struct secret_ref *ref,
+                                 struct str program, struct str id, struct buf *value,
+                                 struct error *error);
+
+#endif

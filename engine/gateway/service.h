@@ -1,0 +1,46 @@
+/* What the gateway does for a turn because a worker may not: whatever needs a secret that stays in
+ * the gateway, or reaches beyond the agent. A new service is one file and one row in services.def.
+ * A worker is not trusted, so a service decides by the job and the artifact what is allowed. */
+#ifndef OCL_GATEWAY_SERVICE_H
+#define OCL_GATEWAY_SERVICE_H
+
+#include "engine/gateway/gateway.h"
+#include "engine/gateway/job.h"
+
+struct link;
+
+struct service_call {
+    struct gateway *gateway;
+    struct arena arena; /* lasts until the call ends */
+    /* A service that ends later sets these. abandon must stop the work without ending the call. */
+    void (*abandon)(struct service_call *call);
+    void *state;
+
+    struct link *link;
+    uint64_t number;
+    LIST_ENTRY(service_call) siblings;
+};
+
+LIST_HEAD(service_calls, service_call);
+
+struct service {
+    const char *name;
+    const struct record *request;
+    /* Must end the call, now or later. The job and the request are valid only until it returns. */
+    void (*serve)(struct service_call *call, const struct job *job, const void *request);
+};
+
+#define SERVICE(name) extern const struct service name##_service;
+#include "engine/gateway/services.def"
+#undef SERVICE
+
+void service_succeed(struct service_call *call, struct str payload);
+/* The reason is for the model to read. */
+void service_fail(struct service_call *call, const char *format, ...) PRINTF_LIKE(2);
+
+/* job is NULL if the worker named one that it does not have. */
+void service_dispatch(struct gateway *gateway, struct service_calls *calls, struct link *link,
+                      const struct job *job, const struct service_request *request);
+void service_abandon_all(struct service_calls *calls);
+
+#endif

@@ -1,0 +1,109 @@
+#include "engine/gateway/state_dir.h"
+
+#include "engine/core/log.h"
+#include "stdlib/base/file.h"
+#include "stdlib/base/random.h"
+#include "stdlib/base/unicode.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { TOKEN_BYTES = 24 };
+
+static const char *const schema_steps[] = {
+    /* state: pending, answered or set-aside. event is NULL for a message that came without an id.
+     * message is JSON, and is dropped once there is a reply. */
+    "CREATE TABLE inbox ("
+    "  id INTEGER PRIMARY KEY,"
+    "  event TEXT UNIQUE,"
+    "  received_ms INTEGER NOT NULL,"
+    "  state TEXT NOT NULL,"
+    "  agent TEXT NOT NULL,"
+    "  session TEXT NOT NULL,"
+    "  matched_by TEXT NOT NULL,"
+    "  turn TEXT NOT NULL,"
+    "  message TEXT,"
+    "  reply TEXT,"
+    "  reason TEXT"
+    ") STRICT;"
+    "CREATE INDEX inbox_pending ON inbox (id) WHERE state = 'pending'",
+};
+
+static struct str find_home(struct arena *arena)
+{
+    struct str home = str_from(getenv("HOME"));
+    const struct passwd *user = str_starts_with(home, STR("/")) ? NULL : getpwuid(getuid());
+    return arena_copy(arena, user ? str_from(user->pw_dir) : str_or(home, STR("/")));
+}
+
+static bool make_absolute(struct arena *arena, struct str path, struct str *absolute,
+                          struct error *error)
+{
+    char here[PATH_MAX] = "";
+    bool relative = !str_starts_with(path, STR("/"));
+    if (relative && !getcwd(here, sizeof here))
+        return error_errno(error, "cannot find the current folder");
+    bool is_here = str_is(path, ".");
+    *absolute = arena_printf(arena, "%s%s%.*s", here, relative && !is_here ? "/" : "",
+                             is_here ? 0 : (int)path.len, str_ptr(path));
+    return true;
+}
+
+bool state_dir_find_roots(const struct options *options, struct arena *arena, struct roots *roots,
+                          struct error *error)
+{
+    roots->home = find_home(arena);
+    struct str base = str_from(getenv("XDG_STATE_HOME"));
+    if (!str_starts_with(base, STR("/")))
+        base = arena_printf(arena, "%s/.local/state", roots->home.ptr);
+    struct str state = options->state_dir ? str_from(options->state_dir)
+                                          : arena_printf(arena, "%s/ocl-engine", base.ptr);
+    return make_absolute(arena, state, &roots->state, error) &&
+           make_absolute(arena, path_folder(str_from(options->artifact)), &roots->artifact, error);
+}
+
+int state_dir_lock(struct str folder, struct error *error)
+{
+    if (!folder_make(folder.ptr, 0700, error))
+        return -1;
+    AUTO(fd_close) int fd = open(folder.ptr, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd_take(&fd);
+    if (errno == EWOULDBLOCK)
+        error_format(error, errno, "another engine is using %s", folder.ptr);
+    else
+        error_from_errno(error, "cannot lock %s", folder.ptr);
+    return -1;
+}
+
+bool state_dir_token(struct str folder, struct arena *arena, struct str *token, struct error *error)
+{
+    struct str path = arena_printf(arena, "%s/token", folder.ptr);
+    AUTO(buf_release) struct buf content = {0};
+    if (file_read(path.ptr, KIB, &content, error)) {
+        *token = arena_copy(arena, unicode_trim(buf_str(&content)));
+        return token->len ||
+               error_set(error, "%s is empty; delete it to get a new token", path.ptr);
+    }
+    if (error->system != ENOENT)
+        return false;
+    *token = random_hex(arena, TOKEN_BYTES);
+    if (!file_replace(path.ptr, arena_printf(arena, "%s\n", token->ptr), 0600, error))
+        return false;
+    log_info("generated the API token", LOG_STR("file", path));
+    return true;
+}
+
+struct database *state_dir_open_database(struct event_base *loop, struct str folder,
+                                         struct error *error)
+{
+    static const struct database_schema schema = {schema_steps, COUNT_OF(schema_steps)};
+    AUTO(buf_release) struct buf path = {0};
+    buf_printf(&path, "%s/gateway.sqlite", folder.ptr);
+    return database_open(loop, path.data, &schema, error);
+}

@@ -1,0 +1,24 @@
+/* The engine's state folder: its lock, its generated token and the gateway's database. */
+#ifndef OCL_GATEWAY_STATE_DIR_H
+#define OCL_GATEWAY_STATE_DIR_H
+
+#include "engine/core/database.h"
+#include "engine/core/roots.h"
+#include "engine/options.h"
+
+/* Touches nothing. */
+MUST_USE bool state_dir_find_roots(const struct options *options, struct arena *arena,
+                                   struct roots *roots, struct error *error);
+
+/* Makes the folder if need be. The descriptor keeps other engines out until it is closed; -1 on
+ * failure. */
+int state_dir_lock(struct str folder, struct error *error);
+
+/* Reads the token, or makes one the first time. */
+MUST_USE bool state_dir_token(struct str folder, struct arena *arena, struct str *token,
+                              struct error *error);
+
+struct database *state_dir_open_database(struct event_base *loop, struct str folder,
+                                         struct error *error);
+
+#endif

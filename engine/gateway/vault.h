@@ -1,0 +1,26 @@
+/* The values of an artifact's secrets. Only the gateway holds it. A variable comes from the
+ * environment, else from .env beside the artifact, else from the config's env.vars. */
+#ifndef OCL_GATEWAY_VAULT_H
+#define OCL_GATEWAY_VAULT_H
+
+#include "engine/core/roots.h"
+#include "stdlib/artifact/artifact.h"
+
+struct vault;
+
+/* A secret that cannot be resolved is no failure; a secrets file that is missing, or that belongs
+ * to another artifact, is. Borrows the artifact. NULL on failure. */
+struct vault *vault_open(const struct artifact *artifact, const char *artifact_path,
+                         const struct roots *roots, struct error *error);
+/* Accepts NULL. */
+void vault_close(struct vault *vault);
+
+/* NUL-terminated, and without surrounding white space. Empty if it could not be resolved. */
+struct str vault_get(const struct vault *vault, struct str name);
+/* Why it could not; empty if it could. */
+struct str vault_problem(const struct vault *vault, struct str name);
+
+struct str vault_url(const struct vault *vault, const struct guarded_url *url);
+struct str vault_variable(const struct vault *vault, struct str name);
+
+#endif

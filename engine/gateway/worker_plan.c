@@ -1,0 +1,57 @@
+#include "engine/gateway/worker_plan.h"
+
+#include "engine/ipc/launch.h"
+
+/* The only variables that a worker sees. */
+static const char *const passed_variables[] = {
+    "http_proxy", "https_proxy", "HTTPS_PROXY",   "all_proxy",    "ALL_PROXY",
+    "no_proxy",   "NO_PROXY",    "SSL_CERT_FILE", "SSL_CERT_DIR", "TZ",
+};
+
+static void encode_secrets(struct buf *out, const struct vault *vault, const struct strs *names)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct worker_secrets given = {0};
+    VEC_EACH (name, names) {
+        struct named_value secret = {*name, vault_get(vault, *name)};
+        if (secret.value.len)
+            *VEC_PUSH(&arena, &given.secrets) = secret;
+    }
+    for (size_t i = 0; i < COUNT_OF(passed_variables); i++) {
+        struct str name = str_from(passed_variables[i]);
+        struct named_value variable = {name, vault_variable(vault, name)};
+        if (variable.value.len)
+            *VEC_PUSH(&arena, &given.environment) = variable;
+    }
+    record_encode(out, &worker_secrets_record, &given);
+}
+
+struct worker_plan worker_plan_make(const struct gateway *gateway, struct str agent)
+{
+    const struct deployment *deployment = gateway->deployment;
+    AUTO(arena_release) struct arena arena = {0};
+    struct launch launch = {
+        .manifest = *artifact_manifest(deployment->artifact,
+                                       artifact_find_agent(deployment->artifact, agent), &arena),
+        .limits = deployment->settings->limits,
+        .roots = gateway->roots,
+        .offline = gateway->options->offline,
+        .without_landlock = gateway->options->without_landlock,
+    };
+    struct worker_plan plan = {.concurrent_turns = launch.manifest.concurrent_turns};
+    record_encode(&plan.launch, &launch_record, &launch);
+    encode_secrets(&plan.secrets, deployment->vault, &launch.manifest.secrets);
+    return plan;
+}
+
+bool worker_plan_equal(const struct worker_plan *a, const struct worker_plan *b)
+{
+    return str_eq(buf_str(&a->launch), buf_str(&b->launch)) &&
+           str_eq(buf_str(&a->secrets), buf_str(&b->secrets));
+}
+
+void worker_plan_release(struct worker_plan *plan)
+{
+    buf_release(&plan->launch);
+    buf_release(&plan->secrets);
+}

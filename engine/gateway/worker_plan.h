@@ -1,0 +1,19 @@
+/* All that a worker is given, taken out of a deployment so that it outlasts a reload. */
+#ifndef OCL_GATEWAY_WORKER_PLAN_H
+#define OCL_GATEWAY_WORKER_PLAN_H
+
+#include "engine/gateway/gateway.h"
+#include "engine/ipc/protocol.h"
+
+struct worker_plan {
+    struct buf launch;  /* an encoded struct launch */
+    struct buf secrets; /* an encoded struct worker_secrets */
+    uint32_t concurrent_turns;
+};
+
+/* The agent must be in the present artifact. */
+struct worker_plan worker_plan_make(const struct gateway *gateway, struct str agent);
+bool worker_plan_equal(const struct worker_plan *a, const struct worker_plan *b);
+void worker_plan_release(struct worker_plan *plan);
+
+#endif

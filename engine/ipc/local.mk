@@ -1,0 +1,10 @@
+libengine_a_SOURCES += \
+	engine/ipc/datagram.c \
+	engine/ipc/datagram.h \
+	engine/ipc/launch.c \
+	engine/ipc/launch.h \
+	engine/ipc/link.c \
+	engine/ipc/link.h \
+	engine/ipc/messages.def \
+	engine/ipc/protocol.c \
+	engine/ipc/protocol.h

@@ -1,0 +1,45 @@
+#include "engine/ipc/protocol.h"
+
+static const char *const streaming_names[] = {"off", "append-only", "retractable", NULL};
+const char *const outcome_names[] = {
+    "ok", "too-long", "rate-limited", "provider-failed", "timed-out", "unavailable", NULL};
+
+RECORD(named_value, FIELD(named_value, name), FIELD(named_value, value));
+RECORD(worker_secrets, FIELD_LIST(worker_secrets, secrets, named_value),
+       FIELD_LIST(worker_secrets, environment, named_value));
+RECORD(image, FIELD(image, media_type), FIELD(image, base64));
+RECORD(utterance, FIELD(utterance, from_agent), FIELD(utterance, text));
+RECORD(turn_request, FIELD(turn_request, job), FIELD(turn_request, session),
+       FIELD(turn_request, turn), FIELD(turn_request, replay), FIELD(turn_request, text),
+       FIELD(turn_request, speaker), FIELD_LIST(turn_request, images, image),
+       FIELD_LIST(turn_request, opening, utterance), FIELD(turn_request, extra_prompt),
+       FIELD(turn_request, trusted), FIELD(turn_request, to_room), FIELD(turn_request, one_off),
+       FIELD_ENUM(turn_request, streaming, streaming_names), FIELD(turn_request, withheld_tools),
+       FIELD(turn_request, why));
+RECORD(history_request, FIELD(history_request, job), FIELD(history_request, session));
+RECORD(turn_delta, FIELD(turn_delta, job), FIELD(turn_delta, retract), FIELD(turn_delta, text));
+RECORD(usage, FIELD(usage, input), FIELD(usage, cached), FIELD(usage, output));
+RECORD(job_result, FIELD(job_result, job), FIELD_ENUM(job_result, outcome, outcome_names),
+       FIELD(job_result, text), FIELD(job_result, truncated),
+       FIELD_RECORD(job_result, usage, usage), FIELD_LIST(job_result, history, utterance));
+RECORD(service_request, FIELD(service_request, call), FIELD(service_request, job),
+       FIELD(service_request, service), FIELD(service_request, payload));
+RECORD(service_reply, FIELD(service_reply, call), FIELD(service_reply, ok),
+       FIELD(service_reply, payload));
+RECORD(worker_failure, FIELD(worker_failure, cause));
+RECORD(ping, FIELD(ping, number));
+
+const struct record *const message_records[MESSAGE_TYPE_COUNT] = {
+#define MESSAGE(name) &name##_record,
+#include "engine/ipc/messages.def"
+#undef MESSAGE
+};
+
+struct str worker_secret(const struct worker_secrets *secrets, struct str name)
+{
+    VEC_EACH (secret, &secrets->secrets) {
+        if (str_eq(secret->name, name))
+            return secret->value;
+    }
+    return STR("");
+}

@@ -1,0 +1,137 @@
+/* The messages between the gateway and a worker. The gateway does not trust a worker: each message
+ * is decoded with checks, and can concern only the jobs that this worker was given. */
+#ifndef OCL_IPC_PROTOCOL_H
+#define OCL_IPC_PROTOCOL_H
+
+#include "stdlib/base/record.h"
+
+struct named_value {
+    struct str name;
+    struct str value;
+};
+
+struct worker_secrets {
+    VEC(struct named_value) secrets;     /* one that could not be resolved is left out */
+    VEC(struct named_value) environment; /* proxies, certificate paths and the time zone */
+};
+
+/* Empty if there is none of that name. */
+struct str worker_secret(const struct worker_secrets *secrets, struct str name);
+
+struct image {
+    struct str media_type;
+    struct str base64;
+};
+
+struct images {
+    VEC_FIELDS(struct image);
+};
+
+/* One line of a conversation, as the people in it saw it. */
+struct utterance {
+    bool from_agent;
+    struct str text;
+};
+
+struct utterances {
+    VEC_FIELDS(struct utterance);
+};
+
+enum streaming {
+    STREAMING_OFF,
+    STREAMING_APPEND_ONLY, /* text that was sent cannot be taken back, so a late failure is final */
+    STREAMING_RETRACTABLE,
+};
+
+struct turn_request {
+    uint64_t job;
+    struct str session;
+    struct str turn; /* unique, and the same each time that this turn is sent */
+    bool replay;     /* it may have been sent before, so its reply may be stored already */
+    struct str text;
+    struct str speaker; /* in a room, who said it */
+    struct images images;
+    struct utterances opening; /* what came before, if the session has no history of its own */
+    struct str extra_prompt;
+    bool trusted;
+    bool to_room;
+    bool one_off; /* the session will not be used again */
+    enum streaming streaming;
+    struct strs withheld_tools;
+    struct str why; /* why this agent got it, for an offline reply */
+};
+
+/* The recent part of a session, for showing to its participant. */
+struct history_request {
+    uint64_t job;
+    struct str session;
+};
+
+/* Provisional text. The reply is what job_result says. */
+struct turn_delta {
+    uint64_t job;
+    bool retract; /* discard all that was sent before */
+    struct str text;
+};
+
+enum outcome {
+    OUTCOME_OK,
+    OUTCOME_TOO_LONG,     /* the message does not fit the model's window */
+    OUTCOME_RATE_LIMITED, /* by the provider */
+    OUTCOME_PROVIDER_FAILED,
+    OUTCOME_TIMED_OUT,
+    OUTCOME_UNAVAILABLE, /* a missing key, a full disk, a worker that will not run */
+};
+
+struct usage {
+    uint64_t input; /* tokens, the cached ones included */
+    uint64_t cached;
+    uint64_t output;
+};
+
+struct job_result {
+    uint64_t job;
+    enum outcome outcome;
+    struct str text; /* the reply, or for the operator the cause of a failure */
+    bool truncated;  /* the model ran out of tokens */
+    struct usage usage;
+    struct utterances history;
+};
+
+/* Asks the gateway to do, within a turn, what a worker may not do itself. */
+struct service_request {
+    uint64_t call;
+    uint64_t job;
+    struct str service;
+    struct str payload; /* a record that the service defines */
+};
+
+struct service_reply {
+    uint64_t call;
+    bool ok;
+    struct str payload; /* if not ok, an error for the model to read */
+};
+
+struct worker_failure {
+    struct str cause;
+};
+
+struct ping {
+    uint64_t number;
+};
+
+enum message_type {
+#define MESSAGE(name) MESSAGE_##name,
+#include "engine/ipc/messages.def"
+#undef MESSAGE
+    MESSAGE_TYPE_COUNT
+};
+
+#define MESSAGE(name) extern const struct record name##_record;
+#include "engine/ipc/messages.def"
+#undef MESSAGE
+
+extern const struct record *const message_records[MESSAGE_TYPE_COUNT];
+extern const char *const outcome_names[];
+
+#endif

@@ -1,0 +1,453 @@
+#include "engine/net/http_server.h"
+
+#include "engine/core/log.h"
+#include "engine/net/address.h"
+#include "engine/net/listener.h"
+#include "stdlib/base/json_writer.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <microhttpd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define CONNECTION_BYTES (16 * KIB) /* bounds the request line and headers */
+#define STREAM_BLOCK_BYTES (4 * KIB)
+#define STREAM_BACKLOG_MAX (16 * MIB)
+
+struct http_server {
+    struct event_base *loop;
+    struct listener *listener;
+    struct MHD_Daemon *daemon;
+    struct event *ready;
+    struct timer run;
+    struct http_server_hooks hooks;
+    struct limits limits;
+    size_t connections;
+    size_t answers_owed;
+};
+
+struct connection {
+    struct http_server *server;
+    int fd;
+    struct timer deadline; /* runs whenever it is the client's turn */
+    bool unread_input;
+};
+
+struct header {
+    const char *name;
+    struct str value;
+};
+
+/* A request has two owners, the library and the handler, and is freed when both are done. */
+struct exchange {
+    struct http_request request;
+    struct connection *connection;
+    struct MHD_Connection *mhd; /* NULL once the library is done */
+    bool handed_over;
+    bool ended; /* by the handler */
+    bool suspended;
+    bool too_large;
+    VEC(struct header) headers;
+    unsigned status;
+    struct MHD_Response *response; /* until it is queued */
+    bool streaming;
+    struct buf backlog;
+    size_t backlog_sent;
+};
+
+static struct exchange *exchange_of(struct http_request *request)
+{
+    return CONTAINER_OF(request, struct exchange, request);
+}
+
+static void free_if_unowned(struct exchange *exchange)
+{
+    if (exchange->mhd || (exchange->handed_over && !exchange->ended))
+        return;
+    if (exchange->response)
+        MHD_destroy_response(exchange->response);
+    buf_release(&exchange->backlog);
+    buf_release(&exchange->request.body);
+    arena_release(&exchange->request.arena);
+    free(exchange);
+}
+
+static void start_deadline(struct connection *connection)
+{
+    timer_start(&connection->deadline, connection->server->limits.request_timeout_ms);
+}
+
+/* The library then sees the connection end, and cleans up as for any other. */
+static void hang_up(void *context)
+{
+    const struct connection *connection = context;
+    shutdown(connection->fd, SHUT_RDWR);
+}
+
+static void suspend(struct exchange *exchange)
+{
+    exchange->suspended = true;
+    MHD_suspend_connection(exchange->mhd);
+}
+
+static void wake(struct exchange *exchange)
+{
+    if (exchange->suspended) {
+        exchange->suspended = false;
+        MHD_resume_connection(exchange->mhd);
+        timer_soon(&exchange->connection->server->run);
+    }
+}
+
+static void end(struct exchange *exchange)
+{
+    exchange->ended = true;
+    if (exchange->mhd) {
+        start_deadline(exchange->connection);
+        wake(exchange);
+    }
+    free_if_unowned(exchange);
+}
+
+static void set_response(struct exchange *exchange, unsigned status, const char *type,
+                         struct MHD_Response *response)
+{
+    exchange->status = status;
+    exchange->response = allocated(response);
+    MHD_add_response_header(response, "Content-Type", type);
+    MHD_add_response_header(response, "Cache-Control", "no-store");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    VEC_EACH (header, &exchange->headers)
+        MHD_add_response_header(response, header->name, header->value.ptr);
+}
+
+void http_add_header(struct http_request *request, const char *name, struct str value)
+{
+    struct exchange *exchange = exchange_of(request);
+    struct header header = {name, arena_copy(&request->arena, value)};
+    *VEC_PUSH(&request->arena, &exchange->headers) = header;
+}
+
+void http_answer(struct http_request *request, unsigned status, const char *type, struct str body)
+{
+    set_response(
+        exchange_of(request), status, type,
+        MHD_create_response_from_buffer(body.len, (void *)str_ptr(body), MHD_RESPMEM_MUST_COPY));
+    end(exchange_of(request));
+}
+
+void http_answer_json(struct http_request *request, unsigned status, struct str json)
+{
+    http_answer(request, status, "application/json", json);
+}
+
+void http_put_error(struct buf *out, unsigned status, const char *code, struct str message)
+{
+    json_open_object(out, "error");
+    json_put_str(out, "message", message);
+    json_put_str(out, "type", status < 500 ? STR("invalid_request_error") : STR("api_error"));
+    json_put_str(out, "code", str_from(code));
+    json_close_object(out);
+}
+
+void http_refuse(struct http_request *request, unsigned status, const char *code,
+                 const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    struct str message = arena_vprintf(&request->arena, format, args);
+    va_end(args);
+    AUTO(buf_release) struct buf json = {0};
+    json_open_object(&json, NULL);
+    http_put_error(&json, status, code, message);
+    json_close_object(&json);
+    http_answer_json(request, status, buf_str(&json));
+}
+
+static ssize_t read_backlog(void *context, UNUSED uint64_t position, char *out, size_t room)
+{
+    struct exchange *exchange = context;
+    struct str next =
+        str_first(str_skip(buf_str(&exchange->backlog), exchange->backlog_sent), room);
+    if (!next.len && exchange->ended)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    if (!next.len)
+        suspend(exchange);
+    memcpy(out, str_ptr(next), next.len);
+    exchange->backlog_sent += next.len;
+    if (exchange->backlog_sent == exchange->backlog.len) {
+        buf_truncate(&exchange->backlog, 0);
+        exchange->backlog_sent = 0;
+    }
+    return (ssize_t)next.len;
+}
+
+void http_send_event(struct http_request *request, struct str data)
+{
+    struct exchange *exchange = exchange_of(request);
+    if (!exchange->streaming) {
+        exchange->streaming = true;
+        http_add_header(request, "X-Accel-Buffering", STR("no")); /* for nginx in front */
+        set_response(exchange, MHD_HTTP_OK, "text/event-stream",
+                     MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES,
+                                                       read_backlog, exchange, NULL));
+    }
+    if (!exchange->mhd)
+        return;
+    if (exchange->backlog.len > STREAM_BACKLOG_MAX) {
+        hang_up(exchange->connection);
+        return;
+    }
+    buf_add(&exchange->backlog, STR("data: "));
+    buf_add(&exchange->backlog, data);
+    buf_add(&exchange->backlog, STR("\n\n"));
+    wake(exchange);
+}
+
+bool http_sent_events(const struct http_request *request)
+{
+    return exchange_of((struct http_request *)request)->streaming;
+}
+
+void http_end_events(struct http_request *request)
+{
+    end(exchange_of(request));
+}
+
+struct header_search {
+    const char *name;
+    struct str value;
+    unsigned count;
+};
+
+static enum MHD_Result match_header(void *context, UNUSED enum MHD_ValueKind kind, const char *name,
+                                    const char *value)
+{
+    struct header_search *search = context;
+    if (strcasecmp(name, search->name) == 0) {
+        search->value = str_from(value);
+        search->count++;
+    }
+    return MHD_YES;
+}
+
+static struct header_search find_header(struct exchange *exchange, const char *name)
+{
+    struct header_search search = {name, STR(""), 0};
+    MHD_get_connection_values(exchange->mhd, MHD_HEADER_KIND, match_header, &search);
+    return search;
+}
+
+struct str http_header(struct http_request *request, const char *name)
+{
+    return find_header(exchange_of(request), name).value;
+}
+
+static void refuse_size(struct http_request *request)
+{
+    log_warning("request refused", LOG_STR("path", request->path), LOG_TEXT("reason", "too large"));
+    http_refuse(request, MHD_HTTP_CONTENT_TOO_LARGE, "request_too_large",
+                "the request is larger than the limit of %zu bytes", request->max_body);
+}
+
+static void judge_headers(struct http_server *server, struct exchange *exchange)
+{
+    struct http_request *request = &exchange->request;
+    struct header_search length = find_header(exchange, "Content-Length");
+    struct header_search coding = find_header(exchange, "Transfer-Encoding");
+    /* A proxy in front might see the body end elsewhere than we do. */
+    if (length.count + coding.count > 1 ||
+        (coding.count && !str_eq_ascii_nocase(coding.value, STR("chunked"))))
+        http_refuse(request, MHD_HTTP_BAD_REQUEST, "ambiguous_length",
+                    "give one Content-Length, or chunked Transfer-Encoding");
+    else
+        server->hooks.on_headers(server->hooks.context, request);
+
+    uint64_t size = 0;
+    if (!exchange->ended && length.count && !str_to_uint(length.value, request->max_body, &size))
+        refuse_size(request);
+    exchange->connection->unread_input = exchange->ended;
+}
+
+static struct exchange *begin(struct http_server *server, struct MHD_Connection *mhd,
+                              const char *method, const char *path)
+{
+    struct exchange *exchange = NEW(struct exchange);
+    struct http_request *request = &exchange->request;
+    exchange->mhd = mhd;
+    exchange->connection =
+        MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    request->method = arena_copy(&request->arena, str_from(method));
+    request->path = arena_copy(&request->arena, str_from(path));
+    request->peer = address_from_socket(
+        MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    request->max_body = server->limits.request_bytes;
+    start_deadline(exchange->connection);
+    judge_headers(server, exchange);
+    return exchange;
+}
+
+static void take_body(struct exchange *exchange, struct str bytes)
+{
+    struct http_request *request = &exchange->request;
+    /* The library cannot answer in the middle of a chunked body, so the rest is read and dropped.
+     */
+    exchange->too_large |= request->body.len + bytes.len > request->max_body;
+    if (!exchange->too_large)
+        buf_add(&request->body, bytes);
+}
+
+static void hand_over(struct http_server *server, struct exchange *exchange)
+{
+    exchange->handed_over = true;
+    server->answers_owed++;
+    timer_stop(&exchange->connection->deadline);
+    if (exchange->too_large)
+        refuse_size(&exchange->request);
+    else
+        server->hooks.on_request(server->hooks.context, &exchange->request);
+    buf_release(&exchange->request.body);
+    if (!exchange->response)
+        suspend(exchange);
+}
+
+/* Called for the headers, for each piece of the body, at its end, and again after a resume. */
+static enum MHD_Result on_progress(void *server, struct MHD_Connection *mhd, const char *path,
+                                   const char *method, UNUSED const char *version, const char *data,
+                                   size_t *size, void **slot)
+{
+    struct exchange *exchange = *slot;
+    if (!exchange) {
+        *slot = exchange = begin(server, mhd, method, path);
+    } else if (*size) {
+        take_body(exchange, (struct str){data, *size});
+        *size = 0;
+    } else if (!exchange->handed_over) {
+        hand_over(server, exchange);
+    }
+    if (!exchange->response)
+        return MHD_YES;
+    enum MHD_Result result = MHD_queue_response(mhd, exchange->status, exchange->response);
+    MHD_destroy_response(exchange->response);
+    exchange->response = NULL;
+    return result;
+}
+
+static void on_completed(void *context, UNUSED struct MHD_Connection *mhd, void **slot,
+                         UNUSED enum MHD_RequestTerminationCode why)
+{
+    struct http_server *server = context;
+    struct exchange *exchange = *slot;
+    if (!exchange)
+        return;
+    *slot = NULL;
+    server->answers_owed -= exchange->handed_over;
+    start_deadline(exchange->connection);
+    exchange->mhd = NULL;
+    free_if_unowned(exchange);
+}
+
+static void on_connection(void *context, struct MHD_Connection *mhd, void **slot,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    struct http_server *server = context;
+    struct connection *connection = *slot;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        *slot = connection = NEW(struct connection);
+        connection->server = server;
+        connection->fd =
+            MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        timer_init(&connection->deadline, server->loop, hang_up, connection);
+        start_deadline(connection);
+        server->connections++;
+        return;
+    }
+    int kept = connection->unread_input ? fcntl(connection->fd, F_DUPFD_CLOEXEC, 0) : -1;
+    if (kept >= 0)
+        listener_linger(server->listener, kept);
+    timer_release(&connection->deadline);
+    free(connection);
+    server->connections--;
+}
+
+static void on_accepted(void *context, int fd, const struct sockaddr *peer, socklen_t size)
+{
+    static const char full[] =
+        "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 1\r\n"
+        "Content-Type: application/json\r\n\r\n"
+        "{\"error\":{\"message\":\"too many connections\",\"type\":\"api_error\","
+        "\"code\":\"too_many_connections\"}}";
+    struct http_server *server = context;
+    if (server->connections < server->limits.connections) {
+        MHD_add_connection(server->daemon, fd, peer, size);
+        timer_soon(&server->run);
+    } else {
+        send(fd, full, sizeof full - 1, MSG_NOSIGNAL);
+        listener_linger(server->listener, fd);
+    }
+}
+
+static void run(void *context)
+{
+    struct http_server *server = context;
+    MHD_UNSIGNED_LONG_LONG delay_ms = 0;
+    MHD_run(server->daemon);
+    if (MHD_get_timeout(server->daemon, &delay_ms) == MHD_YES)
+        timer_start(&server->run, (int64_t)delay_ms);
+}
+
+static void on_ready(UNUSED int fd, UNUSED short what, void *context)
+{
+    struct http_server *server = context;
+    timer_soon(&server->run);
+}
+
+struct http_server *http_server_open(struct event_base *loop, const char *host, uint32_t port,
+                                     const struct limits *limits,
+                                     const struct http_server_hooks *hooks, struct error *error)
+{
+    struct http_server *server = NEW(struct http_server);
+    *server = (struct http_server){.loop = loop, .hooks = *hooks, .limits = *limits};
+    server->listener = listener_open(loop, host, port, on_accepted, server, error);
+    if (!server->listener) {
+        free(server);
+        return NULL;
+    }
+    server->daemon = allocated(MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+        on_progress, server, MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, MHD_OPTION_NOTIFY_COMPLETED,
+        on_completed, server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_END));
+    timer_init(&server->run, loop, run, server);
+    int events = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    server->ready = loop_watch(loop, events, on_ready, server);
+    return server;
+}
+
+void http_server_close(struct http_server *server)
+{
+    if (!server)
+        return;
+    MHD_run(server->daemon);
+    event_free(server->ready);
+    MHD_stop_daemon(server->daemon);
+    timer_release(&server->run);
+    listener_close(server->listener);
+    free(server);
+}
+
+void http_server_set_limits(struct http_server *server, const struct limits *limits)
+{
+    server->limits = *limits;
+}
+
+struct str http_server_address(const struct http_server *server, struct arena *arena)
+{
+    return listener_address(server->listener, arena);
+}
+
+bool http_server_busy(const struct http_server *server)
+{
+    return server->answers_owed > 0;
+}

@@ -1,0 +1,11 @@
+libengine_a_SOURCES += \
+	engine/net/address.c \
+	engine/net/address.h \
+	engine/net/http_client.c \
+	engine/net/http_client.h \
+	engine/net/http_server.c \
+	engine/net/http_server.h \
+	engine/net/listener.c \
+	engine/net/listener.h \
+	engine/net/sse.c \
+	engine/net/sse.h

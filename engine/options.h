@@ -1,0 +1,27 @@
+/* ocl-engine's command line. */
+#ifndef OCL_OPTIONS_H
+#define OCL_OPTIONS_H
+
+#include "engine/core/log.h"
+#include "stdlib/base/error.h"
+
+enum { HOST_MAX_BYTES = 256 };
+
+struct options {
+    const char *artifact;
+    const char *state_dir;            /* or NULL */
+    char listen_host[HOST_MAX_BYTES]; /* or empty, to listen where the config says */
+    uint32_t listen_port;
+    enum log_format log_format;
+    bool offline;
+    bool without_landlock;
+    bool help;
+    bool version;
+};
+
+extern const char options_help[];
+
+/* Borrows argv. */
+MUST_USE bool options_parse(int argc, char **argv, struct options *options, struct error *error);
+
+#endif

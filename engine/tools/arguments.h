@@ -1,0 +1,13 @@
+/* Checks a tool's arguments against the part of JSON Schema that says what shape they have: type,
+ * enum, minimum, maximum, required, properties, additionalProperties and items. */
+#ifndef OCL_TOOLS_ARGUMENTS_H
+#define OCL_TOOLS_ARGUMENTS_H
+
+#include "stdlib/base/json_reader.h"
+
+/* The error is for the model to read. Models fill optional members with null, so those are removed
+ * rather than refused. */
+MUST_USE bool arguments_check(struct json_object *arguments, struct json_object *schema,
+                              struct error *error);
+
+#endif

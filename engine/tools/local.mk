@@ -1,0 +1,14 @@
+libengine_a_SOURCES += \
+	engine/tools/arguments.c \
+	engine/tools/arguments.h \
+	engine/tools/tool.h \
+	engine/tools/tool_round.c \
+	engine/tools/tool_round.h \
+	engine/tools/toolbox.c \
+	engine/tools/toolbox.h \
+	engine/tools/tools.def
+
+include engine/tools/files/local.mk
+include engine/tools/shell/local.mk
+include engine/tools/skills/local.mk
+include engine/tools/web/local.mk

@@ -1,0 +1,141 @@
+#include "engine/tools/tool_round.h"
+
+#include "engine/core/clock.h"
+#include "engine/core/log.h"
+#include "engine/tools/arguments.h"
+#include "engine/tools/toolbox.h"
+#include "stdlib/base/unicode.h"
+
+#include <stdlib.h>
+
+struct call {
+    struct tool_run run;
+    struct tool_round *round;
+    struct str name;
+    struct message *result;
+    bool ended;
+};
+
+struct tool_round {
+    struct arena *arena;
+    struct messages results;
+    size_t running;
+    int64_t started_ms;
+    struct timer timer; /* the deadline, and then the signal that all have ended */
+    tool_round_done *done;
+    void *context;
+    struct call calls[];
+};
+
+static void end_call(struct call *call, const char *outcome, struct str text)
+{
+    struct tool_round *round = call->round;
+    const struct tool_run *run = &call->run;
+    struct str kept = utf8_first_bytes(text, run->worker->launch.limits.tool_output_bytes);
+    AUTO(buf_release) struct buf shown = {0};
+    buf_add(&shown, kept);
+    if (kept.len < text.len)
+        buf_printf(&shown, "\n[cut: %zu more bytes]", text.len - kept.len);
+    call->result->text = arena_copy(round->arena, buf_str(&shown));
+    call->result->is_error = strcmp(outcome, "ok") != 0;
+    VEC_EACH (image, &run->images)
+        *VEC_PUSH(round->arena, &call->result->images) = (struct image){
+            arena_copy(round->arena, image->media_type), arena_copy(round->arena, image->base64)};
+
+    log_info("tool call", LOG_STR("agent", run->worker->launch.manifest.id),
+             LOG_STR("session", run->turn->session), LOG_STR("turn", run->turn->turn),
+             LOG_STR("tool", call->name), LOG_TEXT("outcome", outcome), LOG_INT("bytes", text.len),
+             LOG_INT("ms", clock_steady_ms() - round->started_ms));
+    call->ended = true;
+    if (--round->running == 0)
+        timer_soon(&round->timer);
+}
+
+void tool_succeed(struct tool_run *run, struct str text)
+{
+    end_call(CONTAINER_OF(run, struct call, run), "ok", text);
+}
+
+void tool_fail(struct tool_run *run, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    struct str reason = arena_vprintf(&run->arena, format, args);
+    va_end(args);
+    end_call(CONTAINER_OF(run, struct call, run), "failed",
+             arena_printf(&run->arena, "Error: %s", reason.ptr));
+}
+
+static bool read_arguments(struct tool_run *run, struct str text, struct error *error)
+{
+    AUTO(json_release) struct json_object *schema = json_parse(run->tool->spec.parameters, error);
+    run->arguments = schema ? json_parse_object(text, error) : NULL;
+    return run->arguments && arguments_check(run->arguments, schema, error);
+}
+
+static void start_call(struct call *call, const struct tool_call *wanted, const struct model *model)
+{
+    struct tool_run *run = &call->run;
+    struct error error;
+    run->tool = toolbox_find(run->worker->toolbox, run->turn, model, wanted->name);
+    if (!run->tool)
+        end_call(call, "refused",
+                 arena_printf(&run->arena, "Error: the tool \"%s\" is not available.",
+                              wanted->name.ptr));
+    else if (!read_arguments(run, wanted->arguments, &error))
+        end_call(call, "bad-arguments",
+                 arena_printf(&run->arena, "Error: bad arguments: %s", error.message));
+    else
+        run->tool->run(run);
+}
+
+void tool_round_expire(struct tool_round *round)
+{
+    for (struct call *call = round->calls; call < round->calls + round->results.count; call++) {
+        if (!call->ended) {
+            call->run.cancel(&call->run);
+            end_call(call, "timed-out", STR("Error: the call ran out of time and was stopped."));
+        }
+    }
+}
+
+static void on_timer(void *context)
+{
+    struct tool_round *round = context;
+    tool_round_expire(round);
+    timer_release(&round->timer);
+    for (size_t i = 0; i < round->results.count; i++) {
+        json_release(&round->calls[i].run.arguments);
+        arena_release(&round->calls[i].run.arena);
+    }
+    round->done(round->context, &round->results);
+    free(round);
+}
+
+struct tool_round *tool_round_start(struct worker *worker, const struct turn_request *turn,
+                                    const struct model *model, const struct message *asking,
+                                    struct arena *arena, tool_round_done *done, void *context)
+{
+    uint32_t count = asking->calls.count;
+    struct tool_round *round = xcalloc(1, sizeof *round + count * sizeof *round->calls);
+    round->arena = arena;
+    round->results = (struct messages){ARENA_ARRAY(arena, struct message, count), count, count};
+    round->running = count;
+    round->started_ms = clock_steady_ms();
+    round->done = done;
+    round->context = context;
+    timer_init(&round->timer, worker->loop, on_timer, round);
+    timer_start(&round->timer, worker->launch.limits.tool_timeout_ms);
+    for (size_t i = 0; i < count; i++) {
+        const struct tool_call *wanted = &asking->calls.items[i];
+        round->results.items[i] = (struct message){.role = ROLE_TOOL, .call_id = wanted->id};
+        round->calls[i] = (struct call){
+            .run = {.worker = worker, .turn = turn},
+            .round = round,
+            .name = wanted->name,
+            .result = &round->results.items[i],
+        };
+        start_call(&round->calls[i], wanted, model);
+    }
+    return round;
+}

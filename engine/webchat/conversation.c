@@ -1,0 +1,201 @@
+/* What the WebChat page calls. A visitor is a secret that the browser made and keeps; the peer id
+ * is its hash, so that a log does not give a conversation away. Replies leave as HTML, rendered
+ * from Markdown with any HTML in it escaped. */
+#include "engine/api/endpoint.h"
+#include "engine/gateway/dispatcher.h"
+#include "stdlib/base/json_writer.h"
+#include "stdlib/base/unicode.h"
+
+#include <md4c-html.h>
+#include <openssl/sha.h>
+
+enum {
+    SECRET_MIN_BYTES = 32,
+    PEER_ID_BYTES = 16,
+    RENDER_EVERY_MS = 40,
+    RENDER_BYTES_PER_MS = 256, /* a long reply is rendered less often */
+};
+
+static void add_html(const char *text, MD_SIZE size, void *html)
+{
+    buf_add(html, (struct str){text, size});
+}
+
+static void render(struct buf *html, struct str markdown)
+{
+    md_html(str_ptr(markdown), (MD_SIZE)markdown.len, add_html, html,
+            MD_DIALECT_GITHUB | MD_FLAG_NOHTML, 0);
+}
+
+/* If the request names no visitor, answers it and returns false. */
+static bool find_visitor(struct http_request *http, struct route_input *where)
+{
+    struct str secret = http_header(http, "X-Visitor");
+    if (secret.len < SECRET_MIN_BYTES) {
+        endpoint_refuse_input(http, "X-Visitor must be a secret of at least 32 characters");
+        return false;
+    }
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    SHA256((const unsigned char *)secret.ptr, secret.len, digest);
+    AUTO(buf_release) struct buf id = {0};
+    buf_add_hex(&id, (struct str){(const char *)digest, PEER_ID_BYTES});
+    *where = (struct route_input){
+        .channel = STR("webchat"),
+        .peer = {.kind = PEER_DIRECT, .id = arena_copy(&http->arena, buf_str(&id))},
+    };
+    return true;
+}
+
+static void refuse(struct http_request *http, struct refusal refusal)
+{
+    http_refuse(http, refusal.status, refusal.code, "%s", refusal.summary);
+}
+
+/* Both of these live in their request's arena. */
+struct reply_stream {
+    struct http_request *http;
+    struct buf markdown;
+    struct buf shown; /* the HTML that the page has */
+    struct timer pause;
+    bool stale;
+};
+
+struct history_call {
+    struct job job;
+    struct http_request *http;
+};
+
+/* New text can change how the text before it reads, so an event says how many bytes of the HTML
+ * stay, and what follows them. */
+static void send_rendering(struct reply_stream *stream, struct str markdown, bool done)
+{
+    struct buf html = {0};
+    render(&html, markdown);
+    size_t kept = 0;
+    while (kept < html.len && kept < stream->shown.len &&
+           html.data[kept] == stream->shown.data[kept])
+        kept++;
+    kept = utf8_first_bytes(buf_str(&html), kept).len;
+
+    AUTO(buf_release) struct buf event = {0};
+    json_open_object(&event, NULL);
+    json_put_int(&event, "keep", (int64_t)kept);
+    json_put_str(&event, "add", str_skip(buf_str(&html), kept));
+    json_put_bool(&event, "done", done);
+    json_close_object(&event);
+    http_send_event(stream->http, buf_str(&event));
+    buf_release(&stream->shown);
+    stream->shown = html;
+}
+
+static void catch_up(void *context)
+{
+    struct reply_stream *stream = context;
+    if (!stream->stale)
+        return;
+    stream->stale = false;
+    send_rendering(stream, buf_str(&stream->markdown), false);
+    timer_start(&stream->pause, RENDER_EVERY_MS + (int64_t)stream->shown.len / RENDER_BYTES_PER_MS);
+}
+
+static void on_delta(void *context, const struct turn_delta *delta)
+{
+    struct reply_stream *stream = context;
+    if (delta->retract)
+        buf_truncate(&stream->markdown, 0);
+    buf_add(&stream->markdown, delta->text);
+    stream->stale = true;
+    if (!timer_running(&stream->pause))
+        catch_up(stream);
+}
+
+static void on_reply(void *context, const struct intake_result *result)
+{
+    struct reply_stream *stream = context;
+    struct http_request *http = stream->http;
+    if (result->verdict == INTAKE_ANSWERED)
+        send_rendering(stream, result->text, true);
+    timer_release(&stream->pause);
+    buf_release(&stream->markdown);
+    buf_release(&stream->shown);
+    /* The page takes a stream that ends before "done" as a failure. */
+    if (http_sent_events(http)) {
+        http_end_events(http);
+    } else {
+        endpoint_set_retry_after(http, result->retry_after_s);
+        refuse(http, refusal_for_intake(result));
+    }
+}
+
+void webchat_message(const struct api_call *call)
+{
+    struct http_request *http = call->http;
+    struct inbound message = {.streaming = STREAMING_RETRACTABLE};
+    if (!find_visitor(http, &message.where))
+        return;
+    AUTO(json_release) struct json_object *body = endpoint_read_json(http);
+    if (!body)
+        return;
+    message.sender.id = message.where.peer.id;
+    message.id = json_get_str(body, "id");
+    message.text = json_get_str(body, "text");
+    if (!unicode_trim(message.text).len || message.id.len > ROUTE_FIELD_MAX) {
+        endpoint_refuse_input(http, "a message needs text, and a short id if it has one");
+        return;
+    }
+    struct reply_stream *stream = ARENA_NEW(&http->arena, struct reply_stream);
+    stream->http = http;
+    timer_init(&stream->pause, call->gateway->loop, catch_up, stream);
+    intake_submit(call->gateway->intake, &message,
+                  &(struct intake_listener){on_delta, on_reply, stream});
+}
+
+static void on_history(struct job *job, const struct job_result *result)
+{
+    struct http_request *http = CONTAINER_OF(job, struct history_call, job)->http;
+    if (result->outcome != OUTCOME_OK) {
+        refuse(http, refusal_for_outcome(result->outcome));
+        return;
+    }
+    AUTO(buf_release) struct buf json = {0};
+    json_open_object(&json, NULL);
+    json_open_array(&json, "messages");
+    VEC_EACH (line, &result->history) {
+        AUTO(buf_release) struct buf html = {0};
+        json_open_object(&json, NULL);
+        if (line->from_agent)
+            render(&html, line->text);
+        json_put_str(&json, line->from_agent ? "html" : "text",
+                     line->from_agent ? buf_str(&html) : line->text);
+        json_close_object(&json);
+    }
+    buf_add(&json, STR("]}"));
+    http_answer_json(http, 200, buf_str(&json));
+}
+
+void webchat_history(const struct api_call *call)
+{
+    struct http_request *http = call->http;
+    const struct artifact *artifact = call->gateway->deployment->artifact;
+    struct route_input where;
+    struct route route;
+    if (!find_visitor(http, &where))
+        return;
+    route_find(artifact, &where, &route);
+    if (route.agent == NO_AGENT) {
+        refuse(http, refusal_for_intake(&(struct intake_result){.verdict = INTAKE_NO_OWNER}));
+        return;
+    }
+    struct history_call *history = ARENA_NEW(&http->arena, struct history_call);
+    history->http = http;
+    history->job = (struct job){
+        .kind = JOB_HISTORY,
+        .agent = arena_copy(&http->arena, artifact_agent_id(artifact, route.agent)),
+        .request.session = arena_copy(&http->arena, str_from(route.session_key)),
+        .on_result = on_history,
+    };
+    if (dispatcher_refuses(call->gateway->dispatcher, &history->job))
+        refuse(http, refusal_for_intake(&(struct intake_result){.verdict = INTAKE_BUSY}));
+    else
+        dispatcher_submit(call->gateway->dispatcher, &history->job);
+}

@@ -1,0 +1,200 @@
+#include "engine/worker/ask.h"
+
+#include "engine/core/log.h"
+#include "engine/tools/toolbox.h"
+#include "engine/worker/prompt.h"
+#include "engine/worker/window.h"
+
+enum { OVERFLOW_RETRIES = 3 };
+
+static void try_next_model(struct ask *ask);
+
+static void fail(struct ask *ask, enum outcome outcome, struct str cause)
+{
+    ask->done(ask, &(struct ask_result){.outcome = outcome, .cause = cause});
+}
+
+static void give_up(struct ask *ask)
+{
+    static const enum outcome outcomes[] = {
+        [FAILURE_NONE] = OUTCOME_UNAVAILABLE,          [FAILURE_PASSING] = OUTCOME_PROVIDER_FAILED,
+        [FAILURE_RATE_LIMITED] = OUTCOME_RATE_LIMITED, [FAILURE_SILENT] = OUTCOME_TIMED_OUT,
+        [FAILURE_OVERFLOW] = OUTCOME_TOO_LONG,         [FAILURE_REFUSED] = OUTCOME_PROVIDER_FAILED,
+        [FAILURE_UNUSABLE] = OUTCOME_UNAVAILABLE,
+    };
+    fail(ask, outcomes[ask->search.failure.kind], ask->search.failure.cause);
+}
+
+static void send_delta(struct ask *ask, bool retract, struct str text)
+{
+    struct turn_delta delta = {ask->request->job, retract, text};
+    LINK_SEND(ask->worker->gateway, turn_delta, &delta);
+}
+
+static void on_text(void *context, struct str text)
+{
+    struct ask *ask = context;
+    if (ask->request->streaming == STREAMING_OFF)
+        return;
+    bool replaces = ask->shown_before && !ask->shown_now;
+    if (replaces && ask->request->streaming == STREAMING_APPEND_ONLY)
+        send_delta(ask, false, STR("\n\n"));
+    send_delta(ask, replaces && ask->request->streaming == STREAMING_RETRACTABLE, text);
+    ask->shown_before = ask->shown_now = true;
+}
+
+static void forget_history(struct ask *ask)
+{
+    history_free(ask->history);
+    ask->history = NULL;
+}
+
+static void call_model(struct ask *ask);
+
+static void on_failure(struct ask *ask, const struct failure *failure)
+{
+    log_warning("model call failed", LOG_STR("agent", ask->worker->launch.manifest.id),
+                LOG_STR("model", ask->endpoint->name), LOG_STR("cause", failure->cause));
+    bool irrevocable = ask->shown_now && ask->request->streaming == STREAMING_APPEND_ONLY;
+    if (failure->kind == FAILURE_OVERFLOW && !irrevocable && ask->overflows++ < OVERFLOW_RETRIES) {
+        ask->max_bytes = ask->sent_bytes / 2;
+        call_model(ask);
+        return;
+    }
+    model_search_failed(&ask->search, ask->arena, ask->endpoint, failure);
+    if (irrevocable)
+        give_up(ask);
+    else
+        try_next_model(ask);
+}
+
+static void on_answer(void *context, const struct answer *answer, const struct failure *failure)
+{
+    struct ask *ask = context;
+    ask->completion = NULL;
+    ask->usage.input += answer->usage.input;
+    ask->usage.cached += answer->usage.cached;
+    ask->usage.output += answer->usage.output;
+    if (failure->kind != FAILURE_NONE) {
+        on_failure(ask, failure);
+        return;
+    }
+    struct ask_result result = {.message = answer_to_message(answer, ask->arena),
+                                .truncated = answer->truncated};
+    if (result.message.calls.count || result.message.replay.len)
+        result.message.model = ask->endpoint->name;
+    ask->done(ask, &result);
+}
+
+static void call_model(struct ask *ask)
+{
+    struct worker *worker = ask->worker;
+    AUTO(arena_release) struct arena arena = {0};
+    AUTO(buf_release) struct buf system = {0};
+    prompt_write(worker->prompt, ask->request, &system);
+    size_t resets = ask->messages->items[0].role == ROLE_RESET;
+    struct model_request request = {
+        .model = ask->endpoint->model,
+        .system = buf_str(&system),
+        .turn = {ask->messages->items + resets, ask->messages->count - resets, .current = true},
+        .tools = toolbox_offer(worker->toolbox, ask->request, ask->endpoint->model, &arena),
+        .must_answer = ask->must_answer,
+    };
+    size_t sent_before = ask->sent_bytes;
+    ask->sent_bytes = window_fit(&request, ask->history, ask->max_bytes, &arena);
+    /* Nothing more could be cut, so the same request would only be refused again. */
+    if (ask->max_bytes == sent_before / 2 && ask->sent_bytes == sent_before) {
+        model_search_failed(&ask->search, ask->arena, ask->endpoint,
+                            &(struct failure){FAILURE_OVERFLOW, STR("the message is too long"), 0});
+        try_next_model(ask);
+        return;
+    }
+    ask->shown_now = false;
+    ask->completion =
+        completion_start(worker->http, ask->endpoint, &request, worker->launch.limits.reply_bytes,
+                         &(struct completion_hooks){on_text, on_answer, ask});
+}
+
+static void build_history(struct ask *ask, const struct messages *stored)
+{
+    ask->history = history_build(ask->request->session, ask->endpoint, stored, ask->request->turn);
+}
+
+static void on_loaded(void *context, const struct error *error)
+{
+    struct ask *ask = context;
+    ask->loading = false;
+    if (!error)
+        build_history(ask, &ask->query.found);
+    arena_release(&ask->query_arena);
+    if (error)
+        fail(ask, OUTCOME_UNAVAILABLE, str_from(error->message));
+    else if (ask->expired)
+        ask_expire(ask);
+    else
+        call_model(ask);
+}
+
+static void prepare_history(void *context)
+{
+    struct ask *ask = context;
+    if (ask->history && history_endpoint(ask->history) != ask->endpoint)
+        forget_history(ask);
+    if (!ask->history && (ask->request->one_off || ask->messages->items[0].role == ROLE_RESET))
+        build_history(ask, &(struct messages){0});
+    if (ask->history) {
+        call_model(ask);
+        return;
+    }
+    ask->loading = true;
+    ask->query = (struct store_query){.session = ask->request->session,
+                                      .max_bytes = window_bytes(ask->endpoint->model),
+                                      .arena = &ask->query_arena};
+    ask->worker->store->load(ask->worker->store, &ask->query, on_loaded, ask);
+}
+
+static void try_next_model(struct ask *ask)
+{
+    int64_t wait_ms = 0;
+    const struct endpoint *endpoint = model_search_next(&ask->search, ask->arena, &wait_ms);
+    if (!endpoint) {
+        give_up(ask);
+        return;
+    }
+    if (endpoint != ask->endpoint) {
+        ask->endpoint = endpoint;
+        ask->max_bytes = window_bytes(endpoint->model);
+        ask->overflows = 0;
+    }
+    ask->sent_bytes = 0;
+    if (!wait_ms) {
+        prepare_history(ask);
+        return;
+    }
+    if (!ask->wait.event)
+        timer_init(&ask->wait, ask->worker->loop, prepare_history, ask);
+    timer_start(&ask->wait, wait_ms);
+}
+
+void ask_start(struct ask *ask, bool must_answer)
+{
+    ask->must_answer = must_answer;
+    model_search_begin(&ask->search, ask->worker->models, &ask->worker->launch.limits, ask->arena);
+    try_next_model(ask);
+}
+
+void ask_expire(struct ask *ask)
+{
+    ask->expired = true;
+    if (ask->loading)
+        return;
+    completion_cancel(ask->completion);
+    ask->completion = NULL;
+    fail(ask, OUTCOME_TIMED_OUT, STR("the turn ran out of time"));
+}
+
+void ask_release(struct ask *ask)
+{
+    timer_release(&ask->wait);
+    forget_history(ask);
+}

@@ -1,0 +1,37 @@
+/* Which of an agent's models to call next. Each is tried in order; when all have failed, those
+ * whose failure may pass are tried again after a wait. What one turn learns of a model, a stated
+ * rate limit or a time-out, spares the others; nothing else is held against it. */
+#ifndef OCL_WORKER_MODEL_POOL_H
+#define OCL_WORKER_MODEL_POOL_H
+
+#include "engine/provider/completion.h"
+#include "stdlib/artifact/limits.h"
+#include "stdlib/artifact/manifest.h"
+
+struct model_pool;
+
+struct model_pool *model_pool_new(struct arena *arena, const struct manifest *manifest,
+                                  const struct worker_secrets *secrets);
+
+const struct endpoint *model_pool_primary(const struct model_pool *pool);
+
+/* One search for an answer. */
+struct model_search {
+    struct model_pool *pool;
+    const struct limits *limits;
+    enum { MODEL_UNTRIED, MODEL_TRIED, MODEL_GIVEN_UP } * states;
+    uint32_t round;
+    struct failure failure; /* the most telling so far */
+};
+
+void model_search_begin(struct model_search *search, struct model_pool *pool,
+                        const struct limits *limits, struct arena *arena);
+
+/* The model to call after *wait_ms, or NULL when none is left. */
+const struct endpoint *model_search_next(struct model_search *search, struct arena *arena,
+                                         int64_t *wait_ms);
+
+void model_search_failed(struct model_search *search, struct arena *arena,
+                         const struct endpoint *endpoint, const struct failure *failure);
+
+#endif

@@ -1,0 +1,97 @@
+#include "engine/worker/syscall_filter.h"
+
+#include "stdlib/base/alloc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { SOCKET_TYPE_MASK = 0xf };
+
+/* clang-format off */
+static const int always_allowed[] = {
+    /* Memory, threads and signals. */
+    SCMP_SYS(brk), SCMP_SYS(mmap), SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(mprotect),
+    SCMP_SYS(madvise), SCMP_SYS(futex), SCMP_SYS(set_robust_list), SCMP_SYS(rseq),
+    SCMP_SYS(sched_yield), SCMP_SYS(sched_getaffinity), SCMP_SYS(rt_sigaction),
+    SCMP_SYS(rt_sigprocmask), SCMP_SYS(rt_sigreturn), SCMP_SYS(sigaltstack),
+    SCMP_SYS(restart_syscall), SCMP_SYS(exit), SCMP_SYS(exit_group),
+    /* Facts about itself. */
+    SCMP_SYS(getpid), SCMP_SYS(gettid), SCMP_SYS(getuid), SCMP_SYS(geteuid), SCMP_SYS(getgid),
+    SCMP_SYS(getegid), SCMP_SYS(getcwd), SCMP_SYS(uname), SCMP_SYS(sysinfo), SCMP_SYS(getrandom),
+    SCMP_SYS(clock_gettime), SCMP_SYS(clock_getres), SCMP_SYS(gettimeofday), SCMP_SYS(nanosleep),
+    SCMP_SYS(clock_nanosleep),
+    /* Files, as far as Landlock allows. */
+    SCMP_SYS(open), SCMP_SYS(openat), SCMP_SYS(openat2), SCMP_SYS(close), SCMP_SYS(dup),
+    SCMP_SYS(read), SCMP_SYS(readv), SCMP_SYS(pread64), SCMP_SYS(write), SCMP_SYS(writev),
+    SCMP_SYS(pwrite64), SCMP_SYS(lseek), SCMP_SYS(stat), SCMP_SYS(lstat), SCMP_SYS(fstat),
+    SCMP_SYS(newfstatat), SCMP_SYS(statx), SCMP_SYS(access), SCMP_SYS(faccessat),
+    SCMP_SYS(faccessat2), SCMP_SYS(readlink), SCMP_SYS(readlinkat), SCMP_SYS(getdents64),
+    SCMP_SYS(fsync), SCMP_SYS(fdatasync), SCMP_SYS(ftruncate), SCMP_SYS(flock), SCMP_SYS(mkdir),
+    SCMP_SYS(mkdirat), SCMP_SYS(unlink), SCMP_SYS(unlinkat), SCMP_SYS(rename), SCMP_SYS(renameat),
+    SCMP_SYS(renameat2), SCMP_SYS(umask), SCMP_SYS(memfd_create),
+    /* Waiting. */
+    SCMP_SYS(epoll_ctl), SCMP_SYS(epoll_wait), SCMP_SYS(epoll_pwait), SCMP_SYS(epoll_pwait2),
+    SCMP_SYS(poll), SCMP_SYS(ppoll), SCMP_SYS(pipe2), SCMP_SYS(eventfd2),
+    /* Sockets that it was allowed to make. */
+    SCMP_SYS(connect), SCMP_SYS(sendto), SCMP_SYS(sendmsg), SCMP_SYS(sendmmsg), SCMP_SYS(recvfrom),
+    SCMP_SYS(recvmsg), SCMP_SYS(getsockname), SCMP_SYS(getpeername), SCMP_SYS(getsockopt),
+    SCMP_SYS(setsockopt), SCMP_SYS(shutdown),
+};
+/* clang-format on */
+
+/* Not F_SETOWN, by which a descriptor can signal another process. */
+static const unsigned allowed_fcntls[] = {F_GETFD, F_SETFD, F_GETFL,  F_SETFL,
+                                          F_GETLK, F_SETLK, F_SETLKW, F_DUPFD_CLOEXEC};
+static const unsigned allowed_ioctls[] = {FIONREAD, FIONBIO};
+static const unsigned allowed_families[] = {AF_INET, AF_INET6};
+
+/* Allows a call when one argument, under a mask, has this value. */
+static bool allow_if(scmp_filter_ctx filter, int call, unsigned argument, uint64_t mask,
+                     uint64_t value)
+{
+    struct scmp_arg_cmp test = {argument, SCMP_CMP_MASKED_EQ, mask, value};
+    return seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, call, 1, &test) == 0;
+}
+
+static bool allow_each(scmp_filter_ctx filter, int call, unsigned argument, const unsigned *values,
+                       size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!allow_if(filter, call, argument, UINT32_MAX, values[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool add_rules(scmp_filter_ctx filter)
+{
+    for (size_t i = 0; i < COUNT_OF(always_allowed); i++) {
+        if (seccomp_rule_add(filter, SCMP_ACT_ALLOW, always_allowed[i], 0) != 0)
+            return false;
+    }
+    /* Threads are for name lookups. A filter cannot read clone3's flags, so glibc is sent back to
+     * clone. A pair of datagram sockets could be aimed at any path, so only streams may be paired.
+     */
+    return seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0) == 0 &&
+           allow_if(filter, SCMP_SYS(clone), 0, CLONE_THREAD, CLONE_THREAD) &&
+           allow_if(filter, SCMP_SYS(socketpair), 1, SOCKET_TYPE_MASK, SOCK_STREAM) &&
+           allow_if(filter, SCMP_SYS(tgkill), 0, UINT32_MAX, (uint64_t)getpid()) &&
+           allow_each(filter, SCMP_SYS(socket), 0, allowed_families, COUNT_OF(allowed_families)) &&
+           allow_each(filter, SCMP_SYS(fcntl), 1, allowed_fcntls, COUNT_OF(allowed_fcntls)) &&
+           allow_each(filter, SCMP_SYS(ioctl), 1, allowed_ioctls, COUNT_OF(allowed_ioctls));
+}
+
+bool syscall_filter_install(struct error *error)
+{
+    scmp_filter_ctx filter = allocated(seccomp_init(SCMP_ACT_ERRNO(EPERM)));
+    int result = add_rules(filter) ? seccomp_load(filter) : -EINVAL;
+    seccomp_release(filter);
+    return result == 0 ||
+           error_set(error, "cannot install the seccomp filter: %s", strerror(-result));
+}

@@ -1,0 +1,10 @@
+/* The system calls that a worker may make. It cannot run a program, fork, signal or trace another
+ * process, listen, or reach a Unix socket. */
+#ifndef OCL_WORKER_SYSCALL_FILTER_H
+#define OCL_WORKER_SYSCALL_FILTER_H
+
+#include "stdlib/base/error.h"
+
+MUST_USE bool syscall_filter_install(struct error *error);
+
+#endif

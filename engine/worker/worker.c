@@ -1,0 +1,124 @@
+#include "engine/worker/worker.h"
+
+#include "engine/core/log.h"
+#include "engine/net/http_client.h"
+#include "engine/store/store.h"
+#include "engine/tools/toolbox.h"
+#include "engine/worker/confine.h"
+#include "engine/worker/history.h"
+#include "engine/worker/model_pool.h"
+#include "engine/worker/prompt.h"
+#include "engine/worker/recap.h"
+#include "engine/worker/service_client.h"
+#include "engine/worker/turn.h"
+#include "stdlib/base/file.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+static bool open_folders(struct worker *worker, struct error *error)
+{
+    const struct launch *launch = &worker->launch;
+    worker->workspace = roots_resolve(&launch->roots, &worker->arena, launch->manifest.workspace);
+    worker->state_dir = roots_resolve(&launch->roots, &worker->arena, launch->manifest.state_dir);
+    if (!folder_make(worker->state_dir.ptr, 0700, error) ||
+        !folder_make(worker->workspace.ptr, 0700, error))
+        return false;
+    worker->workspace_fd = open(worker->workspace.ptr, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return worker->workspace_fd >= 0 ||
+           error_errno(error, "cannot open the workspace %s", worker->workspace.ptr);
+}
+
+static bool start(struct worker *worker, struct error *error)
+{
+    const struct manifest *manifest = &worker->launch.manifest;
+    VEC_EACH (variable, &worker->secrets.environment)
+        setenv(variable->name.ptr, variable->value.ptr, true);
+    tzset();
+    if (!open_folders(worker, error) || !confine_worker(worker, error))
+        return false;
+    worker->store = store_open(worker->loop, &manifest->session_store, worker->state_dir, error);
+    if (!worker->store)
+        return false;
+    worker->http = http_client_new(worker->loop);
+    worker->models = model_pool_new(&worker->arena, manifest, &worker->secrets);
+    worker->prompt = prompt_cache_new(&worker->arena, manifest, worker->workspace_fd);
+    worker->histories =
+        history_cache_new(&worker->arena, worker->launch.limits.history_cache_bytes);
+    worker->services = service_client_new(&worker->arena, worker->gateway);
+    worker->toolbox = toolbox_open(worker);
+    return true;
+}
+
+static void on_end(void *context, UNUSED bool violation)
+{
+    struct worker *worker = context;
+    link_close(worker->gateway);
+    worker->gateway = NULL;
+    event_base_loopbreak(worker->loop);
+}
+
+static void on_secrets(void *context, const void *message)
+{
+    struct worker *worker = context;
+    struct error error;
+    record_clone(&worker_secrets_record, message, &worker->arena, &worker->secrets);
+    if (!start(worker, &error)) {
+        LINK_SEND(worker->gateway, worker_failure,
+                  &(struct worker_failure){str_from(error.message)});
+        on_end(worker, false);
+    }
+}
+
+static void on_turn(void *worker, const void *request)
+{
+    turn_start(worker, request);
+}
+
+static void on_history(void *worker, const void *request)
+{
+    recap_start(worker, request);
+}
+
+static void on_service_reply(void *context, const void *reply)
+{
+    const struct worker *worker = context;
+    service_client_deliver(worker->services, reply);
+}
+
+static void on_ping(void *context, const void *ping)
+{
+    const struct worker *worker = context;
+    link_send(worker->gateway, MESSAGE_ping, ping);
+}
+
+static const struct link_handlers handlers = {
+    .on[MESSAGE_worker_secrets] = on_secrets,
+    .on[MESSAGE_turn_request] = on_turn,
+    .on[MESSAGE_history_request] = on_history,
+    .on[MESSAGE_service_reply] = on_service_reply,
+    .on[MESSAGE_ping] = on_ping,
+    .on_end = on_end,
+};
+
+int worker_main(int gateway_fd, int launch_fd)
+{
+    struct worker worker = {.workspace_fd = -1};
+    struct error error;
+    if (!launch_file_read(launch_fd, &worker.arena, &worker.launch, &error)) {
+        log_error("cannot start a worker", LOG_TEXT("cause", error.message));
+        return EXIT_FAILURE;
+    }
+    fd_close(&launch_fd);
+    prctl(PR_SET_NAME, arena_printf(&worker.arena, "ocl:%s", worker.launch.manifest.id.ptr).ptr);
+    worker.loop = loop_new();
+    worker.gateway = link_open(worker.loop, gateway_fd, &handlers, &worker);
+    event_base_dispatch(worker.loop);
+
+    /* The process is about to end, so only the store has anything to put in order. */
+    if (worker.store)
+        worker.store->close(worker.store);
+    return EXIT_SUCCESS;
+}
