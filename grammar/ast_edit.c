@@ -133,3 +133,9 @@ struct ast *ast_take_children(struct ast *container)
     container->size = 0;
     return first;
 }
+
+void ast_forget_written(struct ast *node)
+{
+    if (node->extra)
+        node->extra->written = (struct str){0};
+}

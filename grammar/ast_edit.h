@@ -36,6 +36,8 @@ static inline void ast_set_text(struct ast *node, struct str text)
 
 /* Changes a string's value and leaves its ast_written() as it is. */
 void ast_substitute(struct ast_pool *pool, struct ast *node, struct str text);
+/* Makes ast_written() follow the value again. */
+void ast_forget_written(struct ast *node);
 
 void ast_set_origin(struct ast_pool *pool, struct ast *node, const struct ast *origin);
 void ast_set_includer(struct ast_pool *pool, struct ast *node, const struct ast *includer);

@@ -1,12 +1,15 @@
 #include "compiler/config/config.h"
 
+#include "compiler/config/migrate/migrate.h"
 #include "compiler/config/read.h"
 #include "compiler/config/rules.h"
 #include "compiler/config/validate.h"
 #include "compiler/config/variables.h"
+#include "compiler/config/verdict/verdict.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/unicode.h"
 
+#include <ctype.h>
 #include <errno.h>
 
 enum target target_named(struct str name)
@@ -75,6 +78,22 @@ static void check_one_roster(struct config *config, const struct ast *agents)
     }
 }
 
+/* What follows a hyphen, as in 2026.9.6-beta.1, is no part of the order. */
+static void check_release(struct config *config)
+{
+    const struct ast *written_by = ast_at(config->root, "meta.lastTouchedVersion");
+    struct str release;
+    struct str suffix;
+    str_cut(ast_str(written_by), '-', &release, &suffix);
+    str_consume(&release, STR("v"));
+    if (!isdigit((unsigned char)str_ptr(release)[0]) ||
+        strverscmp(arena_copy(&config->arena, release).ptr, schema_release) <= 0)
+        return;
+    diag_at(&config->diags, SEVERITY_NOTE, RULE_ID(newer_release), written_by,
+            "a newer OpenClaw wrote this file; occ knows %s, and may reject keys added since",
+            schema_release);
+}
+
 /* Reads and parses the config's own file. A file that is too large gives a NULL root. */
 static bool open_config(struct config *config, const char *path, struct ast **root,
                         struct error *error)
@@ -127,11 +146,15 @@ bool config_load(struct config *config, const struct config_options *options, st
         return true;
     read_includes(config, root);
     variables_substitute(config, root);
+    if (ast_is(root, AST_OBJECT) && !config->misshapen)
+        migrate(config, root);
     validate(config, root);
     variables_settle(config, root);
     if (!config->garbled && ast_is(root, AST_OBJECT)) {
         config->root = root;
         check_one_roster(config, ast_get(root, "agents"));
+        verdict(config);
+        check_release(config);
     }
     return true;
 }

@@ -26,6 +26,14 @@ enum config_purpose {
     CONFIG_FOR_REPORT,  /* a "// occ: target" comment counts */
     CONFIG_FOR_CHECK,   /* likewise, and each unset variable gets a note */
     CONFIG_FOR_COMPILE, /* the comment is ignored */
+    CONFIG_FOR_FIX,     /* the comment counts, and each migration is a note on what was done */
+};
+
+/* A value that a migration took out of its place, or gave another scalar. What it put in their
+ * stead is in the tree, with an ast_origin(). */
+struct config_change {
+    const struct ast *node;
+    bool is_removal;
 };
 
 struct config_options {
@@ -50,8 +58,10 @@ struct config {
     struct str folder;    /* of the config, as spelt in its path; NUL-terminated */
     struct map variables; /* from .env files and env.vars; see config_variable() */
     const struct map *texts;
-    bool garbled;   /* some file has a syntax error, or could not be included */
-    bool misshapen; /* so badly that values may be under the wrong keys */
+    VEC(struct config_change) changes;
+    VEC(struct ast *) secret_refs; /* every {source, provider, id} */
+    bool garbled;                  /* some file has a syntax error, or could not be included */
+    bool misshapen;                /* so badly that values may be under the wrong keys */
     bool has_templates;
 };
 

@@ -5,10 +5,25 @@ libconfig_a_SOURCES = \
 	compiler/config/config.h \
 	compiler/config/diag.c \
 	compiler/config/diag.h \
+	compiler/config/fix/fix.c \
+	compiler/config/fix/fix.h \
+	compiler/config/fix/layout.c \
+	compiler/config/fix/layout.h \
+	compiler/config/fix/patch.c \
+	compiler/config/fix/patch.h \
+	compiler/config/fix/print.c \
 	compiler/config/formats.def \
 	compiler/config/include.c \
+	compiler/config/migrate/migrate.c \
+	compiler/config/migrate/migrate.h \
+	compiler/config/migrate/migration.c \
+	compiler/config/migrate/migration.h \
+	compiler/config/migrate/roster.c \
+	compiler/config/migrate/steps.c \
 	compiler/config/mismatch.c \
 	compiler/config/mismatch.h \
+	compiler/config/paths.c \
+	compiler/config/paths.h \
 	compiler/config/pattern.c \
 	compiler/config/pattern.h \
 	compiler/config/privacy.c \
@@ -30,4 +45,13 @@ libconfig_a_SOURCES = \
 	compiler/config/validate.h \
 	compiler/config/variables.c \
 	compiler/config/variables.h \
+	compiler/config/verdict/agents.c \
+	compiler/config/verdict/check.h \
+	compiler/config/verdict/checks.def \
+	compiler/config/verdict/gateway.c \
+	compiler/config/verdict/models.c \
+	compiler/config/verdict/plugins.c \
+	compiler/config/verdict/tools.c \
+	compiler/config/verdict/verdict.c \
+	compiler/config/verdict/verdict.h \
 	$(SCHEMA_SOURCES)

@@ -278,13 +278,6 @@ void mismatch_missing_key(struct config *config, const struct ast *object, struc
                 subject(diags, object), STR_ARG(key));
 }
 
-void mismatch_unquoted_id(struct config *config, const struct ast *node)
-{
-    struct diag *diag = diag_at(&config->diags, SEVERITY_ERROR, RULE_ID(unquoted_id), node,
-                                "OpenClaw needs this id in quotes");
-    diag_hint(&config->diags, diag, "'occ fix' adds them");
-}
-
 void mismatch_extension(struct config *config, const struct ast *node, bool is_key)
 {
     struct diags *diags = &config->diags;

@@ -20,7 +20,6 @@ void mismatch_unknown_key(struct config *config, const struct ast *member,
 void mismatch_key_form(struct config *config, const struct ast *member,
                        const struct schema_node *names);
 void mismatch_missing_key(struct config *config, const struct ast *object, struct str key);
-void mismatch_unquoted_id(struct config *config, const struct ast *node);
 void mismatch_extension(struct config *config, const struct ast *node, bool is_key);
 
 /* The key of the schema that a member's is a slip for. */

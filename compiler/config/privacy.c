@@ -2,6 +2,7 @@
 
 #include "compiler/config/template.h"
 #include "grammar/json5.h"
+#include "stdlib/prelude/schema/places.h"
 
 #include <ctype.h>
 
@@ -54,6 +55,22 @@ bool privacy_allows(const struct ast *node)
         return true;
     return ast_has(node, AST_KNOWN) && !ast_has(node, AST_SECRET) && !is_argument(node) &&
            !privacy_suspects(text);
+}
+
+bool privacy_is_secret(const struct ast *node)
+{
+    struct str text = ast_written(node);
+    if (!ast_is(node, AST_STRING) || !text.len || is_one_variable(text))
+        return false;
+    if (ast_has(node, AST_KNOWN))
+        return ast_has(node, AST_SECRET) ||
+               ((is_argument(node) || str_contains(text, STR("://"))) && privacy_suspects(text));
+    /* Under a key that is misspelt, or one that was dropped. */
+    for (; node && !ast_has(node, AST_KNOWN); node = node->parent) {
+        if (ast_has(node, AST_INVALID) || place_is_secret(ast_key(node)))
+            return true;
+    }
+    return ast_has(node, AST_SECRET);
 }
 
 static void set_hidden(struct excerpts *excerpts, struct span span, bool hidden)

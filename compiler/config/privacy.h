@@ -12,6 +12,10 @@ bool privacy_allows(const struct ast *node);
 /* Whether text looks like a key, or like a URL with one, wherever it stands. */
 bool privacy_suspects(struct str text);
 
+/* The narrower question, for a patch, which must show what it can: whether a string is a secret, or
+ * may well be one. */
+bool privacy_is_secret(const struct ast *node);
+
 /* Which bytes of each file are hidden: the comments, and every value that may not be quoted. Set
  * diags and leave the rest zero. */
 struct excerpts {

@@ -2,7 +2,9 @@
  * needed when several branches of a union are left after a look at their types and tags. */
 #include "compiler/config/validate.h"
 
+#include "compiler/config/migrate/migration.h"
 #include "compiler/config/mismatch.h"
+#include "compiler/config/rules.h"
 #include "stdlib/base/unicode.h"
 #include "stdlib/prelude/schema/places.h"
 
@@ -323,14 +325,16 @@ static unsigned check_union(struct walk walk, struct ast *node, const struct sch
 
 static unsigned check_bare_id(struct walk walk, struct ast *node)
 {
-    if (!is_for_engine(walk)) {
-        if (blame(walk, node))
-            mismatch_unquoted_id(walk.config, node);
-        return 1;
+    bool is_error = !is_for_engine(walk);
+    if (walk.is_trial)
+        return is_error;
+    node->kind = AST_STRING;
+    if (is_error && !walk.config->misshapen) {
+        migration_report(walk.config, RULE_ID(unquoted_id), node, ast_span(node),
+                         "OpenClaw needs this id in quotes");
+        migration_rewrite(walk.config, node, AST_STRING, ast_str(node));
     }
-    if (!walk.is_trial)
-        node->kind = AST_STRING;
-    return 0;
+    return is_error;
 }
 
 static void mark(struct walk walk, struct ast *node, const struct schema_node *schema)
@@ -341,6 +345,8 @@ static void mark(struct walk walk, struct ast *node, const struct schema_node *s
         ast_mark(node, AST_KNOWN);
     if (walk.inherited & SCHEMA_SECRET)
         ast_mark(node, AST_SECRET);
+    if (schema->flags & SCHEMA_REFERENCE)
+        *VEC_PUSH(&walk.config->arena, &walk.config->secret_refs) = node;
 }
 
 static unsigned check(struct walk walk, struct ast *node, const struct schema_node *schema)

@@ -4,12 +4,16 @@ SCHEMA_INPUTS = \
 	stdlib/prelude/schema/corrections.json \
 	stdlib/prelude/schema/extensions.json
 SCHEMA_SOURCES = \
+	stdlib/prelude/schema/aliases.def \
+	stdlib/prelude/schema/known.h \
 	stdlib/prelude/schema/places.c \
 	stdlib/prelude/schema/places.h \
+	stdlib/prelude/schema/retired.def \
+	stdlib/prelude/schema/retired_models.def \
 	stdlib/prelude/schema/schema.h
 SCHEMA_GENERATED = stdlib/prelude/schema/tables.gen.c
 
-EXTRA_DIST += $(SCHEMA_INPUTS) stdlib/prelude/schema/openclaw.LICENSE
+EXTRA_DIST += $(SCHEMA_INPUTS) stdlib/prelude/schema/openclaw.LICENSE stdlib/prelude/schema/update.mjs
 CLEANFILES += $(SCHEMA_GENERATED)
 
 noinst_PROGRAMS += stdlib/prelude/schema/generate
