@@ -1,0 +1,44 @@
+include stdlib/prelude/tables.mk
+
+bin_PROGRAMS += occ
+occ_LDADD = libconfig.a libgrammar.a libprelude.a $(STDLIB) $(BASE_LIBS) $(COMPILER_LIBS)
+occ_SOURCES = \
+	compiler/commands/check.c \
+	compiler/commands/command.c \
+	compiler/commands/command.h \
+	compiler/commands/commands.def \
+	compiler/commands/compile.c \
+	compiler/commands/manifest.c \
+	compiler/commands/route.c \
+	compiler/commands/route_batch.c \
+	compiler/commands/route_batch.h \
+	compiler/emit/emit.c \
+	compiler/emit/emit.h \
+	compiler/emit/index_builder.c \
+	compiler/emit/index_builder.h \
+	compiler/lower/access.c \
+	compiler/lower/accounts.c \
+	compiler/lower/accounts.h \
+	compiler/lower/bindings.c \
+	compiler/lower/cells.c \
+	compiler/lower/cells.h \
+	compiler/lower/links.c \
+	compiler/lower/lower.c \
+	compiler/lower/lower.h \
+	compiler/lower/manifest.c \
+	compiler/lower/models.c \
+	compiler/lower/policy.c \
+	compiler/lower/policy.h \
+	compiler/lower/program.h \
+	compiler/lower/roster.c \
+	compiler/lower/sandbox.c \
+	compiler/lower/secrets.c \
+	compiler/lower/services.c \
+	compiler/lower/settings.c \
+	compiler/lower/skills.c \
+	compiler/lower/tools.c \
+	compiler/lower/unsupported.c \
+	compiler/lower/values.c \
+	compiler/main.c \
+	compiler/pipeline.c \
+	compiler/pipeline.h

@@ -11,7 +11,7 @@ RECORD(web_access, FIELD(web_access, private_hosts), FIELD(web_access, search_pr
        FIELD(web_access, search_key), FIELD_RECORD(web_access, search_base, guarded_url),
        FIELD(web_access, browser_path));
 RECORD(github_access, FIELD(github_access, token), FIELD(github_access, write),
-       FIELD(github_access, api_root));
+       FIELD_RECORD(github_access, api_root, guarded_url));
 
 RECORD(tool_filter, FIELD(tool_filter, allow), FIELD(tool_filter, deny));
 RECORD(mcp_server, FIELD(mcp_server, name), FIELD(mcp_server, command), FIELD(mcp_server, args),

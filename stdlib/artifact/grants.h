@@ -35,7 +35,7 @@ struct web_access {
 struct github_access {
     struct str token; /* a secret that only the gateway gets */
     bool write;
-    struct str api_root;
+    struct guarded_url api_root;
 };
 
 /* Patterns in which "*" is any run of characters. Deny wins; an empty allow list admits all. */

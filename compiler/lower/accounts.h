@@ -1,0 +1,27 @@
+/* A channel's accounts, each of which inherits from the channel what it omits. */
+#ifndef OCL_LOWER_ACCOUNTS_H
+#define OCL_LOWER_ACCOUNTS_H
+
+#include "compiler/lower/lower.h"
+#include "stdlib/prelude/channels.h"
+
+struct account {
+    struct str channel;
+    struct str id;
+    const struct channel_profile *profile;
+    struct ast *own; /* NULL for a default account that "accounts" does not list */
+    struct ast *shared;
+};
+
+struct accounts {
+    VEC_FIELDS(struct account);
+};
+
+/* Those that a member of "channels" lists, and the default account in any case. */
+struct accounts accounts_of(struct lowering *lowering, struct str name, struct ast *channel);
+
+/* The value at a dotted path. */
+struct ast *account_setting(const struct account *account, const char *path);
+bool account_is_enabled(const struct account *account);
+
+#endif

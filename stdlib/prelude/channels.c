@@ -1,0 +1,64 @@
+#include "stdlib/prelude/channels.h"
+
+const struct channel_profile channel_profiles[] = {
+    {
+        .name = "telegram",
+        .rooms_key = "groups",
+        .inner_key = "topics",
+        .short_prefix = "tg:",
+        .checks_room_senders = true,
+        .needs_listed_rooms = true,
+        .open_limits_rooms = true,
+        .topics_choose_agents = true,
+        .api_root = "https://api.telegram.org",
+        .tokens = {{"botToken", "TELEGRAM_BOT_TOKEN", "tokenFile"}, {"webhookSecret", NULL, NULL}},
+    },
+    {
+        .name = "discord",
+        .layout = LAYOUT_GUILDS,
+        .rooms_key = "guilds",
+        .inner_key = "channels",
+        .short_prefix = "user:",
+        .needs_listed_rooms = true,
+        .rooms_by_name = true,
+        .has_group_chats = true,
+        .api_root = "https://discord.com/api/v10",
+        .tokens = {{"token", "DISCORD_BOT_TOKEN", NULL}},
+    },
+    {
+        .name = "slack",
+        .rooms_key = "channels",
+        .short_prefix = "user:",
+        .needs_listed_rooms = true,
+        .wildcard_fills_all = true,
+        .has_group_chats = true,
+        .upper_case_ids = true,
+        .api_root = "https://slack.com/api",
+        .tokens = {{"botToken", "SLACK_BOT_TOKEN", NULL},
+                   {"appToken", "SLACK_APP_TOKEN", NULL},
+                   {"signingSecret", NULL, NULL}},
+    },
+    {
+        .name = "msteams",
+        .layout = LAYOUT_TEAMS,
+        .rooms_key = "teams",
+        .inner_key = "channels",
+        .checks_room_senders = true,
+        .open_limits_rooms = true,
+    },
+    {.rooms_key = "groups", .checks_room_senders = true, .open_limits_rooms = true},
+};
+
+const struct channel_profile *channel_profile_of(struct str channel)
+{
+    const struct channel_profile *profile = channel_profiles;
+    while (profile->name && !str_is(channel, profile->name))
+        profile++;
+    return profile;
+}
+
+bool channel_has_policy(struct str key)
+{
+    return !str_is(key, "defaults") && !str_is(key, "modelByChannel") &&
+           !str_is(key, WEBCHAT_CHANNEL);
+}

@@ -1,0 +1,42 @@
+/* How each channel spells its access rules and its credentials. */
+#ifndef OCL_PRELUDE_CHANNELS_H
+#define OCL_PRELUDE_CHANNELS_H
+
+#include "stdlib/artifact/access.h"
+
+struct channel_token {
+    const char *key;
+    const char *variable; /* serves the default account when the key is not set */
+    const char *file_key; /* names a file that holds the token */
+};
+
+enum { CHANNEL_TOKENS_MAX = 3 };
+
+struct channel_profile {
+    const char *name;
+    enum access_layout layout;
+    const char *rooms_key;
+    const char *inner_key;    /* the places within one of those */
+    const char *short_prefix; /* may stand before a sender's id, as "<name>:" may */
+    bool checks_room_senders; /* by groupAllowFrom */
+    bool needs_listed_rooms;  /* under "allowlist", even if groupAllowFrom names senders */
+    bool open_limits_rooms;   /* under "open", a list of rooms still counts */
+    bool wildcard_fills_all;  /* a room takes from "*" all that it omits, not just its tools
+                                 and requireMention */
+    bool rooms_by_name;       /* an inner key that is no number is a room's name */
+    bool has_group_chats;
+    bool upper_case_ids;
+    bool topics_choose_agents;
+    const char *api_root; /* NULL unless the engine can run this channel itself */
+    struct channel_token tokens[CHANNEL_TOKENS_MAX]; /* the first is required */
+};
+
+/* Ends in the generic form, which has no name. */
+extern const struct channel_profile channel_profiles[];
+
+const struct channel_profile *channel_profile_of(struct str channel);
+
+/* Whether a key of "channels" is a channel with access rules. */
+bool channel_has_policy(struct str key);
+
+#endif

@@ -1,0 +1,30 @@
+/* OpenClaw's settings that the engine does not have, and those that switch a tool off. */
+#ifndef OCL_PRELUDE_UNSUPPORTED_H
+#define OCL_PRELUDE_UNSUPPORTED_H
+
+#include "stdlib/prelude/tools.h"
+
+/* What a path starts from. */
+enum setting_place {
+    AT_ROOT = 1 << 0,
+    AT_DEFAULTS = 1 << 1, /* agents.defaults */
+    AT_AGENT = 1 << 2,    /* whose own value hides the other two */
+    AT_CHANNEL = 1 << 3,  /* and each of its accounts */
+    AT_PROVIDER = 1 << 4,
+    AT_MCP_SERVER = 1 << 5,
+};
+
+struct setting_effect {
+    unsigned places;
+    const char *path;
+    /* Separated by spaces. If NULL, any value counts but false, "off", an empty one and an object
+     * with enabled: false. */
+    const char *values;
+    const char *lack; /* what the engine lacks; NULL if it does as the setting says */
+    uint64_t withheld;
+};
+
+/* Ends in a row with no path. */
+extern const struct setting_effect setting_effects[];
+
+#endif
