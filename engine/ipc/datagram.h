@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { DATAGRAM_MAX_FDS = 4 };
+enum { DATAGRAM_MAX_FDS = 8 };
 
 struct fds {
     int items[DATAGRAM_MAX_FDS];
