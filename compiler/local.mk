@@ -8,10 +8,15 @@ occ_SOURCES = \
 	compiler/commands/command.h \
 	compiler/commands/commands.def \
 	compiler/commands/compile.c \
+	compiler/commands/describe.c \
+	compiler/commands/describe.h \
 	compiler/commands/manifest.c \
 	compiler/commands/route.c \
 	compiler/commands/route_batch.c \
 	compiler/commands/route_batch.h \
+	compiler/commands/route_explain.c \
+	compiler/commands/route_explain.h \
+	compiler/commands/table.c \
 	compiler/emit/emit.c \
 	compiler/emit/emit.h \
 	compiler/emit/index_builder.c \

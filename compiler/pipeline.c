@@ -34,7 +34,7 @@ bool unit_analyse(struct unit *unit, const struct config_options *options)
     if (!unit->config.root || unit->config.misshapen)
         return true;
     unit->program = program_lower(&unit->config);
-    /* Any further analysis of the program belongs here, where every command gets its findings. */
+    /* Lint passes over the program are called from here, so every command gets their findings. */
     return true;
 }
 

@@ -20,16 +20,6 @@ static void probe_cell(struct search *search, const struct stored_probe *probe)
         search->best = row;
 }
 
-/* Whether a peer is the kind of place that is asked for. */
-static bool peer_fits(const struct peer *peer, enum place place)
-{
-    if (place == PLACE_ANYWHERE)
-        return true;
-    if (place == PLACE_ANY_DIRECT || place == PLACE_DIRECT_ID)
-        return peer->kind == PEER_DIRECT;
-    return peer->kind == PEER_GROUP || peer->kind == PEER_CHANNEL;
-}
-
 static void probe_shape(struct search *search, const struct stored_probe *probe,
                         const struct peer *peer)
 {

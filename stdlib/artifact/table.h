@@ -65,6 +65,16 @@ static inline bool place_is_exact(enum place place)
     return place >= PLACE_DIRECT_ID;
 }
 
+/* Whether a peer is the kind of place that is asked for. */
+static inline bool peer_fits(const struct peer *peer, enum place place)
+{
+    if (place == PLACE_ANYWHERE)
+        return true;
+    if (place == PLACE_ANY_DIRECT || place == PLACE_DIRECT_ID)
+        return peer->kind == PEER_DIRECT;
+    return peer->kind == PEER_GROUP || peer->kind == PEER_CHANNEL;
+}
+
 enum tier match_tier(const struct match *match);
 
 /* A shape is an enum place with these flags. */
