@@ -57,8 +57,9 @@ void json5_mistake(struct json5_reader *reader, struct span span, const char *me
 
 void json5_missing_comma(struct json5_reader *reader, struct span next)
 {
-    /* A value that touches the next token has most likely lost its closing quote. */
-    reader->document.misshapen |= reader->previous_end == next.begin;
+    /* A string that touches the next token has most likely lost its closing quote. */
+    char last = reader->source->text.data[reader->previous_end - 1];
+    reader->document.misshapen |= reader->previous_end == next.begin && (last == '"' || last == '\'');
     struct span gap = {next.file, reader->previous_end, reader->previous_end};
     json5_mistake(reader, gap, "expected ',' after this value");
 }

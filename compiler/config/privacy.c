@@ -88,6 +88,10 @@ static void hide_atom(void *context, struct span span)
     if (first == '"' || first == '\'') {
         span.begin++;
         span.end -= text.len > 1 && text.ptr[text.len - 1] == first;
+    } else if (str_starts_with(text, STR("\xe2\x80"))) {
+        span.begin += 3; /* a curly quote */
+    } else if (first == '#') {
+        span.begin++;
     } else if (str_starts_with(text, STR("/*"))) {
         span.begin += 2;
         span.end -= str_ends_with(text, STR("*/")) ? 2 : 0;

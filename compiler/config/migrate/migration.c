@@ -206,16 +206,18 @@ static void settle(struct config *config, struct ast *node, struct ast *object, 
     diags_allow_quoting(&config->diags, node);
 }
 
+/* Both places are spelt from where the route starts. */
 static void report_move(const struct migration *migration, const struct route *route)
 {
     struct config *config = migration->config;
-    struct str place = strs_join(&config->arena, &route->keys, STR("."));
-    migration_report(config, RULE_ID(retired_key), migration->node,
-                     key_span(config, migration->node), "%s is retired; it is now %s%s",
-                     key_of(config, migration->node), diag_quote_str(&config->diags, place),
-                     route->start == migration->root && migration->node->parent != migration->root
-                         ? ", from the root"
-                         : "");
+    struct diags *diags = &config->diags;
+    const struct ast *node = migration->node;
+    struct str old = ast_key(node);
+    for (const struct ast *at = node->parent; at != route->start && at->key; at = at->parent)
+        old = arena_printf(&diags->arena, "%s.%s", at->key, old.ptr);
+    migration_report(config, RULE_ID(retired_key), node, key_span(config, node),
+                     "%s is retired; it is now %s", diag_quote_str(diags, old),
+                     diag_quote_str(diags, strs_join(&diags->arena, &route->keys, STR("."))));
 }
 
 void migration_move(const struct migration *migration, const char *to)
