@@ -10,10 +10,13 @@ occ_SOURCES = \
 	compiler/commands/compile.c \
 	compiler/commands/describe.c \
 	compiler/commands/describe.h \
+	compiler/commands/fix.c \
 	compiler/commands/manifest.c \
+	compiler/commands/parse.c \
 	compiler/commands/route.c \
 	compiler/commands/route_batch.c \
 	compiler/commands/route_batch.h \
+	compiler/commands/schema.c \
 	compiler/commands/route_explain.c \
 	compiler/commands/route_explain.h \
 	compiler/commands/table.c \
