@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-/* What goes wrong within this many tokens of a mistake is taken to be its echo. */
+/* What goes wrong within this many tokens of a mistake, on its line, is taken to be its echo. */
 enum { QUIET_TOKENS = 3 };
 
 static struct str text_of(const struct json5_reader *reader, struct span span)
@@ -34,13 +34,14 @@ static void stop(struct json5_reader *reader, enum json5_problem_kind kind, stru
 static struct json5_problem *add_mistake(struct json5_reader *reader, struct span span,
                                          const char *message)
 {
+    bool on_new_line = span.begin > reader->suspect_until && !reader->document.misshapen;
     if (span.end >= reader->suspect_until) {
         struct str rest = str_skip(buf_str(&reader->source->text), span.end);
         const char *line_end = memchr(rest.ptr, '\n', rest.len);
         reader->suspect_until =
             span.end + (uint32_t)(line_end ? (size_t)(line_end - rest.ptr) : rest.len);
     }
-    bool is_echo = reader->stopped || reader->token_count < reader->quiet_until;
+    bool is_echo = reader->stopped || (reader->token_count < reader->quiet_until && !on_new_line);
     reader->quiet_until = reader->token_count + QUIET_TOKENS;
     if (is_echo)
         return NULL;
@@ -59,7 +60,8 @@ void json5_missing_comma(struct json5_reader *reader, struct span next)
 {
     /* A string that touches the next token has most likely lost its closing quote. */
     char last = reader->source->text.data[reader->previous_end - 1];
-    reader->document.misshapen |= reader->previous_end == next.begin && (last == '"' || last == '\'');
+    reader->document.misshapen |=
+        reader->previous_end == next.begin && (last == '"' || last == '\'');
     struct span gap = {next.file, reader->previous_end, reader->previous_end};
     json5_mistake(reader, gap, "expected ',' after this value");
 }

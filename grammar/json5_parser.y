@@ -18,8 +18,9 @@
 }
 
 %code {
-#define YYLLOC_DEFAULT(result, rhs, count)                                                         \
-    ((result) = YYRHSLOC(rhs, count), (result).begin = YYRHSLOC(rhs, (count) ? 1 : 0).begin)
+/* No action needs more than where a rule starts, or for an empty one, the token before it. */
+#define YYLLOC_DEFAULT(result, rhs, count) \
+    ((result) = YYRHSLOC(rhs, (count) ? 1 : 0))
 #define json5_yylex(value, span, reader) json5_next_token(reader, span)
 #define json5_yyerror(span, reader, message) json5_mistake(reader, *(span), message)
 }
@@ -87,7 +88,7 @@ members
 member
     : key ':' value                 { $$ = json5_member($1, $3); }
     | key ':' error                 { $$ = json5_member($1, json5_damaged(reader, @2)); }
-    | key no_colon value            { $$ = json5_member($1, $3); }
+    | key no_colon value            { $1.suspect = true; $$ = json5_member($1, $3); }
     | key error                     { $$ = NULL; (void)$1; }
     | no_key container              { $$ = NULL; (void)$2; }
     ;

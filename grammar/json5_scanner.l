@@ -19,7 +19,7 @@
 }
 
 %option reentrant prefix="json5_yy" extra-type="struct json5_reader *"
-%option 8bit never-interactive nodefault noinput nounput noyywrap warn
+%option 8bit full never-interactive nodefault noinput nounput noyywrap warn
 
 WIDE_SPACE  \xc2\xa0|\xe1\x9a\x80|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80|\xef\xbb\xbf
 CURLY       \xe2\x80[\x98\x99\x9c-\x9e]

@@ -2,6 +2,7 @@
 
 #include "compiler/config/fix/fix.h"
 #include "compiler/config/report.h"
+#include "compiler/lower/program.h"
 #include "stdlib/base/file.h"
 
 #include <stdio.h>
@@ -70,6 +71,16 @@ static bool write_files(struct fix *fix, struct error *error)
     return ok;
 }
 
+static enum exit_status report_leftovers(struct config *config)
+{
+    program_lower(config);
+    if (!diags_failed(&config->diags))
+        return EXIT_FINE;
+    fputs("occ: these errors are left to mend by hand\n", stderr);
+    report_to_stderr(&config->diags, SEVERITY_ERROR);
+    return EXIT_FINDINGS;
+}
+
 static enum exit_status run(const struct invocation *invocation)
 {
     bool writes = command_value(invocation, OPTION_WRITE) != NULL;
@@ -91,16 +102,14 @@ static enum exit_status run(const struct invocation *invocation)
         command_fail("nothing was changed: %s", error.message);
         return EXIT_FINDINGS;
     }
+    if (!fix.files.count)
+        return report_leftovers(&config);
     report_changes(&config);
     if (!writes)
         print_patch(&fix, &config);
     else if (!write_files(&fix, &error))
         return command_fail("%s", error.message);
-    if (!diags_failed(&fix.result.diags))
-        return EXIT_FINE;
-    fputs("occ: these errors are left to mend by hand\n", stderr);
-    report_to_stderr(&fix.result.diags, SEVERITY_ERROR);
-    return EXIT_FINDINGS;
+    return report_leftovers(&fix.result);
 }
 
 const struct command command_fix = {

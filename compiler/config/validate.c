@@ -16,6 +16,7 @@ struct walk {
     struct config *config;
     unsigned inherited; /* SCHEMA_SECRET, SCHEMA_ID, and SCHEMA_EXTENSION once that is reported */
     bool is_trial;
+    bool is_silent; /* marks, but reports nothing */
 };
 
 static unsigned check(struct walk walk, struct ast *node, const struct schema_node *schema);
@@ -23,7 +24,7 @@ static unsigned check(struct walk walk, struct ast *node, const struct schema_no
 /* Whether to report an error about a node, which then gets no other. */
 static bool blame(struct walk walk, struct ast *node)
 {
-    if (walk.is_trial || ast_has(node, AST_INVALID))
+    if (walk.is_trial || walk.is_silent || ast_has(node, AST_INVALID))
         return false;
     ast_mark(node, AST_INVALID);
     return !walk.config->misshapen;
@@ -183,6 +184,15 @@ static bool is_stray(const struct ast *member, const struct schema_node *object)
            str_is(key, "entry");
 }
 
+/* The key that was meant says whether an excerpt may show the value. */
+static void mark_as_meant(struct walk walk, struct ast *member, const struct schema_node *object)
+{
+    struct str meant = mismatch_suggest_key(member, object).best;
+    walk.is_silent = true;
+    if (meant.len && !place_is_secret(ast_key(member)))
+        check(walk, member, &schema_nodes[validate_find_member(object, meant)->node]);
+}
+
 static unsigned check_member(struct walk walk, struct ast *member, const struct schema_node *object,
                              const struct schema_entry *entry)
 {
@@ -191,8 +201,11 @@ static unsigned check_member(struct walk walk, struct ast *member, const struct 
     if (!entry && ast_has(member, AST_SUSPECT))
         return 0;
     if (!entry && (!schema->types || (is_extension && is_stray(member, object)))) {
-        if (blame(walk, member))
+        if (blame(walk, member)) {
             mismatch_unknown_key(walk.config, member, object);
+            if (diags_want_hints(&walk.config->diags))
+                mark_as_meant(walk, member, object);
+        }
         return 1;
     }
     bool is_free = schema->types == SCHEMA_ANY_TYPE || (!entry && walk.config->misshapen);
@@ -326,7 +339,7 @@ static unsigned check_union(struct walk walk, struct ast *node, const struct sch
 static unsigned check_bare_id(struct walk walk, struct ast *node)
 {
     bool is_error = !is_for_engine(walk);
-    if (walk.is_trial)
+    if (walk.is_trial || walk.is_silent)
         return is_error;
     node->kind = AST_STRING;
     if (is_error && !walk.config->misshapen) {
@@ -345,7 +358,7 @@ static void mark(struct walk walk, struct ast *node, const struct schema_node *s
         ast_mark(node, AST_KNOWN);
     if (walk.inherited & SCHEMA_SECRET)
         ast_mark(node, AST_SECRET);
-    if (schema->flags & SCHEMA_REFERENCE)
+    if ((schema->flags & SCHEMA_REFERENCE) && !walk.is_silent)
         *VEC_PUSH(&walk.config->arena, &walk.config->secret_refs) = node;
 }
 

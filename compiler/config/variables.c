@@ -49,18 +49,20 @@ static void load_variables(struct config *config, const struct ast *root)
 
 static void add_variable(struct substitution *state, struct ast *node, struct str name)
 {
+    if (state->added_bytes > CONFIG_MAX_BYTES)
+        return;
     struct str value = config_variable(state->config, name);
     if (!value.len) {
         ast_mark(node, AST_UNSET);
         buf_printf(&state->text, "${%.*s}", STR_ARG(name));
         return;
     }
-    bool was_within_limit = state->added_bytes <= CONFIG_MAX_BYTES;
+
     state->added_bytes += value.len;
     ast_mark(node, AST_SUBSTITUTED);
     if (state->added_bytes <= CONFIG_MAX_BYTES) {
         buf_add(&state->text, value);
-    } else if (was_within_limit) {
+    } else {
         diag_at(&state->config->diags, SEVERITY_ERROR, RULE_ID(too_large), node,
                 "variables add more than %zu MiB to the config", CONFIG_MAX_BYTES / MIB);
         state->config->garbled = state->config->misshapen = true;

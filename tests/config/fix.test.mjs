@@ -109,7 +109,7 @@ test('a value that loses to its new place is named', () => {
 });
 
 test('nothing is changed if the text would not load as intended', () => {
-  const config = '{gateway: {bind: "lan"}, meta: {lastTouchedAt: "a", lastTouchedAt: "b", migrations: {}}}';
+  const config = '{meta: {lastTouchedAt: "a", migrations: {}, lastTouchedAt: "b"}}';
   const dir = folderWith(config);
   assert.deepEqual([fix(dir, ['--write']).status, readIn(dir)], [1, config]);
 });
@@ -119,6 +119,11 @@ test('what can be mended is, and the other errors are listed', () => {
   const { status, stderr } = fix(dir, ['--write']);
   assert.deepEqual([status, readIn(dir)], [1, '{gateway: {bind: "lan", prot: 1}}']);
   assert.match(stderr, /unknown key 'prot'/);
+});
+
+test('a config that needs no change still fails for its other errors', () => {
+  const { status, stdout } = fix(folderWith({ bindings: [{ agentId: 'x', match: { channel: 'slack' } }] }));
+  assert.deepEqual([status, stdout], [1, '']);
 });
 
 test('a patch leaves out the secrets near a change, and still applies', () => {

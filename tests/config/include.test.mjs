@@ -14,7 +14,7 @@ test('files merge in order under the sibling keys, and arrays are joined', () =>
     'parts/text.json5': '"second"',
   };
   const { a } = manifests('{agents: {$include: ["one.json5", "parts/two.json5"], a: {tools: ["edit"]}}}', { files });
-  assert.equal(a.systemPrompt, 'second');
+  assert.equal(a.prompt.text, 'second');
   assert.deepEqual(['read', 'write', 'edit'].filter((tool) => !a.tools.includes(tool)), []);
 });
 

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { diagnostics, errors, manifests, placed, reportOn } from './support.mjs';
 
 const prompt = (text, options, rest = {}) =>
-  manifests({ agents: { a: { system_prompt: text } }, ...rest }, options).a.systemPrompt;
+  manifests({ agents: { a: { system_prompt: text } }, ...rest }, options).a.prompt.text;
 
 test('only ${NAME} is substituted, once, and $${NAME} is literal', () => {
   assert.equal(prompt('${A} $${A} ${a} $A ${A:-d} ${1} $', { env: { A: '${B}', B: 'no' } }),

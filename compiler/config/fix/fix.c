@@ -42,6 +42,8 @@ bool fix_plan(struct fix *fix, struct config *config, const struct config_option
             !add_file(fix, &layouts, *source, error))
             return false;
     }
+    if (!fix->files.count)
+        return true;
     /* Standard input cannot be read again. */
     struct source *first = config->sources.files.items[0];
     struct buf *changed = map_get(&fix->texts, first->path);

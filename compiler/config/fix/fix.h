@@ -14,7 +14,7 @@ struct fix {
     struct arena arena;
     VEC(struct fixed_file *) files; /* those that change */
     struct map texts;               /* the same, for config_options */
-    struct config result;           /* the config as it would load afterwards */
+    struct config result; /* the config as it would load afterwards, if any file changes */
 };
 
 /* Takes a config that has a root and was loaded with these options for CONFIG_FOR_FIX. Fails unless

@@ -230,10 +230,18 @@ static void compile_union(struct builder *builder, struct draft *draft, struct j
 {
     struct draft constants = {0};
     compile_branches(builder, draft, branches_of(schema), &constants);
-    if (constants.values.count && draft->branches.count)
-        add_entry(builder, &draft->branches, STR(""), finish(builder, &constants), 0);
-    else if (constants.values.count)
+    struct strs others = draft->branches;
+    if (!constants.values.count)
+        return;
+    if (!others.count) {
         draft->values = constants.values;
+        return;
+    }
+    /* A message lists the branches in this order. */
+    draft->branches = (struct strs){0};
+    add_entry(builder, &draft->branches, STR(""), finish(builder, &constants), 0);
+    VEC_EACH (row, &others)
+        strs_push(&builder->arena, &draft->branches, *row);
 }
 
 static int by_name(const void *a, const void *b)
