@@ -104,6 +104,7 @@ void lower_access(struct lowering *lowering);
 void lower_shared_memory(struct lowering *lowering);
 void lower_manifest(struct lowering *lowering, struct agent *agent);
 void lower_models(struct lowering *lowering, struct agent *agent);
+bool lower_model_takes_tools(struct lowering *lowering, const struct model *model);
 void lower_embeddings(struct lowering *lowering, struct agent *agent);
 void lower_sandbox(struct lowering *lowering, struct agent *agent);
 void lower_skills(struct lowering *lowering, struct agent *agent);

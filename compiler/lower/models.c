@@ -281,6 +281,13 @@ void lower_models(struct lowering *lowering, struct agent *agent)
         add_named_model(lowering, agent, fallback);
 }
 
+bool lower_model_takes_tools(struct lowering *lowering, const struct model *model)
+{
+    struct str ref = join(lowering, (struct reference){model->provider, model->id});
+    return ast_bool(ast_at(lower_recall(lowering, &entry_by_ref, ref), "compat.supportsTools"),
+                    true);
+}
+
 static struct ast *search_setting(struct lowering *lowering, const struct agent *agent,
                                   const char *path)
 {

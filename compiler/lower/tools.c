@@ -314,6 +314,10 @@ void lower_tools(struct lowering *lowering, struct agent *agent)
         manifest->main_tools = tool_names(lowering, agent, &main_session, withheld);
     }
     lower_servers(lowering, agent, &usual, &main_session);
-    for (uint32_t i = 1; i < manifest->models.count; i++)
-        withhold_from_fallback(lowering, agent, &manifest->models.items[i]);
+    VEC_EACH (model, &manifest->models) {
+        if (!lower_model_takes_tools(lowering, model))
+            model->withheld_tools = manifest->main_tools;
+        else if (model != primary)
+            withhold_from_fallback(lowering, agent, model);
+    }
 }
