@@ -28,14 +28,14 @@ void index_builder_add(struct index_builder *builder, uint32_t scope, struct str
 /* Robin Hood insertion: a key that has come further takes the slot, which keeps every run short. */
 static bool place(struct table *table, uint64_t hash, struct index_slot slot)
 {
-    for (uint8_t steps = 0; steps < INDEX_MAX_STEPS; steps++) {
+    for (unsigned steps = 0; steps < INDEX_MAX_STEPS; steps++) {
         size_t at = hash++ & (table->size - 1);
         struct index_slot resident = table->slots[at];
         uint8_t resident_steps = table->steps[at];
         if (resident.tag && resident_steps >= steps)
             continue;
         table->slots[at] = slot;
-        table->steps[at] = steps;
+        table->steps[at] = (uint8_t)steps;
         if (!resident.tag)
             return true;
         slot = resident;

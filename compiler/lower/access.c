@@ -240,7 +240,7 @@ static struct access_rule lower_place(struct lowering *lowering, const struct ac
         .mention = mention_of(
             ast_or(ast_get(place, "requireMention"), ast_get(wildcard, "requireMention"))),
         .prompt = lower_text(lowering, account_setting(&merged, "systemPrompt")),
-        .only_these_places = profile->layout != LAYOUT_ROOMS && ast_count(inner),
+        .only_these_places = profile->layout != LAYOUT_ROOMS && inner && ast_count(inner),
     };
     rule.senders = allow_from
                        ? lower_override_ids(lowering, account->channel, allow_from)

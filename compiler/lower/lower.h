@@ -51,6 +51,8 @@ struct ast *lower_inherited(const struct lowering *lowering, const struct agent 
 /* A value that the engine needs: when compiling, an unset variable in it is an error. */
 struct str lower_text(struct lowering *lowering, struct ast *node);
 struct str lower_folded(struct lowering *lowering, struct ast *node);
+/* Whether a tree that is copied into the artifact as it is would put a secret there. */
+bool lower_holds_secret(struct lowering *lowering, struct ast *node);
 struct strs lower_texts(struct lowering *lowering, struct ast *list);
 
 /* In the form that manifest.h describes, or empty. */

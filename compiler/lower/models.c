@@ -132,7 +132,7 @@ static void merge_params(struct lowering *lowering, struct params *params, struc
             params->values[i] = member;
         else if (is_either(key, "maxTokens", "max_tokens"))
             params->max_tokens = member;
-        else if (is_either(key, "extraBody", "extra_body"))
+        else if (is_either(key, "extraBody", "extra_body") && ast_is(member, AST_OBJECT))
             params->extra_body = member;
         else
             lower_unsupported(lowering, member,
@@ -144,8 +144,13 @@ static void merge_params(struct lowering *lowering, struct params *params, struc
 
 static void put_param(struct lowering *lowering, struct buf *out, struct str key, struct ast *value)
 {
+    if (lower_holds_secret(lowering, value)) {
+        lower_unsupported(lowering, value,
+                          "the engine sends no secret in a request's body, and leaves this out; "
+                          "use apiKey or headers");
+        return;
+    }
     AUTO(buf_release) struct buf json = {0};
-    lower_text(lowering, value);
     ast_put_json(&json, value);
     json_put_key(out, key);
     json_put_raw(out, NULL, buf_str(&json));
@@ -160,8 +165,8 @@ static struct str params_json(struct lowering *lowering, const struct params *pa
         if (name && params->values[i] && !ast_get(params->extra_body, name))
             put_param(lowering, &out, str_from(name), params->values[i]);
     }
-    AST_EACH (member, params->extra_body) {
-        if (member->key)
+    if (params->extra_body) {
+        AST_EACH (member, params->extra_body)
             put_param(lowering, &out, ast_key(member), member);
     }
     return out.len ? arena_copy(lowering->arena, buf_str(&out)) : STR("");

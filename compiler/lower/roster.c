@@ -77,18 +77,10 @@ static void mark_default(struct lowering *lowering, struct agent *agent, struct 
     }
 }
 
-static bool is_unowned_list(const struct lowering *lowering)
-{
-    return ast_count(ast_at(lowering->root, "agents.list")) > 1 && !lowering->marked &&
-           !ast_at(lowering->root, "agents.ownership");
-}
-
 struct agent *lower_channel_heir(const struct lowering *lowering)
 {
     if (lowering->program->agents.count < 2)
         return NULL;
-    if (is_unowned_list(lowering))
-        return lowering->program->agents.items[0];
     bool by_flag = ast_is(lowering->program->fallback.node, AST_BOOL);
     return by_flag && !lowering->marked->nested ? lowering->marked : NULL;
 }
@@ -98,7 +90,6 @@ static void warn_of_no_fallback(struct lowering *lowering)
     struct ast *ownership = ast_at(lowering->root, "agents.ownership");
     if (!lowering->for_engine && !ownership)
         return; /* OpenClaw rejects this, which has been reported */
-    const char *first = lowering->program->agents.items[0]->manifest.id.ptr;
     struct diag *diag =
         lower_warning(lowering, "no-fallback", ast_or(ownership, ast_get(lowering->root, "agents")),
                       "no agent is the default, so a message that no binding matches has no owner");
@@ -106,10 +97,6 @@ static void warn_of_no_fallback(struct lowering *lowering)
         return;
     if (ownership)
         diag_hint(lowering->diags, diag, "name one in agents.defaults.systemAgent.agentId");
-    else if (is_unowned_list(lowering))
-        diag_hint(lowering->diags, diag,
-                  "the channels that are configured go to '%s'; give one agent 'default: true'",
-                  first);
     else
         diag_hint(lowering->diags, diag, "give one agent 'default: true'");
 }

@@ -23,9 +23,9 @@ static enum sandbox_runtime lower_runtime(struct lowering *lowering, struct laye
         bool wants_container = setting(layers, "mode") && setting(layers, "docker.image");
         return wants_container ? RUNTIME_DOCKER : otherwise;
     }
-    struct str name = lower_folded(lowering, node);
-    if (str_is(ast_key(node), "runtime"))
+    if (node == setting(layers, "runtime"))
         return lower_enum(node, sandbox_runtime_names, RUNTIME_UNSUPPORTED);
+    struct str name = lower_folded(lowering, node);
     if (str_is(name, "docker") || str_is(name, "podman"))
         return RUNTIME_DOCKER;
     lower_unsupported(lowering, node,

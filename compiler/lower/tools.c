@@ -156,7 +156,12 @@ static struct stack stack_for(struct lowering *lowering, const struct agent *age
     else
         stack_policy(lowering, agent, model, sandboxed, &stack);
     stack.tools &= ~tools_with(lowering->for_engine ? ONLY_OPENCLAW : ONLY_ENGINE);
-    if (lowering->for_engine && sandboxed && agent->manifest.sandbox.runtime == RUNTIME_UNSUPPORTED)
+    bool cannot_run =
+        sandboxed
+            ? agent->manifest.sandbox.runtime == RUNTIME_UNSUPPORTED
+            : str_is(ast_str(own_or_global(own, ast_get(lowering->root, "tools"), "exec.host")),
+                     "sandbox");
+    if (lowering->for_engine && cannot_run)
         stack.tools &= ~SHELL_TOOLS;
     return stack;
 }

@@ -1,4 +1,5 @@
 /* Reading values from the tree, and complaining about them. */
+#include "compiler/config/privacy.h"
 #include "compiler/lower/lower.h"
 
 static struct str memo_key(struct buf *room, const void *kind, struct str key)
@@ -92,6 +93,18 @@ struct str lower_text(struct lowering *lowering, struct ast *node)
 struct str lower_folded(struct lowering *lowering, struct ast *node)
 {
     return node ? unicode_fold(lowering->arena, lower_text(lowering, node)) : STR("");
+}
+
+bool lower_holds_secret(struct lowering *lowering, struct ast *node)
+{
+    AST_EACH (child, node) {
+        if (lower_holds_secret(lowering, child))
+            return true;
+    }
+    if (ast_is(node, AST_STRING) && (ast_has(node, AST_SECRET) || privacy_is_secret(node)))
+        return true;
+    lower_text(lowering, node);
+    return false;
 }
 
 struct strs lower_texts(struct lowering *lowering, struct ast *list)

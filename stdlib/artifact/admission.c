@@ -129,7 +129,7 @@ static void enter_room(struct walk *walk, enum access_layout layout)
     }
     struct str id = id_trim(input->peer.id);
     struct str marker = STR(ACCESS_TOPIC);
-    const char *topic = memmem(str_ptr(id), id.len, marker.ptr, marker.len);
+    const char *topic = id.ptr ? memmem(id.ptr, id.len, marker.ptr, marker.len) : NULL;
     if (!topic) {
         enter(walk, find_room(walk));
         return;

@@ -20,6 +20,7 @@ const withSecrets = {
         baseUrl: 'https://own.example/v1?key=MARKER-url',
         apiKey: 'MARKER-key',
         headers: { 'X-Key': 'MARKER-header ${FROM_OUTSIDE}' },
+        params: { extra_body: { nested: { api_key: 'UNSENT-MARKER' } } },
         models: [{ id: 'm', name: 'M' }],
       },
     },

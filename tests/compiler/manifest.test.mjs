@@ -90,17 +90,24 @@ for (const [agent, place] of [
   [{ sandbox: { mode: 'all', backend: 'ssh' } }, 'sandbox.backend'],
 ]) {
   test(`${place} cannot be enforced, so the shell is withheld`, () => {
-    assert.deepEqual(findings({ agents: { entries: { a: agent } } }), [`warning unsupported agents.entries.a.${place}`]);
+    assert.deepEqual(findings({ agents: { entries: { a: agent } } }),
+      [`warning unsupported agents.entries.a.${place}`]);
     assert.deepEqual(entry(agent).tools.filter((tool) => ['exec', 'process', 'read'].includes(tool)), ['read']);
     assert.ok(entry(agent, {}, '--target', 'openclaw').tools.includes('exec'));
   });
 }
 
+test('a shell that must run in a sandbox is withheld where there is none', () => {
+  const agent = entry({ sandbox: { mode: 'non-main' }, tools: { allow: ['exec'], exec: { host: 'sandbox' } } });
+  assert.deepEqual([agent.tools, agent.mainTools], [['exec'], []]);
+});
+
 test("Docker settings are merged over the defaults'", () => {
   const defaults = { sandbox: { docker: { image: 'base', memory: '1.5g', binds: ['/a:/a:ro'] } } };
   const own = { runtime: 'docker', network: true, docker: { binds: ['/b:/c'], pidsLimit: 9 } };
   const { docker, limits, mounts } = nested({ sandbox: own }, { agents: { defaults } }).sandbox;
-  assert.deepEqual([docker.image, docker.network, limits.memoryBytes, limits.processes], ['base', 'bridge', 3 << 29, 9]);
+  assert.deepEqual([docker.image, docker.network, limits.memoryBytes, limits.processes],
+    ['base', 'bridge', 3 << 29, 9]);
   assert.deepEqual(mounts,
     [{ source: '/a', target: '/a', readOnly: true }, { source: '/b', target: '/c', readOnly: false }]);
 });
@@ -144,7 +151,9 @@ for (const [written, kept] of [
   [undefined, '$STATE/workspaces/a'], ['w', './w'], ['.', './'], ['./a//b/../c/', './a/c'], ['a/../..', '../'],
   ['../../w', '../../w'], ['~', '~/'], ['~/w/.', '~/w'], ['/../w', '/w'],
 ]) {
-  test(`the workspace ${written} is kept as ${kept}`, () => assert.equal(nested({ workspace: written }).workspace, kept));
+  test(`the workspace ${written} is kept as ${kept}`, () => {
+    assert.equal(nested({ workspace: written }).workspace, kept);
+  });
 }
 
 test('the password is the token in password mode, and nothing is without one', () => {
