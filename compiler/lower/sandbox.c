@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+static const char *const container_backends[] = {"docker", "podman", NULL};
+
 struct layers {
     struct ast *own;
     struct ast *shared;
@@ -26,7 +28,7 @@ static enum sandbox_runtime lower_runtime(struct lowering *lowering, struct laye
     if (node == setting(layers, "runtime"))
         return lower_enum(node, sandbox_runtime_names, RUNTIME_UNSUPPORTED);
     struct str name = lower_folded(lowering, node);
-    if (str_is(name, "docker") || str_is(name, "podman"))
+    if (record_enum_value(container_backends, name) >= 0)
         return RUNTIME_DOCKER;
     lower_unsupported(lowering, node,
                       "the engine has no sandbox backend %s, so it withholds the tools that would "

@@ -157,7 +157,7 @@ struct str lower_path_text(struct lowering *lowering, struct ast *node, struct s
     add_path_parts(&out, path);
     struct str normal = str_first(buf_str(&out), out.len - (out.len > anchor.len));
     if (str_starts_with(buf_str(&out), STR("./../")))
-        normal = str_is(normal, "./..") ? STR("../") : str_skip(normal, 2);
+        normal = normal.len == strlen("./..") ? STR("../") : str_skip(normal, 2);
     return arena_copy(lowering->arena, normal);
 }
 
