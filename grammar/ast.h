@@ -69,12 +69,12 @@ static inline bool ast_has(const struct ast *node, unsigned flags)
 /* The first member of an object or item of an array. */
 static inline struct ast *ast_first(const struct ast *node)
 {
-    return ast_kind(node) >= AST_ARRAY ? node->first : NULL;
+    return node && node->kind >= AST_ARRAY ? node->first : NULL;
 }
 
 static inline uint32_t ast_count(const struct ast *node)
 {
-    return ast_kind(node) >= AST_ARRAY ? node->size : 0;
+    return node && node->kind >= AST_ARRAY ? node->size : 0;
 }
 
 /* Declares child as each member or item in turn, in the order of the file. Of duplicate keys there

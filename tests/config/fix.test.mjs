@@ -28,7 +28,8 @@ for (const [before, after] of samples) {
 test('what OpenClaw lets pass is no error, and is still mended', () => {
   const config = { models: { providers: { openai: { contextWindow: 9, models: [{ id: 'a', name: 'a' }] } } } };
   assert.deepEqual(errors(config, { target: 'openclaw' }), []);
-  assert.deepEqual(JSON.parse(fixed(config)).models.providers.openai, { models: [{ id: 'a', name: 'a', contextWindow: 9 }] });
+  assert.deepEqual(JSON.parse(fixed(config)).models.providers.openai,
+    { models: [{ id: 'a', name: 'a', contextWindow: 9 }] });
 });
 
 test('an error in a moved value has the path of the file', () => {
@@ -60,7 +61,8 @@ test('comments go with a moved key, and stay behind a dropped one', () => {
 
 test('a byte order mark, CRLF, tabs and single quotes are kept', () => {
   assert.equal(fixed("\ufeff{\r\n\t'session': {\r\n\t\t'idleMinutes': 0x1E\r\n\t}\r\n}\r\n"),
-    "\ufeff{\r\n\t'session': {\r\n\t\t'reset': {\r\n\t\t\t'mode': 'idle',\r\n\t\t\t'idleMinutes': 0x1E\r\n\t\t}\r\n\t}\r\n}\r\n");
+    "\ufeff{\r\n\t'session': {\r\n\t\t'reset': {\r\n\t\t\t'mode': 'idle',\r\n"
+    + "\t\t\t'idleMinutes': 0x1E\r\n\t\t}\r\n\t}\r\n}\r\n");
 });
 
 test('ids get their quotes for OpenClaw, digit for digit', () => {
@@ -73,7 +75,8 @@ test('each file of an $include is edited in its own text, and keeps its mode', (
   const dir = folderWith(config, { 'g.json5': '{bind: "localhost"} // Here.' });
   fs.chmodSync(path.join(dir, 'g.json5'), 0o640);
   assert.equal(fix(dir, ['--write']).status, 0);
-  assert.deepEqual([readIn(dir), readIn(dir, 'g.json5')], ['{gateway: {$include: "g.json5"}}', '{bind: "loopback"} // Here.']);
+  assert.deepEqual([readIn(dir), readIn(dir, 'g.json5')],
+    ['{gateway: {$include: "g.json5"}}', '{bind: "loopback"} // Here.']);
   assert.equal(fs.statSync(path.join(dir, 'g.json5')).mode & 0o777, 0o640);
 });
 
@@ -153,7 +156,8 @@ test('on random old configs, the patch and --write agree, and every route is kep
   const pick = (...choices) => choices[Math.floor(random() * choices.length)];
   const channels = ['discord', 'slack', 'telegram'];
   const messages = channels.flatMap((channel) => ['default', 'x'].flatMap((accountId) =>
-    ['direct', 'channel'].flatMap((kind) => ['1', '2', '3'].map((id) => ({ channel, accountId, guildId: '9', peer: { kind, id } })))));
+    ['direct', 'channel'].flatMap((kind) =>
+      ['1', '2', '3'].map((id) => ({ channel, accountId, guildId: '9', peer: { kind, id } })))));
   const input = messages.map((message) => `${JSON.stringify(message)}\n`).join('');
   const routes = (cwd) => occ(['route', '--batch', NAME], { cwd, input }).stdout;
   const binding = () => ({

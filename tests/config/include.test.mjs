@@ -43,7 +43,8 @@ test('ten levels are followed, and eleven refused', () => {
 });
 
 test('includes that multiply are refused', () => {
-  const files = Object.fromEntries(Array.from({ length: 9 }, (_, i) => [`f${i}`, { $include: Array(50).fill(`f${i + 1}`) }]));
+  const files = Object.fromEntries(
+    Array.from({ length: 9 }, (_, i) => [`f${i}`, { $include: Array(50).fill(`f${i + 1}`) }]));
   assert.deepEqual(errors({ $include: 'f0' }, { files: { ...files, f9: {} } }).map((d) => d.rule), ['too-large']);
 });
 

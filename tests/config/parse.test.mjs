@@ -47,7 +47,9 @@ for (const text of ['', '01', '0x', '1e2.3', '[,]', '[1 2]', '{a}', '{a:}', '{1:
 }
 
 test('UTF-16 is named as the cause, with or without its mark', () => {
-  for (const text of ['\ufeff{}', '{}']) assert.match(reportOn(Buffer.from(text, 'utf16le')), /UTF-16; save it as UTF-8/);
+  for (const text of ['\ufeff{}', '{}']) {
+    assert.match(reportOn(Buffer.from(text, 'utf16le')), /UTF-16; save it as UTF-8/);
+  }
 });
 
 test('a string in another encoding gets a warning', () => {

@@ -85,7 +85,9 @@ export const samples = [
   [{ [`${discord}.threadBindings`]: { ttlHours: 2, spawnSubagentSessions: true, spawnAcpSessions: false } },
     { [`${discord}.threadBindings`]: { idleHours: 2, spawnSessions: false } }],
   [{ [telegram]: { streaming: true, blockStreaming: true, requireMention: false } },
-    { [telegram]: { streaming: { mode: 'partial', block: { enabled: true } }, groups: { '*': { requireMention: false } } } }],
+    { [telegram]: {
+      streaming: { mode: 'partial', block: { enabled: true } }, groups: { '*': { requireMention: false } },
+    } }],
   [{ [`${telegram}.streamMode`]: 'block' }, { [`${telegram}.streaming.mode`]: 'block' }],
   [{ [`${telegram}.heartbeat.showOk`]: true }, { [`${telegram}.heartbeatVisibility.showOk`]: true }],
   [{ [`${telegram}.includeGroupHistoryContext`]: 'none' }, { [`${telegram}.historyLimit`]: 0 }],

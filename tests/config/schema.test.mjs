@@ -46,7 +46,8 @@ for (const [path, value] of Object.entries(extensions)) {
 }
 
 test('a limit keeps to its range', () => {
-  assert.deepEqual(placed(errors(nest({ 'gateway.limits.connections': 0 }))), ['invalid-value gateway.limits.connections']);
+  assert.deepEqual(placed(errors(nest({ 'gateway.limits.connections': 0 }))),
+    ['invalid-value gateway.limits.connections']);
 });
 
 test('a near miss of a key of "agents" is no agent, but a short name is', () => {
@@ -82,7 +83,8 @@ test("a plugin's own conditions are checked", () => {
 });
 
 test('only a later release gets a note', () => {
-  const isNoted = (version) => diagnostics({ meta: { lastTouchedVersion: version } }).some((d) => d.rule === 'newer-release');
+  const isNoted = (version) =>
+    diagnostics({ meta: { lastTouchedVersion: version } }).some((d) => d.rule === 'newer-release');
   assert.deepEqual(['2026.2.1', '2026.9.6-2', '2999.10.1', 'dev'].map(isNoted), [false, false, true, false]);
 });
 

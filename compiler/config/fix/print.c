@@ -244,7 +244,7 @@ static struct piece print_renamed(struct printer *printer, const struct slot *sl
                                   const struct ast *node)
 {
     struct piece piece = print_slot(printer, slot);
-    if (node->key && !str_eq(ast_key(node), ast_key(slot->written)))
+    if (!str_eq(ast_key(node), ast_key(slot->written)))
         piece.body = joined(printer, print_key(printer, node),
                             str_skip(piece.body, json5_key_length(piece.body)));
     return piece;

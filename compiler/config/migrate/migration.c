@@ -136,11 +136,12 @@ static struct route plan_route(const struct migration *migration, const char *to
     struct str path = str_from(to);
     struct route route = {.start =
                               str_consume(&path, STR("/")) ? migration->root : migration->base};
-    for (struct str key; path.len;) {
+    do {
+        struct str key;
         str_cut(path, '.', &key, &path);
         strs_push(arena, &route.keys,
                   str_is(key, "$") ? ast_key(migration->node) : arena_copy(arena, key));
-    }
+    } while (path.len);
     return route;
 }
 
