@@ -58,6 +58,8 @@ export const samples = [
   form('secrets.egressProxy.allowedHosts', ['*.example'], ['a.example', '10.0.0.1', '::1']),
   form('gateway.remote.edgeAuth', { 'a b': 'x' }, { 'a-b': 'x' }),
   form('gateway.remote.edgeAuth', { Host: 'x' }, { Key: 'x' }),
+  form('mcp.servers.x.toolFilter.include', [' '], ['a']),
+  form('cloudWorkers.projectProfiles', { a: 'p' }, { 'a.example/b/c': 'p' }),
   form('worktreeRoot', 'a', '~/a'),
   form('gateway.tls.certPath', ' ', 'a'),
   form('secrets.providers.p', { source: 'exec', command: 'x' }, { source: 'exec', command: '/bin/x' }),
