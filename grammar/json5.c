@@ -240,10 +240,19 @@ struct ast *json5_damaged(struct json5_reader *reader, struct span span)
     return node;
 }
 
-struct json5_key json5_quoted_key(struct json5_reader *reader, struct span span)
+/* A key is reduced before the next token is read, so the depth is still that of its object. */
+static struct json5_key *begin_key(struct json5_reader *reader, struct span span)
 {
-    struct json5_key key = {.begin = span.begin, .suspect = span.begin < reader->suspect_until};
-    decode_string(reader, span, &key.text);
+    struct json5_key *key = &reader->keys[reader->depth];
+    key->begin = span.begin;
+    key->suspect = span.begin < reader->suspect_until;
+    return key;
+}
+
+struct json5_key *json5_quoted_key(struct json5_reader *reader, struct span span)
+{
+    struct json5_key *key = begin_key(reader, span);
+    decode_string(reader, span, &key->text);
     return key;
 }
 
@@ -257,21 +266,21 @@ static bool has_other_escapes(struct str text)
     return false;
 }
 
-struct json5_key json5_bare_key(struct json5_reader *reader, struct span span, bool is_plain)
+struct json5_key *json5_bare_key(struct json5_reader *reader, struct span span, bool is_plain)
 {
-    struct json5_key key = {.begin = span.begin, .suspect = span.begin < reader->suspect_until};
+    struct json5_key *key = begin_key(reader, span);
     struct str text = text_of(reader, span);
-    bool decoded = decode(reader, text, &key.text);
-    if (!is_plain && (!decoded || has_other_escapes(text) || !json5_is_identifier(key.text)))
+    bool decoded = decode(reader, text, &key->text);
+    if (!is_plain && (!decoded || has_other_escapes(text) || !json5_is_identifier(key->text)))
         json5_mistake(reader, span, "this key must be in quotes");
     return key;
 }
 
-struct ast *json5_member(struct json5_key key, struct ast *value)
+struct ast *json5_member(const struct json5_key *key, struct ast *value)
 {
-    ast_set_key(value, key.text);
-    value->key_begin = key.begin;
-    if (key.suspect)
+    ast_set_key(value, key->text);
+    value->key_begin = key->begin;
+    if (key->suspect)
         ast_mark(value, AST_SUSPECT);
     return value;
 }
@@ -337,19 +346,24 @@ struct json5_document json5_read(struct sources *sources, struct source *source,
     return reader.document;
 }
 
-void json5_each_atom(struct source *source, void (*visit)(void *context, struct span span),
-                     void *context)
+void json5_each_atom(const struct sources *sources, struct span range,
+                     void (*visit)(void *context, struct span span), void *context)
 {
-    struct span span = {source->number, 0, (uint32_t)source->text.len};
-    if (describe_binary(buf_str(&source->text))) {
-        visit(context, span);
+    struct str text = source_text(sources, range);
+    if (describe_binary(text)) {
+        visit(context, range);
         return;
     }
-    struct json5_reader reader = {.source = source};
+    struct source part = {0};
+    buf_add(&part.text, text);
+    struct json5_reader reader = {.source = &part};
     json5_scanner_open(&reader);
+    struct span span = {0};
     for (int token; (token = json5_scan(&span, reader.scanner)) != TOKEN_END;) {
         if (token >= TOKEN_STRING)
-            visit(context, span);
+            visit(context,
+                  (struct span){range.file, range.begin + span.begin, range.begin + span.end});
     }
     json5_scanner_close(&reader);
+    buf_release(&part.text);
 }

@@ -37,8 +37,9 @@ struct json5_document {
 struct json5_document json5_read(struct sources *sources, struct source *source,
                                  struct ast_pool *pool);
 
-/* Calls visit for each string, number, word and comment of any text, valid or not. */
-void json5_each_atom(struct source *source, void (*visit)(void *context, struct span span),
-                     void *context);
+/* Calls visit for each string, number, word and comment in a range of a file, valid or not. The
+ * range must not start inside one. */
+void json5_each_atom(const struct sources *sources, struct span range,
+                     void (*visit)(void *context, struct span span), void *context);
 
 #endif

@@ -40,7 +40,7 @@
 %token COMMENT OPEN_COMMENT HASH_COMMENT OPEN_STRING CURLY_STRING
 
 %nterm <struct ast *> value container object_start members member array_start items
-%nterm <struct json5_key> key
+%nterm <struct json5_key *> key
 
 %%
 
@@ -88,7 +88,7 @@ members
 member
     : key ':' value                 { $$ = json5_member($1, $3); }
     | key ':' error                 { $$ = json5_member($1, json5_damaged(reader, @2)); }
-    | key no_colon value            { $1.suspect = true; $$ = json5_member($1, $3); }
+    | key no_colon value            { $1->suspect = true; $$ = json5_member($1, $3); }
     | key error                     { $$ = NULL; (void)$1; }
     | no_key container              { $$ = NULL; (void)$2; }
     ;

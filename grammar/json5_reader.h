@@ -4,13 +4,20 @@
 
 #include "grammar/json5.h"
 
+struct json5_key {
+    struct str text;
+    uint32_t begin;
+    bool suspect;
+};
+
 struct json5_reader {
     struct source *source;
     struct sources *sources; /* NULL while only scanning, like the pool */
     struct ast_pool *pool;
     void *scanner;
     struct json5_document document;
-    uint32_t open_at[JSON5_MAX_DEPTH]; /* the brackets that are not closed yet */
+    uint32_t open_at[JSON5_MAX_DEPTH];          /* the brackets that are not closed yet */
+    struct json5_key keys[JSON5_MAX_DEPTH + 1]; /* by depth: the one that awaits its value */
     uint32_t depth;
     uint32_t token_count;
     uint32_t quiet_until;   /* a token count: one mistake gets one message */
@@ -19,12 +26,6 @@ struct json5_reader {
     uint32_t newest_end;
     bool stopped;
     struct buf scratch;
-};
-
-struct json5_key {
-    struct str text;
-    uint32_t begin;
-    bool suspect;
 };
 
 /* In the scanner. The text is changed while it is open, and restored when it is closed. */
@@ -42,9 +43,9 @@ struct ast *json5_string(struct json5_reader *reader, struct span span);
 struct ast *json5_number(struct json5_reader *reader, struct span span, unsigned flags);
 struct ast *json5_word(struct json5_reader *reader, struct span span);
 struct ast *json5_damaged(struct json5_reader *reader, struct span span);
-struct json5_key json5_quoted_key(struct json5_reader *reader, struct span span);
-struct json5_key json5_bare_key(struct json5_reader *reader, struct span span, bool is_plain);
-struct ast *json5_member(struct json5_key key, struct ast *value);
+struct json5_key *json5_quoted_key(struct json5_reader *reader, struct span span);
+struct json5_key *json5_bare_key(struct json5_reader *reader, struct span span, bool is_plain);
+struct ast *json5_member(const struct json5_key *key, struct ast *value);
 
 /* These return the container. A NULL member stands for one that was lost. */
 struct ast *json5_add_member(struct json5_reader *reader, struct ast *object, struct ast *member);

@@ -102,3 +102,16 @@ struct span source_line(struct sources *sources, struct span span)
         end--;
     return (struct span){span.file, begin, end};
 }
+
+uint32_t source_first_comment(const struct source *source, uint32_t offset)
+{
+    uint32_t low = 0;
+    for (uint32_t high = source->comments.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (source->comments.items[middle].begin < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -47,6 +47,9 @@ struct source *source_of(const struct sources *sources, struct span span);
 struct str source_text(const struct sources *sources, struct span span);
 struct position source_position(struct sources *sources, struct span span);
 
+/* The position of the first comment that starts at or after an offset, or their count. */
+uint32_t source_first_comment(const struct source *source, uint32_t offset);
+
 /* The line on which a span begins, without its line end. */
 struct span source_line(struct sources *sources, struct span span);
 

@@ -16,15 +16,19 @@ bool privacy_suspects(struct str text);
  * may well be one. */
 bool privacy_is_secret(const struct ast *node);
 
-/* Which bytes of each file are hidden: the comments, and every value that may not be quoted. Set
- * diags and leave the rest zero. */
+/* Which bytes of the lines that a report shows are hidden: the comments, and every value that may
+ * not be quoted. Set diags and leave the rest zero. */
 struct excerpts {
     struct diags *diags;
     struct arena arena;
+    struct spans wanted;
     bool **hidden; /* by file, then by offset; worked out on first use */
 };
 
-/* One flag for each byte of the file. */
+/* Asks for the line on which a span begins. All such calls come before the first of the next. */
+void excerpts_want(struct excerpts *excerpts, struct span span);
+
+/* One flag for each byte of the file, of which only those of the wanted lines mean anything. */
 const bool *excerpts_hidden(struct excerpts *excerpts, uint32_t file);
 void excerpts_release(struct excerpts *excerpts);
 

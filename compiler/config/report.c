@@ -71,15 +71,22 @@ void report_add(struct report *report, struct diags *diags)
         report->omitted += diags->counts[severity] - (uint32_t)quota[severity];
     }
 
-    report->sources = diags->sources;
-    report->excerpts = &excerpts;
+    uint32_t shown = 0;
     for (uint32_t i = 0; i < diags->records.count; i++) {
         const struct diag *diag = entries[i].diag;
         if (!diag->suppressed && quota[diag->severity]) {
             quota[diag->severity]--;
-            report->format->record(report, diag);
+            entries[shown++] = entries[i];
+            excerpts_want(&excerpts, diag->span);
+            for (const struct diag_place *place = diag->places; place; place = place->next)
+                excerpts_want(&excerpts, place->span);
         }
     }
+
+    report->sources = diags->sources;
+    report->excerpts = &excerpts;
+    for (uint32_t i = 0; i < shown; i++)
+        report->format->record(report, entries[i].diag);
     report->excerpts = NULL;
 }
 

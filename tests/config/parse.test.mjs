@@ -77,6 +77,11 @@ test('a file that cannot be read is exit status 2', () => {
   assert.equal(occ(['parse', 'missing.json']).status, 2);
 });
 
+test('a secret that runs on from an earlier line stays hidden', () => {
+  assert.doesNotMatch(reportOn('{env: {vars: {A: "a\\\nb\\\r\n, [hunter2]: "}}, x: 1}'), /\[\*|hunter2/);
+  assert.match(reportOn('{/* a\n, [hunter2] */ x: 1}'), /\| \*\*\*\*\/ x/);
+});
+
 test('a damaged config gets a verdict, and shows no secret', () => {
   const random = seededRandom(7);
   const pick = (count) => Math.floor(random() * count);

@@ -18,7 +18,7 @@ test('the environment comes before .env, and that before env.vars', () => {
 
 test('a variable that is unset or empty is a note, except in a secret place', () => {
   const config = { agents: { a: { name: '${EMPTY}' } }, gateway: { auth: { token: '${TOKEN}' } } };
-  const notes = diagnostics(config, { env: { EMPTY: '' } }).filter((d) => d.rule === 'variable-not-set');
+  const notes = diagnostics(config, { env: { EMPTY: '' } }).filter((d) => d.rule === 'unset-variable');
   assert.deepEqual(notes.map((d) => [d.severity, d.path.join('.')]), [['note', 'agents.a.name']]);
 });
 

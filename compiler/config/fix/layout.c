@@ -6,19 +6,6 @@
 
 #include <stdlib.h>
 
-uint32_t layout_first_comment(const struct source *source, uint32_t offset)
-{
-    uint32_t low = 0;
-    for (uint32_t high = source->comments.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (source->comments.items[middle].begin < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Passes over space and comments, though not over a line end if asked. *kept is where the last
  * comment ended. */
 static uint32_t skip_trivia(const struct source *source, uint32_t at, bool within_line,
@@ -28,7 +15,7 @@ static uint32_t skip_trivia(const struct source *source, uint32_t at, bool withi
         struct str rest = str_skip(buf_str(&source->text), at);
         int32_t c = utf8_next(&rest);
         if (c == '/')
-            *kept = at = source->comments.items[layout_first_comment(source, at)].end;
+            *kept = at = source->comments.items[source_first_comment(source, at)].end;
         else if (unicode_is_space(c) && !(within_line && (c == '\n' || c == '\r')))
             at = (uint32_t)(source->text.len - rest.len);
         else

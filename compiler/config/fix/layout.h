@@ -43,7 +43,4 @@ bool layout_is_changed(const struct layouts *layouts, uint32_t file);
 /* Appends the new text of a file. */
 void layout_print(struct layouts *layouts, uint32_t file, struct buf *out);
 
-/* The position of the first comment that starts at or after an offset, or their count. */
-uint32_t layout_first_comment(const struct source *source, uint32_t offset);
-
 #endif

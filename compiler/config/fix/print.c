@@ -122,7 +122,7 @@ static void keep_comments(struct printer *printer, struct block *block, const st
                           uint32_t begin, uint32_t end)
 {
     const struct source *source = source_of(sources_of(printer), ast_span(slot->written));
-    for (uint32_t i = layout_first_comment(source, begin);
+    for (uint32_t i = source_first_comment(source, begin);
          i < source->comments.count && source->comments.items[i].begin < end; i++)
         strs_push(&printer->arena, &block->comments,
                   source_text(sources_of(printer), source->comments.items[i]));
