@@ -11,7 +11,7 @@ enum { QUIET_TOKENS = 3 };
 
 static struct str text_of(const struct json5_reader *reader, struct span span)
 {
-    return (struct str){reader->source->text.data + span.begin, span.end - span.begin};
+    return (struct str){buf_str(&reader->source->text).ptr + span.begin, span.end - span.begin};
 }
 
 static struct json5_problem *add_problem(struct json5_reader *reader, enum json5_problem_kind kind,
