@@ -95,6 +95,8 @@ static struct str from_reference(struct lowering *lowering, struct ast *node)
                                                      : SECRET_EXEC);
     strs_push(lowering->arena, &secret->ids, id);
     secret->path = path;
+    secret->provider = ast_str(ast_get(node, "provider"));
+    secret->json_only = ast_bool(ast_get(provider, "jsonOnly"), true);
     secret->args = lower_texts(lowering, ast_get(provider, "args"));
     secret->pass_env = lower_texts(lowering, ast_get(provider, "passEnv"));
     secret->timeout_ms = lower_u32(ast_get(provider, "timeoutMs"), 1, DEFAULT_SECRET_TIMEOUT_MS);

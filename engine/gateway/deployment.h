@@ -9,6 +9,7 @@ struct deployment {
     struct artifact *artifact;
     const struct settings *settings;
     struct vault *vault;
+    struct survey *survey; /* of the agents' folders; made on first use, in the arena */
     struct str token;
     struct str bridge_token; /* or empty */
 };

@@ -7,6 +7,7 @@
 #include "engine/gateway/intake.h"
 #include "engine/gateway/shortfall.h"
 #include "engine/gateway/state_dir.h"
+#include "engine/net/http_client.h"
 #include "engine/worker/landlock.h"
 #include "stdlib/base/file.h"
 
@@ -26,6 +27,13 @@ struct process {
     int64_t drain_ends_ms;
     int status;
 };
+
+struct http_client *gateway_http(struct gateway *gateway)
+{
+    if (!gateway->http)
+        gateway->http = http_client_new(gateway->loop);
+    return gateway->http;
+}
 
 static void reload(struct gateway *gateway)
 {
@@ -168,6 +176,7 @@ static void stop(struct process *process)
     intake_free(gateway->intake);
     api_close(gateway->api);
     database_close(gateway->database);
+    http_client_free(gateway->http);
     if (process->signals) {
         event_free(process->signals);
         event_free(process->spawner_watch);

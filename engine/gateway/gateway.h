@@ -26,6 +26,7 @@ struct gateway {
     enum gateway_phase phase;
     struct deployment *deployment; /* a reload replaces it, so keep nothing of it across the loop */
     struct database *database;
+    struct http_client *http; /* see gateway_http() */
     struct dispatcher *dispatcher;
     struct intake *intake;
     struct api *api;
@@ -38,6 +39,9 @@ sigset_t gateway_signals(void);
 
 /* Runs until it is told to stop, and stops the spawner. Returns an exit status from sysexits.h. */
 int gateway_run(const struct options *options, struct spawner *spawner);
+
+/* Made on first use: a gateway with no channel to call never pays for TLS. */
+struct http_client *gateway_http(struct gateway *gateway);
 
 static inline const struct limits *gateway_limits(const struct gateway *gateway)
 {

@@ -90,7 +90,7 @@ bool secret_program_ask(const struct vault *vault, const struct secret_ref *ref,
     AUTO(buf_release) struct buf request = {0};
     json_open_object(&request, NULL);
     json_put_int(&request, "protocolVersion", 1);
-    json_put_str(&request, "provider", STR("default"));
+    json_put_str(&request, "provider", ref->provider);
     json_put_strs(&request, "ids", &ref->ids);
     json_close_object(&request);
 
@@ -98,7 +98,7 @@ bool secret_program_ask(const struct vault *vault, const struct secret_ref *ref,
     if (!run(vault, ref, program, buf_str(&request), &output, error))
         return error_wrap(error, "%s", program.ptr);
     AUTO(json_release) struct json_object *answer = json_parse_object(buf_str(&output), error);
-    struct str bare = STR("");
+    struct str bare = ref->json_only ? STR("") : buf_str(&output);
     buf_add(value, answer ? json_get_str(json_get(answer, "values"), id.ptr) : bare);
     return value->len || error_set(error, "%s gave no value for \"%s\"", program.ptr, id.ptr);
 }

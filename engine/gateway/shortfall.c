@@ -19,7 +19,8 @@ static void report_tools(const struct artifact *artifact)
     struct strs lacking = {0};
     for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
         AUTO(arena_release) struct arena arena = {0};
-        VEC_EACH (tool, &artifact_manifest(artifact, agent, &arena)->tools) {
+        const struct manifest *manifest = artifact_manifest(artifact, agent, &arena);
+        VEC_EACH (tool, &manifest->tools) {
             if (!toolbox_provides(*tool) && !strs_contain(&lacking, *tool))
                 strs_push(&names, &lacking, *tool);
         }

@@ -5,11 +5,6 @@
 
 enum { NONCE_BYTES = 16 };
 
-/* The files are compiled in, so that the installed engine needs nothing beside it. */
-#define EMBED(symbol, file)                                                                        \
-    __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" file "\"\n.byte 0\n.popsection");     \
-    extern const char symbol[] __attribute__((visibility("hidden"))) /* NOLINT: a declarator */
-
 EMBED(webchat_html, "engine/webchat/chat.html");
 EMBED(webchat_style, "engine/webchat/chat.css");
 EMBED(webchat_script, "engine/webchat/chat.js");

@@ -3,8 +3,9 @@
 static const char *const source_names[] = {"env", "literal", "file", "exec", "store", NULL};
 
 RECORD(secret_ref, FIELD(secret_ref, name), FIELD_ENUM(secret_ref, source, source_names),
-       FIELD(secret_ref, ids), FIELD(secret_ref, path), FIELD(secret_ref, args),
-       FIELD(secret_ref, pass_env), FIELD(secret_ref, timeout_ms));
+       FIELD(secret_ref, ids), FIELD(secret_ref, path), FIELD(secret_ref, provider),
+       FIELD(secret_ref, json_only), FIELD(secret_ref, args), FIELD(secret_ref, pass_env),
+       FIELD(secret_ref, timeout_ms));
 RECORD(named_secret, FIELD(named_secret, name), FIELD(named_secret, secret));
 RECORD(guarded_url, FIELD(guarded_url, url), FIELD(guarded_url, secret));
 

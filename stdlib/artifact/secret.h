@@ -17,8 +17,10 @@ struct secret_ref {
     struct str name; /* unique: the variable for SECRET_ENV, otherwise the config path */
     enum secret_source source;
     struct strs ids;
-    struct str path;  /* of the file or the program, written as manifest.h says */
-    struct strs args; /* the rest is for a program */
+    struct str path;     /* of the file or the program, written as manifest.h says */
+    struct str provider; /* the rest is for a program */
+    bool json_only;      /* otherwise it may print the bare value */
+    struct strs args;
     struct strs pass_env;
     uint32_t timeout_ms;
 };

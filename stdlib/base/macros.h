@@ -15,6 +15,14 @@
 #define CONTAINER_OF(pointer, type, member)                                                        \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
+/* Compiles a file of the source tree in as a string, so that an installed program needs nothing
+ * beside it. The object's rule must depend on the file. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declarator */
+#define EMBED(symbol, file)                                                                        \
+    __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" file "\"\n.byte 0\n.popsection");     \
+    extern const char symbol[] __attribute__((visibility("hidden")))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
 

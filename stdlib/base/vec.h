@@ -21,7 +21,7 @@
          vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items),      \
      &(vec)->items[(vec)->count++])
 
-/* Declares item as a pointer to each item in turn. */
+/* Declares item as a pointer to each item in turn. Evaluates vec more than once. */
 #define VEC_EACH(item, vec)                                                                        \
     for (__typeof__(*(vec)->items) *item = (vec)->items;                                           \
          item && item < (vec)->items + (vec)->count; item++)

@@ -1,0 +1,20 @@
+ENGINE_SCENARIOS = \
+	tests/engine/api.test.mjs \
+	tests/engine/demo.test.mjs \
+	tests/engine/docs.test.mjs \
+	tests/engine/inbound.test.mjs \
+	tests/engine/lifecycle.test.mjs \
+	tests/engine/limits.test.mjs \
+	tests/engine/providers.test.mjs \
+	tests/engine/secrets.test.mjs \
+	tests/engine/sessions.test.mjs \
+	tests/engine/webchat.test.mjs \
+	tests/engine/workers.test.mjs
+TESTS += $(ENGINE_SCENARIOS)
+EXTRA_DIST += $(ENGINE_SCENARIOS)
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/engine/confine_test
+TESTS += tests/engine/confine_test
+tests_engine_confine_test_LDADD = $(ENGINE_LINK) $(CMOCKA_LIBS)
+endif

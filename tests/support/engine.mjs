@@ -68,13 +68,16 @@ export class Engine {
     readline.createInterface({ input: this.process.stderr }).on('line', (line) => {
       this.log.push(line.startsWith('{') ? JSON.parse(line) : { message: 'stray output', line });
     });
-    this.exited = once(this.process, 'close').then(([status, signal]) => status ?? signal);
+    this.exited = once(this.process, 'close').then(([status, signal]) => {
+      if (signal) this.log.push({ message: 'killed', cause: signal });
+      return status ?? signal;
+    });
   }
 
   async start() {
     const from = this.log.length;
     this.spawn();
-    const outcome = await this.waitForLog(/^(ready|cannot start)$/, from);
+    const outcome = await this.waitForLog(/^(ready|cannot start|killed)$/, from);
     assert.equal(outcome.message, 'ready', outcome.cause);
     this.url = `http://${outcome.address}`;
     this.port = Number(new URL(this.url).port);

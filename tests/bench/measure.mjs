@@ -1,0 +1,44 @@
+// Clocks, process accounting and tables for the benchmarks.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { childrenOf } from '../support/engine.mjs';
+import { cleanEnv } from '../support/programs.mjs';
+
+export const percentile = (values, p) => [...values].sort((a, b) => a - b)[Math.ceil(p * values.length) - 1];
+export const median = (values) => percentile(values, 0.5);
+
+/** Prints rows of { column: value } as a Markdown table, with numbers to three figures. */
+export function printTable(title, rows) {
+  const format = (value) => {
+    if (typeof value !== 'number') return value ?? '';
+    return (Number.isInteger(value) ? value : Number(value.toPrecision(3))).toLocaleString('en');
+  };
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const lines = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((name) => format(row[name])))];
+  console.log(`\n### ${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
+}
+
+/** The median wall time of a command, by hyperfine, and its peak memory, by GNU time. */
+export function timeCommand(command, cwd, { runs = 10 } = {}) {
+  const options = { cwd, env: cleanEnv(cwd), stdio: 'ignore' };
+  const quoted = command.map((word) => `'${word}'`).join(' ');
+  spawnSync('hyperfine', ['-N', '-i', '--warmup=1', `--runs=${runs}`, '--export-json=.times', quoted], options);
+  const { status } = spawnSync('time', ['-q', '-f', '%M', '-o', '.peak', ...command], options);
+  if (status === null || status > 1) throw new Error(`${command.join(' ')} ended with ${status}`);
+  return {
+    ms: JSON.parse(fs.readFileSync(`${cwd}/.times`)).results[0].median * 1000,
+    MiB: Number(fs.readFileSync(`${cwd}/.peak`, 'utf8')) / 1024,
+  };
+}
+
+const tree = (pid) => [pid, ...childrenOf(pid).flatMap(tree)];
+const sumOverTree = (pid, file, pattern) => tree(pid)
+  .reduce((sum, each) => sum + Number(fs.readFileSync(`/proc/${each}/${file}`, 'utf8').match(pattern)?.[1] ?? 0), 0);
+
+/** User and system time of a process and its living descendants. */
+export const cpuMs = (pid) => sumOverTree(pid, 'schedstat', /^(\d+)/) / 1e6;
+
+export const memory = (pid) => ({
+  'PSS MiB': sumOverTree(pid, 'smaps_rollup', /^Pss:\s+(\d+)/m) / 1024,
+  'of it anonymous': sumOverTree(pid, 'smaps_rollup', /^Pss_Anon:\s+(\d+)/m) / 1024,
+});

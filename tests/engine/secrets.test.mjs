@@ -1,0 +1,66 @@
+// Where the engine finds a secret.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { startEngine } from '../support/engine.mjs';
+import { scratch, writeFiles } from '../support/programs.mjs';
+
+const withKey = (apiKey, rest = {}) => ({ models: { providers: { oa: { apiKey } } }, ...rest });
+
+async function keyInUse({ engine, provider }) {
+  const { status, json } = await engine.chat('hi');
+  return status === 200 ? provider.requests.at(-1).headers.authorization.replace('Bearer ', '') : json.error.message;
+}
+
+function withProgram(script, settings = {}) {
+  const command = `${scratch({ program: `#!/bin/sh\n${script}\n` })}/program`;
+  fs.chmodSync(command, 0o700);
+  const providers = { vault: { source: 'exec', command, ...settings } };
+  return withKey({ source: 'exec', provider: 'vault', id: 'oa/key' }, { secrets: { providers } });
+}
+
+test('a variable comes from the environment, then .env, then env.vars; a reload reads .env again', async (t) => {
+  const running = await startEngine(t, { config: withKey('key-${KEY}', { env: { vars: { KEY: 'config' } } }) });
+  const { engine } = running;
+  assert.equal(await keyInUse(running), 'key-config');
+  writeFiles(engine.dir, { '.env': 'KEY="dotenv"\r\n' });
+  await engine.reload();
+  assert.equal(await keyInUse(running), 'key-dotenv');
+  engine.env.KEY = 'environment\n';
+  await engine.restart();
+  assert.equal(await keyInUse(running), 'key-environment');
+});
+
+test('a secret comes from a file, whole or by JSON pointer', async (t) => {
+  const providers = {
+    whole: { source: 'file', path: './key.txt', mode: 'singleValue' },
+    json: { source: 'file', path: '~/keys.json', mode: 'json' },
+  };
+  const running = await startEngine(t, {
+    files: { 'key.txt': 'whole-key\r\n', 'keys.json': { oa: { key: 'pointed-key' } } },
+    config: withKey({ source: 'file', provider: 'whole', id: 'value' }, { secrets: { providers } }),
+  });
+  assert.equal(await keyInUse(running), 'whole-key');
+  await running.engine.reload(withKey({ provider: 'json', id: '/oa/key' }));
+  assert.equal(await keyInUse(running), 'pointed-key');
+});
+
+test('a secret comes from a program, which sees only the variables that it is passed', async (t) => {
+  const script = `grep -q '"provider":"vault","ids":\\["oa/key"\\]' && echo "{\\"values\\":{\\"oa/key\\":\\"$1-$PASSED-$HIDDEN\\"}}"`;
+  const config = withProgram(script, { args: ['argument'], passEnv: ['PASSED'] });
+  assert.equal(await keyInUse(await startEngine(t, { config, env: { PASSED: 'yes', HIDDEN: 'no' } })), 'argument-yes-');
+});
+
+for (const [script, cause] of [['echo leaked >&2; exit 3', /status 3/], ['sleep 60', /no answer in 300 ms/], ['echo bare', /no value/]]) {
+  test(`a program that does "${script}" leaves the secret missing`, async (t) => {
+    const running = await startEngine(t, { config: withProgram(script, { timeoutMs: script === 'sleep 60' ? 300 : 20_000 }) });
+    assert.match(running.engine.logged(/^secret missing/)[0].cause, cause);
+    assert.match(await keyInUse(running), /is not set/);
+  });
+}
+
+test('a key with a line break in it is never sent', async (t) => {
+  const running = await startEngine(t, { config: withKey('${KEY}'), env: { KEY: 'a\r\nX-Injected: b' } });
+  assert.match(await keyInUse(running), /line break/);
+  assert.equal(running.provider.connections, 0);
+});
