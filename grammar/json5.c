@@ -11,7 +11,7 @@ enum { QUIET_TOKENS = 3 };
 
 static struct str text_of(const struct json5_reader *reader, struct span span)
 {
-    return (struct str){buf_str(&reader->source->text).ptr + span.begin, span.end - span.begin};
+    return (struct str){reader->source->text.data + span.begin, span.end - span.begin};
 }
 
 static struct json5_problem *add_problem(struct json5_reader *reader, enum json5_problem_kind kind,
@@ -217,9 +217,10 @@ static const char *describe_word(struct str word)
 struct ast *json5_word(struct json5_reader *reader, struct span span)
 {
     struct str word = text_of(reader, span);
-    if (str_is(word, "true") || str_is(word, "false")) {
+    bool is_true = str_is(word, "true");
+    if (is_true || str_is(word, "false")) {
         struct ast *node = ast_new(reader->pool, AST_BOOL, span);
-        node->size = str_is(word, "true");
+        node->size = is_true;
         return node;
     }
     if (str_is(word, "null"))
