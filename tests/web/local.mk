@@ -1,4 +1,5 @@
 WEB_TESTS = \
+	tests/web/github.test.mjs \
 	tests/web/search.test.mjs
 
 TESTS += $(WEB_TESTS)

@@ -5,6 +5,9 @@ libengine_a_SOURCES += \
 	engine/net/url.h \
 	engine/tools/web/address_guard.c \
 	engine/tools/web/address_guard.h \
+	engine/tools/web/github/github.c \
+	engine/tools/web/github/views.c \
+	engine/tools/web/github/views.h \
 	engine/tools/web/guarded_http.c \
 	engine/tools/web/guarded_http.h \
 	engine/tools/web/prose.c \
@@ -19,4 +22,3 @@ libengine_a_SOURCES += \
 	engine/tools/web/untrusted.h
 
 include engine/gateway/github/local.mk
-

@@ -1,0 +1,116 @@
+/* The worker's half of the github tool: it reads the model's arguments and shows the answer. The
+ * gateway makes the call (engine/gateway/github/). */
+#include "engine/core/base64.h"
+#include "engine/tools/web/github/views.h"
+#include "engine/tools/web/untrusted.h"
+#include "engine/worker/service_client.h"
+
+#include <json-c/json_object_iterator.h>
+
+static enum github_operation operation_of(const struct tool_run *run)
+{
+    struct str action = json_get_str(run->arguments, "action");
+    return (enum github_operation)record_enum_value(github_operation_names, action);
+}
+
+static void on_reply(void *context, const struct service_reply *reply)
+{
+    struct tool_run *run = context;
+    if (!reply->ok) {
+        tool_fail(run, "%s", reply->payload.ptr);
+        return;
+    }
+    struct github_reply github = {0};
+    struct error error;
+    bool decoded = record_decode(reply->payload, &github_reply_record, &run->arena, &github);
+    AUTO(json_release)
+    struct json_object *answer = decoded ? json_parse(github.json, &error) : NULL;
+    if (!answer) {
+        tool_fail(run, "GitHub's answer is not JSON");
+        return;
+    }
+    AUTO(buf_release) struct buf text = {0};
+    github_view(&text, operation_of(run), answer);
+    struct str note = arena_printf(&run->arena, "The list goes on: call again with page %lld.",
+                                   (long long)json_get_int(run->arguments, "page", 1) + 1);
+    untrusted_succeed(run, STR(""), buf_str(&text), github.has_next_page ? note : STR(""));
+}
+
+/* The value as the API takes it. */
+static struct str read_value(struct tool_run *run, const char *name, struct json_object *value)
+{
+    AUTO(buf_release) struct buf text = {0};
+    struct str given = json_str(value);
+    if (!json_object_is_type(value, json_type_string))
+        buf_printf(&text, "%lld", (long long)json_object_get_int64(value));
+    else if (strcmp(name, "content") == 0)
+        base64_encode(&text, given);
+    else if (strcmp(name, "ref") == 0 && operation_of(run) == GITHUB_create_branch)
+        buf_printf(&text, "%s%s", str_starts_with(given, STR("refs/heads/")) ? "" : "refs/heads/",
+                   given.ptr);
+    else
+        return given;
+    return arena_copy(&run->arena, buf_str(&text));
+}
+
+static void cancel(struct tool_run *run)
+{
+    service_client_cancel(run->worker->services, run->state);
+}
+
+static void run_github(struct tool_run *run)
+{
+    struct github_request request = {.operation = operation_of(run)};
+    struct json_object_iterator end = json_object_iter_end(run->arguments);
+    for (struct json_object_iterator at = json_object_iter_begin(run->arguments);
+         !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+        const char *name = json_object_iter_peek_name(&at);
+        *VEC_PUSH(&run->arena, &request.values) = (struct github_value){
+            str_from(name), read_value(run, name, json_object_iter_peek_value(&at))};
+    }
+    struct json_object *labels = json_get(run->arguments, "labels");
+    request.has_labels = labels != NULL;
+    for (size_t i = 0; i < json_count(labels); i++)
+        strs_push(&run->arena, &request.labels, json_str(json_at(labels, i)));
+    run->cancel = cancel;
+    run->state = service_client_call(run->worker->services, run->turn->job, "github",
+                                     &github_request_record, &request, on_reply, run);
+}
+
+#define TEXT(name, description)                                                                    \
+    "\"" name "\":{\"type\":\"string\",\"description\":\"" description "\"},"
+
+/* clang-format off */
+const struct tool github_tool = {
+    .spec.name = STR_INIT("github"),
+    .spec.description = STR_INIT(
+        "Issues, pull requests, files and search on GitHub. Actions that change something work "
+        "only if the operator has allowed writing. get_file also lists a folder."),
+    .spec.parameters = STR_INIT(
+        "{\"type\":\"object\",\"required\":[\"action\"],\"additionalProperties\":false,"
+        "\"properties\":{\"action\":{\"type\":\"string\",\"enum\":["
+        "\"list_issues\",\"get_issue\",\"list_comments\",\"list_pulls\",\"get_pull\","
+        "\"list_pull_files\",\"list_reviews\",\"list_review_comments\",\"list_branches\","
+        "\"get_file\",\"search_issues\",\"search_code\",\"search_repositories\",\"create_issue\","
+        "\"update_issue\",\"add_comment\",\"create_pull\",\"create_branch\",\"put_file\"]},"
+        TEXT("repo", "owner/name")
+        "\"number\":{\"type\":\"integer\",\"minimum\":1},"
+        "\"state\":{\"type\":\"string\",\"enum\":[\"open\",\"closed\",\"all\"]},"
+        "\"labels\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}},"
+        TEXT("q", "A query in GitHub's search syntax")
+        TEXT("path", "Of a file or folder")
+        TEXT("ref", "The branch, tag or commit to read, or the branch to create")
+        TEXT("title", "Of an issue or pull request")
+        TEXT("body", "Of an issue, pull request or comment")
+        TEXT("head", "The branch that a pull request merges")
+        TEXT("base", "The branch that it merges into")
+        TEXT("branch", "That put_file commits to")
+        TEXT("message", "Of that commit")
+        TEXT("content", "The file's whole new text")
+        TEXT("sha", "Of the file that is replaced, or of the commit where a new branch starts")
+        "\"page\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":100000},"
+        "\"per_page\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":100},"
+        UNTRUSTED_PARAMETERS "}}"),
+    .run = run_github,
+};
+/* clang-format on */
