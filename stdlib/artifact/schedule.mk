@@ -1,0 +1,5 @@
+libartifact_a_SOURCES += \
+	stdlib/artifact/schedule.c \
+	stdlib/artifact/schedule.h \
+	stdlib/artifact/zone.c \
+	stdlib/artifact/zone.h
