@@ -28,6 +28,7 @@ include grammar/local.mk
 include grammar/cron.mk
 include compiler/config/local.mk
 include compiler/local.mk
+include compiler/lint/local.mk
 include engine/local.mk
 include examples/local.mk
 include doc/local.mk

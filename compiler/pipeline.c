@@ -2,6 +2,7 @@
 
 #include "compiler/config/report.h"
 #include "compiler/emit/emit.h"
+#include "compiler/lint/lint.h"
 #include "stdlib/base/file.h"
 
 #include <fcntl.h>
@@ -34,7 +35,8 @@ bool unit_analyse(struct unit *unit, const struct config_options *options)
     if (!unit->config.root || unit->config.misshapen)
         return true;
     unit->program = program_lower(&unit->config);
-    /* Lint passes over the program are called from here, so every command gets their findings. */
+    if (options->purpose == CONFIG_FOR_CHECK || options->purpose == CONFIG_FOR_COMPILE)
+        lint_run(unit->program);
     return true;
 }
 

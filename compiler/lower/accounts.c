@@ -50,8 +50,7 @@ static struct str lower_token(struct lowering *lowering, const struct account *a
     return secret.len || !is_default ? secret : lower_env_secret(lowering, token->variable);
 }
 
-/* Beside named accounts, there is a default one only if the channel has a token for it. */
-static bool account_exists(const struct account *account)
+bool account_exists(const struct account *account)
 {
     const struct channel_token *token = account->profile->tokens;
     return account->own || !ast_count(ast_get(account->shared, "accounts")) ||

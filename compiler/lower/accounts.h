@@ -23,5 +23,7 @@ struct accounts accounts_of(struct lowering *lowering, struct str name, struct a
 /* The value at a dotted path. */
 struct ast *account_setting(const struct account *account, const char *path);
 bool account_is_enabled(const struct account *account);
+/* Beside named accounts, there is a default one only if the channel has a token for it. */
+bool account_exists(const struct account *account);
 
 #endif

@@ -1,0 +1,218 @@
+#include "compiler/lint/network.h"
+
+#include "compiler/emit/emit.h"
+#include "compiler/lower/cells.h"
+#include "stdlib/artifact/ids.h"
+#include "stdlib/artifact/layout.h"
+
+#define OTHER "other"
+
+unsigned network_flags_within(const struct ast *node)
+{
+    unsigned flags = node ? node->flags : 0;
+    AST_EACH (child, node)
+        flags |= network_flags_within(child);
+    return flags;
+}
+
+/* Manifests and the places of bindings are most of an artifact, and decide no route. */
+static bool open_artifact(struct network *network)
+{
+    AUTO(arena_release) struct arena scratch = {0};
+    struct program bare = *network->program;
+    struct model model = {0};
+    struct error error;
+    uint64_t cells = 0;
+    bare.agents.items = ARENA_ARRAY(&scratch, struct agent *, bare.agents.count);
+    for (uint32_t i = 0; i < bare.agents.count; i++) {
+        struct agent *agent = bare.agents.items[i] = ARENA_NEW(&scratch, struct agent);
+        agent->number = i;
+        agent->manifest.id = network->program->agents.items[i]->manifest.id;
+        agent->manifest.models.items = &model;
+        agent->manifest.models.count = 1;
+    }
+    bare.bindings.items = ARENA_ARRAY(&scratch, struct binding, bare.bindings.count);
+    for (uint32_t i = 0; i < bare.bindings.count; i++) {
+        bare.bindings.items[i] = network->program->bindings.items[i];
+        bare.bindings.items[i].node = NULL;
+        cells += cells_count(&bare.bindings.items[i].match);
+    }
+    if (cells <= TABLE_MAX_CELLS && emit_artifact(&bare, &network->bytes, &error))
+        network->artifact = artifact_open(buf_str(&network->bytes), &error);
+    return network->artifact != NULL;
+}
+
+static void note_id(struct map *taken, struct str id)
+{
+    const char *start = memmem(str_ptr(id), id.len, OTHER, strlen(OTHER));
+    if (start)
+        map_put(taken, str_skip(id, (size_t)(start - id.ptr)), taken);
+}
+
+static struct str unused_id(struct network *network)
+{
+    AUTO(map_release) struct map taken = {0};
+    VEC_EACH (item, &network->program->list_items)
+        note_id(&taken, item->key);
+    VEC_EACH (binding, &network->program->bindings) {
+        note_id(&taken, binding->match.account);
+        note_id(&taken, binding->match.guild);
+        note_id(&taken, binding->match.team);
+        VEC_EACH (place, &binding->match.places)
+            note_id(&taken, *place);
+    }
+    struct str id = STR(OTHER);
+    for (unsigned n = 2; map_get(&taken, id); n++)
+        id = arena_printf(&network->arena, OTHER "-%u", n);
+    return id;
+}
+
+static const struct access_account *access_of(struct network *network,
+                                              const struct account *account)
+{
+    const struct access *access = &network->program->access;
+    struct str key = account->own ? arena_printf(&network->arena, "%.*s:%.*s",
+                                                 STR_ARG(account->channel), STR_ARG(account->id))
+                                  : account->channel;
+    uint32_t found =
+        index_find(&network->artifact->index, SCOPE_ACCOUNTS, key, access->accounts.count);
+    return found == INDEX_MISSING ? NULL : &access->accounts.items[found];
+}
+
+/* Where the prelude does not know a channel's credentials, any secret may be one. */
+static bool may_have_credentials(const struct ast *channel)
+{
+    AST_EACH (member, channel) {
+        if (ast_has(member, AST_SECRET) || ast_get(member, "source"))
+            return true;
+    }
+    return ast_get(channel, "account") != NULL;
+}
+
+static void add_bots(struct network *network, struct network_channel *channel)
+{
+    struct lowering lowering = {.arena = &network->arena};
+    struct accounts accounts = accounts_of(&lowering, channel->name, channel->node);
+    VEC_EACH (account, &accounts) {
+        bool may_exist = !channel->profile->api_root &&
+                         (channel->takes_any_account || may_have_credentials(channel->node));
+        if (!may_exist && !account_exists(account))
+            continue;
+        *VEC_PUSH(&network->arena, &channel->bots) = (struct bot){
+            .account = *account,
+            .node = ast_or(account->own, channel->node),
+            .access = access_of(network, account),
+            .enabled = account_is_enabled(account),
+        };
+    }
+    VEC_EACH (bot, &channel->bots)
+        map_put(&channel->bots_by_id, bot->account.id, bot);
+}
+
+static void add_channel(struct network *network, struct str name, struct ast *node)
+{
+    const struct config *config = network->program->config;
+    if (network_channel(network, name))
+        return;
+    struct network_channel *channel = ARENA_NEW(&network->arena, struct network_channel);
+    channel->name = name;
+    channel->node = node;
+    channel->profile = channel_profile_of(name);
+    channel->takes_any_account =
+        config->target == TARGET_ENGINE && !(node && channel->profile->api_root);
+    if (node)
+        channel->flags = network_flags_within(node) |
+                         network_flags_within(ast_get(config->root, "accessGroups")) |
+                         network_flags_within(ast_at(config->root, "commands.ownerAllowFrom"));
+    if (node || config->target == TARGET_ENGINE || str_is(name, WEBCHAT_CHANNEL))
+        add_bots(network, channel);
+    *VEC_PUSH(&network->arena, &network->channels) = channel;
+    map_put(&network->channels_by_name, name, channel);
+}
+
+bool network_open(struct network *network, const struct program *program)
+{
+    network->program = program;
+    if (!open_artifact(network))
+        return false;
+    network->other = unused_id(network);
+    network->scopes = ARENA_ARRAY(&network->arena, struct list_items, program->scope_count);
+    VEC_EACH (item, &program->list_items)
+        *VEC_PUSH(&network->arena, &network->scopes[item->scope]) = item;
+
+    AST_EACH (node, ast_get(program->config->root, "channels")) {
+        struct str key = ast_key(node);
+        if (ast_is(node, AST_OBJECT) && (channel_has_policy(key) || str_is(key, WEBCHAT_CHANNEL)))
+            add_channel(network, unicode_fold(&network->arena, key), node);
+    }
+    VEC_EACH (binding, &program->bindings)
+        add_channel(network, binding->match.channel, NULL);
+    return true;
+}
+
+void network_release(struct network *network)
+{
+    VEC_EACH (channel, &network->channels)
+        map_release(&(*channel)->bots_by_id);
+    map_release(&network->channels_by_name);
+    artifact_close(&network->artifact);
+    buf_release(&network->bytes);
+    arena_release(&network->arena);
+    *network = (struct network){0};
+}
+
+struct network_channel *network_channel(const struct network *network, struct str name)
+{
+    return map_get(&network->channels_by_name, name);
+}
+
+const struct bot *network_bot(const struct network_channel *channel, struct str account)
+{
+    return channel ? map_get(&channel->bots_by_id, account) : NULL;
+}
+
+const struct binding *network_route(const struct network *network,
+                                    const struct route_input *message)
+{
+    const struct program *program = network->program;
+    struct error error;
+    struct route route;
+    if (!route_input_check(message, &error))
+        return NULL;
+    route_find(network->artifact, message, &route);
+    return route.row == NO_ROW ? &program->fallback : &program->bindings.items[route.row];
+}
+
+enum peer_kind network_room_kind(struct str channel)
+{
+    return channel_profile_of(channel)->has_group_chats ? PEER_CHANNEL : PEER_GROUP;
+}
+
+struct route_input network_least_message(const struct network *network, const struct match *match,
+                                         uint64_t cell)
+{
+    struct route_input message = {
+        .channel = match->channel,
+        .account = str_or(match->account, network->other),
+        .guild_id = match->guild,
+    };
+    if (match->place != PLACE_ANYWHERE) {
+        bool is_direct = peer_fits(&(struct peer){.kind = PEER_DIRECT}, match->place);
+        message.peer.kind = is_direct ? PEER_DIRECT : network_room_kind(match->channel);
+        message.peer.id = network->other;
+    }
+    if (match->places.count) {
+        *(match->place == PLACE_ROOM_NAME ? &message.peer.name : &message.peer.id) =
+            match->places.items[cell % match->places.count];
+        cell /= match->places.count;
+    }
+    if (match->roles.count) {
+        message.roles = (struct strs){&match->roles.items[cell % match->roles.count], 1, 0};
+        cell /= match->roles.count;
+    }
+    if (cell)
+        message.team_name = match->team_name;
+    else
+        message.team_id = match->team;
+    return message;
+}
