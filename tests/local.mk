@@ -15,6 +15,7 @@ include tests/tools/local.mk
 include tests/web/local.mk
 include tests/cron/local.mk
 include tests/channels/local.mk
+include tests/chat/local.mk
 include tests/rules/local.mk
 include tests/analysis/local.mk
 include tests/bench/local.mk
