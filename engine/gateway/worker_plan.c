@@ -1,6 +1,7 @@
 #include "engine/gateway/worker_plan.h"
 
 #include "engine/ipc/launch.h"
+#include "engine/sandbox/survey.h"
 
 /* The only variables that a worker sees. */
 static const char *const passed_variables[] = {
@@ -38,6 +39,9 @@ struct worker_plan worker_plan_make(const struct gateway *gateway, struct str ag
         .offline = gateway->options->offline,
         .without_landlock = gateway->options->without_landlock,
     };
+    launch.layout =
+        survey_layout(survey_make(deployment, &gateway->roots, gateway->options->artifact, &arena),
+                      &launch.manifest, &arena);
     struct worker_plan plan = {.concurrent_turns = launch.manifest.concurrent_turns};
     record_encode(&plan.launch, &launch_record, &launch);
     encode_secrets(&plan.secrets, deployment->vault, &launch.manifest.secrets);

@@ -2,7 +2,9 @@
 
 #include "stdlib/base/file.h"
 
+#include <fcntl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 union control {
     struct cmsghdr header;
@@ -13,6 +15,20 @@ void fds_close(struct fds *fds)
 {
     while (fds->count)
         fd_close(&fds->items[--fds->count]);
+}
+
+bool fds_arrange(int *fds, size_t count, int first)
+{
+    int end = first + (int)count;
+    bool arranged = true;
+    for (size_t i = 0; i < count; i++)
+        fds[i] = fcntl(fds[i], F_DUPFD, end);
+    for (size_t i = 0; i < count; i++) {
+        fds[i] = fds[i] < 0 ? -1 : dup2(fds[i], first + (int)i);
+        arranged &= fds[i] >= 0;
+    }
+    closefrom(end);
+    return arranged;
 }
 
 bool datagram_send(int socket, const void *message, size_t size, const struct fds *fds)

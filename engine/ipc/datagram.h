@@ -16,6 +16,10 @@ struct fds {
 /* Closes those that were not taken. For AUTO(). */
 void fds_close(struct fds *fds);
 
+/* For a new process: renumbers these descriptors from first on, in place, and closes every other
+ * from there. */
+MUST_USE bool fds_arrange(int *fds, size_t count, int first);
+
 /* The sender keeps its descriptors. Sets errno on failure. */
 MUST_USE bool datagram_send(int socket, const void *message, size_t size, const struct fds *fds);
 

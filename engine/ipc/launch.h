@@ -1,8 +1,9 @@
-/* What a worker is started with. It holds no secret, since the spawner reads it too. */
+/* What a worker is started with. Its keepers read it too, and the spawner only passes it on. */
 #ifndef OCL_IPC_LAUNCH_H
 #define OCL_IPC_LAUNCH_H
 
 #include "engine/core/roots.h"
+#include "engine/sandbox/layout.h"
 #include "stdlib/artifact/limits.h"
 #include "stdlib/artifact/manifest.h"
 #include "stdlib/base/error.h"
@@ -11,14 +12,16 @@ struct launch {
     struct manifest manifest;
     struct limits limits;
     struct roots roots;
+    struct layout layout;
     bool offline;
     bool without_landlock;
 };
 
 extern const struct record launch_record;
 
-/* Reads one from a file, whatever its position. Everything is kept in the arena. */
-MUST_USE bool launch_file_read(int fd, struct arena *arena, struct launch *launch,
-                               struct error *error);
+/* Reads a record, such as this one, from an anonymous file, whatever its position. Everything is
+ * kept in the arena. */
+MUST_USE bool record_file_read(int fd, const struct record *record, struct arena *arena,
+                               void *value, struct error *error);
 
 #endif

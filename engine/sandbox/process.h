@@ -57,6 +57,9 @@ const struct captured *capture_peek(const struct capture *capture);
 /* Queues more input, and ends the input after it if last. False if the input is closed or full. */
 MUST_USE bool capture_write(struct capture *capture, struct str input, bool last);
 
+/* Ends it as PROCESS_STOPPED, unless it has ended. Its output stays. */
+void capture_kill(struct capture *capture);
+
 /* Kills it if it still runs, and never calls back. Accepts NULL. */
 void capture_release(struct capture **capture);
 

@@ -4,6 +4,7 @@
 #define OCL_SANDBOX_REQUEST_H
 
 #include "engine/ipc/protocol.h"
+#include "stdlib/base/error.h"
 
 enum process_purpose {
     /* text is a shell command. It runs in the turn's folder, under the agent's runtime. */
@@ -48,13 +49,19 @@ enum process_ending {
     PROCESS_STOPPED,         /* for another reason */
 };
 
+enum { EXIT_SIGNAL_BASE = 128 };
+
 struct process_result {
     enum process_ending ending;
-    int status;         /* if it exited: its status, or 128 plus the signal that ended it */
+    int status; /* if it exited: its status, or EXIT_SIGNAL_BASE plus the signal that ended it */
     struct error cause; /* if not: what happened and how to mend it, for the model to read */
 };
 
-/* The descriptors that come with a request. The process's own follow, from its standard input on.
+struct request_header {
+    uint32_t descriptors; /* bit n is set if the process is given a descriptor n */
+};
+
+/* The descriptors that come with the header. The process's own follow, from its standard input on.
  * The keeper writes one struct process_result to the control socket, and ends the process as soon
  * as the other end closes. */
 enum { REQUEST_FD_CONTROL, REQUEST_FD_RECORD, REQUEST_FD_STDIN };

@@ -40,6 +40,11 @@ MUST_USE bool workspace_may_write(const struct workspace *workspace, struct str 
 MUST_USE bool workspace_remove(const struct workspace *workspace, struct str path,
                                struct error *error);
 
+/* Renames a file, or a symbolic link itself, and makes the missing folders of to, which must not
+ * exist. */
+MUST_USE bool workspace_move(const struct workspace *workspace, struct str from, struct str to,
+                             struct error *error);
+
 enum entry_kind { ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINK, ENTRY_OTHER };
 
 struct folder_entry {

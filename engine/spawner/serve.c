@@ -3,25 +3,24 @@
 
 #include "engine/core/log.h"
 #include "engine/ipc/datagram.h"
+#include "engine/sandbox/keeper/keeper.h"
 #include "engine/worker/worker.h"
+#include "stdlib/base/file.h"
 #include "stdlib/base/map.h"
 
 #include <curl/curl.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How long workers get to close their stores once the gateway has gone. */
-enum { GRACE_MS = 3000 };
-
-struct child {
-    uint64_t id;
-    uint64_t pid;
+enum {
+    GRACE_MS = 3000,          /* for workers to close their stores once the gateway has gone */
+    KEEPERS_PER_WORKER = 256, /* further requests wait */
 };
 
 struct server {
@@ -31,42 +30,95 @@ struct server {
     struct map children; /* by pid */
 };
 
-/* Moves the descriptors to the places after standard error, and closes every other. */
-static void keep_only(struct fds *fds)
+/* A worker, or a keeper of one of its sandboxed processes. */
+struct child {
+    struct server *server;
+    uint64_t pid;
+    uint64_t worker_pid; /* of a keeper */
+    /* The rest is a worker's. */
+    uint64_t id;
+    int launch_fd; /* never read here */
+    int socket;
+    struct event *requests;
+    size_t keepers;
+};
+
+/* In the new process, returns with only the log and these descriptors open. */
+static pid_t fork_with(struct fds *fds)
 {
-    int first = STDERR_FILENO + 1;
-    int end = first + (int)fds->count;
-    for (size_t i = 0; i < fds->count; i++)
-        fds->items[i] = fcntl(fds->items[i], F_DUPFD, end);
-    for (size_t i = 0; i < fds->count; i++)
-        fds->items[i] = dup2(fds->items[i], first + (int)i);
-    closefrom(end);
+    pid_t pid = fork();
+    if (pid == 0 && !fds_arrange(fds->items, fds->count, STDERR_FILENO + 1))
+        _exit(EXIT_FAILURE);
+    if (pid < 0)
+        log_error("cannot fork", LOG_TEXT("cause", strerror(errno)));
+    return pid;
+}
+
+static struct child *remember(struct server *server, pid_t pid)
+{
+    struct child *child = NEW(struct child);
+    *child = (struct child){.server = server, .pid = (uint64_t)pid, .launch_fd = -1, .socket = -1};
+    map_put(&server->children, map_number_key(&child->pid), child);
+    return child;
+}
+
+/* A keeper is not tied to the spawner's life: it has a sandbox to take down when its worker dies.
+ */
+static void on_request(int socket, UNUSED short what, void *context)
+{
+    struct child *worker = context;
+    struct request_header header;
+    AUTO(fds_close) struct fds fds = {0};
+    if (!datagram_receive(socket, &header, sizeof header, &fds) || fds.count < REQUEST_FD_STDIN ||
+        fds.count == DATAGRAM_MAX_FDS) {
+        event_del(worker->requests);
+        return;
+    }
+    struct fds kept = fds;
+    kept.items[kept.count++] = worker->launch_fd;
+    pid_t pid = fork_with(&kept);
+    if (pid == 0) {
+        int launch_fd = kept.items[--kept.count];
+        _exit(keeper_main(launch_fd, &header, &kept));
+    }
+    if (pid < 0)
+        return;
+    remember(worker->server, pid)->worker_pid = worker->pid;
+    if (++worker->keepers == KEEPERS_PER_WORKER)
+        event_del(worker->requests);
 }
 
 static void spawn(struct server *server, uint64_t id, struct fds *fds)
 {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0) {
+        log_error("cannot fork", LOG_TEXT("cause", strerror(errno)));
+        return;
+    }
+    AUTO(fd_close) int ours = ends[0];
+    fds->items[fds->count++] = ends[1];
     pid_t parent = getpid();
-    pid_t pid = fork();
+    pid_t pid = fork_with(fds);
     if (pid == 0) {
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
             _exit(EXIT_FAILURE);
-        keep_only(fds);
-        _exit(worker_main(fds->items[ORDER_FD_SOCKET], fds->items[ORDER_FD_LAUNCH]));
+        _exit(worker_main(fds->items[ORDER_FD_SOCKET], fds->items[ORDER_FD_LAUNCH],
+                          fds->items[ORDER_FD_COUNT]));
     }
-    if (pid < 0) {
-        log_error("cannot fork a worker", LOG_TEXT("cause", strerror(errno)));
+    if (pid < 0)
         return;
-    }
-    struct child *child = NEW(struct child);
-    *child = (struct child){.id = id, .pid = (uint64_t)pid};
-    map_put(&server->children, map_number_key(&child->pid), child);
+    struct child *worker = remember(server, pid);
+    worker->id = id;
+    worker->launch_fd = fd_take(&fds->items[ORDER_FD_LAUNCH]);
+    worker->socket = fd_take(&ours);
+    worker->requests = loop_watch(server->loop, worker->socket, on_request, worker);
 }
 
 static void kill_worker(const struct server *server, uint64_t id)
 {
     size_t cursor = 0;
     for (const struct child *child; (child = map_next(&server->children, &cursor));) {
-        if (child->id == id)
+        if (child->requests && child->id == id)
             kill((pid_t)child->pid, SIGKILL);
     }
 }
@@ -97,9 +149,16 @@ static void forget(struct server *server, uint64_t pid, int status)
     struct child *child = map_get(&server->children, map_number_key(&pid));
     if (!child)
         return;
-    if (WIFSIGNALED(status))
+    struct child *worker = map_get(&server->children, map_number_key(&child->worker_pid));
+    if (worker && worker->keepers && worker->keepers-- == KEEPERS_PER_WORKER)
+        event_add(worker->requests, NULL);
+    if (child->requests && WIFSIGNALED(status))
         log_warning("worker killed", LOG_INT("worker", child->id),
                     LOG_TEXT("signal", sigabbrev_np(WTERMSIG(status))));
+    if (child->requests)
+        event_free(child->requests);
+    fd_close(&child->socket);
+    fd_close(&child->launch_fd);
     map_remove(&server->children, map_number_key(&pid));
     free(child);
 }

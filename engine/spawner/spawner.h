@@ -1,5 +1,6 @@
-/* The process that forks workers. It is forked first and wipes its environment, so a worker starts
- * with no secret in its memory and gets only its own, from the gateway. */
+/* The process that forks workers, and the keepers of their sandboxes. It is forked first and wipes
+ * its environment, so a worker starts with no secret in its memory and gets only its own, from the
+ * gateway. */
 #ifndef OCL_SPAWNER_SPAWNER_H
 #define OCL_SPAWNER_SPAWNER_H
 

@@ -1,9 +1,13 @@
 #include "engine/worker/confine.h"
 
+#include "engine/sandbox/blinds.h"
+#include "engine/sandbox/paths.h"
+#include "engine/sandbox/view.h"
 #include "engine/worker/landlock.h"
 #include "engine/worker/syscall_filter.h"
 #include "stdlib/base/file.h"
 
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -33,7 +37,30 @@ static const char *const system_paths[] = {
     "/usr/share/zoneinfo",
 };
 
-static bool restrict_files(const struct worker *worker, struct error *error)
+/* Every folder that any of its turns may see, or that holds its state. */
+static struct mounts own_folders(const struct launch *launch, struct arena *arena)
+{
+    const struct layout *layout = &launch->layout;
+    const struct sandbox *sandbox = &launch->manifest.sandbox;
+    bool read_only =
+        sandbox->mode == SANDBOX_ALL && sandbox->workspace_access != WORKSPACE_READ_WRITE;
+    struct mounts folders = {0};
+    *VEC_PUSH(arena, &folders) = (struct mount){.source = layout->state_dir};
+    *VEC_PUSH(arena, &folders) =
+        (struct mount){.source = layout->workspace, .read_only = read_only};
+    *VEC_PUSH(arena, &folders) = (struct mount){.source = layout->scratch};
+    *VEC_PUSH(arena, &folders) = (struct mount){.source = layout->shared};
+    VEC_EACH (folder, &layout->skill_folders) {
+        AUTO(fd_close) int fd = view_open_shown(layout, *folder);
+        if (fd >= 0)
+            *VEC_PUSH(arena, &folders) = (struct mount){.source = *folder, .read_only = true};
+    }
+    VEC_EACH (mount, &layout->mounts)
+        *VEC_PUSH(arena, &folders) = *mount;
+    return folders;
+}
+
+static bool restrict_files(const struct mounts *folders, struct error *error)
 {
     AUTO(landlock_release) struct landlock rules = {.fd = -1};
     if (!landlock_begin(&rules, error))
@@ -42,9 +69,13 @@ static bool restrict_files(const struct worker *worker, struct error *error)
         landlock_allow_if_present(&rules, system_paths[i]);
     landlock_allow_if_present(&rules, getenv("SSL_CERT_FILE"));
     landlock_allow_if_present(&rules, getenv("SSL_CERT_DIR"));
-    return landlock_allow(&rules, worker->state_dir.ptr, LANDLOCK_WRITABLE, error) &&
-           landlock_allow(&rules, worker->workspace.ptr, LANDLOCK_READ_ONLY, error) &&
-           landlock_enforce(&rules, error);
+    VEC_EACH (folder, folders) {
+        AUTO(fd_close) int fd = path_open_exact(folder->source.ptr, O_PATH, 0);
+        if (fd >= 0 &&
+            !landlock_allow(&rules, fd, folder->read_only ? LANDLOCK_READ_ONLY : LANDLOCK_WRITABLE))
+            return error_errno(error, "cannot allow %s", folder->source.ptr);
+    }
+    return landlock_enforce(&rules, error);
 }
 
 /* Root keeps only its way past file modes, since a workspace may belong to another user. */
@@ -62,7 +93,10 @@ static bool drop_capabilities(struct error *error)
 
 bool confine_worker(const struct worker *worker, struct error *error)
 {
-    return drop_capabilities(error) &&
-           (worker->launch.without_landlock || restrict_files(worker, error)) &&
+    const struct launch *launch = &worker->launch;
+    AUTO(arena_release) struct arena arena = {0};
+    struct mounts folders = own_folders(launch, &arena);
+    return blinds_draw(launch, &folders, error) && drop_capabilities(error) &&
+           (launch->without_landlock || restrict_files(&folders, error)) &&
            syscall_filter_install(error);
 }

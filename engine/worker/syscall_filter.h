@@ -7,4 +7,7 @@
 
 MUST_USE bool syscall_filter_install(struct error *error);
 
+/* Leaves far less: memory, and reading and writing the descriptors that it has. */
+MUST_USE bool syscall_filter_install_for_computing(struct error *error);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "engine/core/log.h"
 #include "engine/net/http_client.h"
+#include "engine/sandbox/paths.h"
 #include "engine/store/store.h"
 #include "engine/tools/toolbox.h"
 #include "engine/worker/confine.h"
@@ -13,22 +14,33 @@
 #include "engine/worker/turn.h"
 #include "stdlib/base/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <time.h>
 
-static bool open_folders(struct worker *worker, struct error *error)
+static bool make_folder(struct str path, struct error *error)
+{
+    if (!path.len || path_make_exact(path, true))
+        return true;
+    if (errno == ELOOP)
+        return error_set(error,
+                         "the path %s has a symbolic link that lies in a workspace, where an "
+                         "agent could change it; use the real path",
+                         path.ptr);
+    return error_errno(error, "cannot make the folder %s", path.ptr);
+}
+
+static bool make_folders(struct worker *worker, struct error *error)
 {
     const struct launch *launch = &worker->launch;
-    worker->workspace = roots_resolve(&launch->roots, &worker->arena, launch->manifest.workspace);
-    worker->state_dir = roots_resolve(&launch->roots, &worker->arena, launch->manifest.state_dir);
-    if (!folder_make(worker->state_dir.ptr, 0700, error) ||
-        !folder_make(worker->workspace.ptr, 0700, error))
-        return false;
-    worker->workspace_fd = open(worker->workspace.ptr, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    return worker->workspace_fd >= 0 ||
-           error_errno(error, "cannot open the workspace %s", worker->workspace.ptr);
+    worker->workspace = launch->layout.workspace;
+    worker->state_dir = launch->layout.state_dir;
+    return make_folder(worker->state_dir, error) && make_folder(worker->workspace, error) &&
+           make_folder(launch->layout.shared, error) &&
+           (launch->manifest.sandbox.scope != SANDBOX_SHARED ||
+            make_folder(launch->layout.scratch, error));
 }
 
 static bool start(struct worker *worker, struct error *error)
@@ -37,8 +49,11 @@ static bool start(struct worker *worker, struct error *error)
     VEC_EACH (variable, &worker->secrets.environment)
         setenv(variable->name.ptr, variable->value.ptr, true);
     tzset();
-    if (!open_folders(worker, error) || !confine_worker(worker, error))
+    if (!make_folders(worker, error) || !confine_worker(worker, error))
         return false;
+    worker->workspace_fd = path_open_exact(worker->workspace.ptr, O_PATH | O_DIRECTORY, 0);
+    if (worker->workspace_fd < 0)
+        return error_errno(error, "cannot open the workspace %s", worker->workspace.ptr);
     worker->store = store_open(worker->loop, &manifest->session_store, worker->state_dir, error);
     if (!worker->store)
         return false;
@@ -103,11 +118,11 @@ static const struct link_handlers handlers = {
     .on_end = on_end,
 };
 
-int worker_main(int gateway_fd, int launch_fd)
+int worker_main(int gateway_fd, int launch_fd, int spawner_fd)
 {
-    struct worker worker = {.workspace_fd = -1};
+    struct worker worker = {.spawner_fd = spawner_fd, .workspace_fd = -1};
     struct error error;
-    if (!launch_file_read(launch_fd, &worker.arena, &worker.launch, &error)) {
+    if (!record_file_read(launch_fd, &launch_record, &worker.arena, &worker.launch, &error)) {
         log_error("cannot start a worker", LOG_TEXT("cause", error.message));
         return EXIT_FAILURE;
     }

@@ -11,6 +11,7 @@ struct worker {
     struct worker_secrets secrets;
     struct event_base *loop;
     struct link *gateway;
+    int spawner_fd; /* takes requests for sandboxed processes */
     struct http_client *http;
     struct str workspace; /* both absolute */
     struct str state_dir;
@@ -21,9 +22,11 @@ struct worker {
     struct history_cache *histories;
     struct toolbox *toolbox;
     struct service_client *services;
+    struct shell_job *jobs; /* its commands, newest first */
+    struct web *web;        /* made by the first web tool to run */
 };
 
 /* Serves the gateway on this socket until it closes. Returns an exit status. */
-int worker_main(int gateway_fd, int launch_fd);
+int worker_main(int gateway_fd, int launch_fd, int spawner_fd);
 
 #endif

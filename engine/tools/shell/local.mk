@@ -1,1 +1,6 @@
-libengine_a_SOURCES += engine/tools/shell/tools.def
+libengine_a_SOURCES += \
+	engine/tools/shell/exec.c \
+	engine/tools/shell/jobs.c \
+	engine/tools/shell/jobs.h \
+	engine/tools/shell/process.c \
+	engine/tools/shell/tools.def

@@ -1,0 +1,142 @@
+#include "engine/sandbox/keeper/cgroup.h"
+
+#include "engine/sandbox/kernel_file.h"
+#include "stdlib/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/sched.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define CGROUP_ROOT "/sys/fs/cgroup"
+/* A group that hands controllers down may hold no process, so the engine's move in here. */
+#define ENGINE_LEAF "/ocl-engine"
+enum { CPU_PERIOD_US = 100000 };
+
+/* The path that a line such as "8:pids:/a" gives for these controllers, or empty. */
+static struct str own_group(struct str memberships, const char *controllers)
+{
+    for (struct str line; memberships.len;) {
+        struct str field;
+        str_cut(memberships, '\n', &line, &memberships);
+        str_cut(line, ':', &field, &line);
+        str_cut(line, ':', &field, &line);
+        if (str_is(field, controllers))
+            return line;
+    }
+    return STR("");
+}
+
+static bool lists_both(struct str controllers)
+{
+    return str_contains(controllers, STR("memory")) && str_contains(controllers, STR("pids"));
+}
+
+static bool all_are_ours(struct arena *arena, struct str pids)
+{
+    for (struct str pid; pids.len;) {
+        str_cut(pids, '\n', &pid, &pids);
+        if (!str_starts_with(kernel_file_read(arena, "/proc/%.*s/comm", STR_ARG(pid)), STR("ocl")))
+            return false;
+    }
+    return true;
+}
+
+static bool claim(struct arena *arena, const char *group)
+{
+    if (access(group, W_OK) != 0)
+        return false;
+    if (lists_both(kernel_file_read(arena, "%s/cgroup.subtree_control", group)))
+        return true;
+    if (!lists_both(kernel_file_read(arena, "%s/cgroup.controllers", group)))
+        return false;
+    struct str pids = kernel_file_read(arena, "%s/cgroup.procs", group);
+    const char *leaf = arena_printf(arena, "%s" ENGINE_LEAF, group).ptr;
+    if (!all_are_ours(arena, pids) || (mkdir(leaf, 0755) != 0 && errno != EEXIST))
+        return false;
+    for (struct str pid; pids.len;) {
+        str_cut(pids, '\n', &pid, &pids);
+        kernel_file_write(leaf, "cgroup.procs", "%.*s", STR_ARG(pid));
+    }
+    if (!kernel_file_write(group, "cgroup.subtree_control", "+memory +pids"))
+        return false;
+    kernel_file_write(group, "cgroup.subtree_control", "+cpu");
+    return true;
+}
+
+static struct cgroup find_parent(struct arena *arena)
+{
+    struct str memberships = kernel_file_read(arena, "/proc/self/cgroup");
+    struct str group = own_group(memberships, "pids");
+    if (group.len)
+        return (struct cgroup){arena_printf(arena, CGROUP_ROOT "/pids%.*s", STR_ARG(group)), false};
+    group = own_group(memberships, "");
+    if (str_ends_with(group, STR(ENGINE_LEAF)))
+        group.len -= strlen(ENGINE_LEAF);
+    struct str path = arena_printf(arena, CGROUP_ROOT "%.*s", STR_ARG(group));
+    return claim(arena, path.ptr) ? (struct cgroup){path, true} : (struct cgroup){0};
+}
+
+struct cgroup cgroup_make(struct arena *arena, const struct sandbox_limits *limits)
+{
+    struct cgroup group = find_parent(arena);
+    if (!group.path.len)
+        return group;
+    group.path = arena_printf(arena, "%s/ocl-sandbox-%d", group.path.ptr, getpid());
+    const char *path = group.path.ptr;
+    rmdir(path); /* left by a keeper that was killed */
+    if (mkdir(path, 0755) != 0)
+        return (struct cgroup){0};
+    kernel_file_write(path, "pids.max", "%u", limits->processes);
+    if (!group.unified)
+        return group;
+    kernel_file_write(path, "memory.max", "%" PRIu64, limits->memory_bytes);
+    kernel_file_write(path, "memory.swap.max", "0");
+    kernel_file_write(path, "memory.oom.group", "1");
+    if (limits->millicpus)
+        kernel_file_write(path, "cpu.max", "%" PRIu64 " %d",
+                          (uint64_t)limits->millicpus * CPU_PERIOD_US / 1000, CPU_PERIOD_US);
+    return group;
+}
+
+/* Both ways avoid the lock, some 10 ms, that moving another process takes. */
+pid_t cgroup_fork(const struct cgroup *group)
+{
+    AUTO(fd_close) int fd = group->unified ? open(group->path.ptr, O_PATH | O_CLOEXEC) : -1;
+    struct clone_args args = {
+        .flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = (unsigned)fd};
+    pid_t pid = fd < 0 ? -1 : (pid_t)syscall(SYS_clone3, &args, sizeof args);
+    if (pid >= 0)
+        return pid;
+    pid = fork();
+    if (pid == 0 && group->path.len)
+        kernel_file_write(group->path.ptr, group->unified ? "cgroup.procs" : "tasks", "0");
+    return pid;
+}
+
+static bool counted(const struct cgroup *group, const char *file, const char *event)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    return group->path.len &&
+           kernel_field(kernel_file_read(&arena, "%s/%s", group->path.ptr, file), event) > 0;
+}
+
+bool cgroup_out_of_memory(const struct cgroup *group)
+{
+    return group->unified && counted(group, "memory.events", "oom_kill ");
+}
+
+bool cgroup_out_of_processes(const struct cgroup *group)
+{
+    return counted(group, "pids.events", "max ");
+}
+
+void cgroup_remove(const struct cgroup *group)
+{
+    if (group->path.len)
+        rmdir(group->path.ptr);
+}

@@ -1,0 +1,28 @@
+/* A control group for one sandbox, where the host lets the engine have one: under version 2 if the
+ * engine's group is delegated to it, or else in version 1's pids hierarchy. Nothing depends on it:
+ * it makes the kernel hold limits that the keeper would otherwise only measure. */
+#ifndef OCL_SANDBOX_KEEPER_CGROUP_H
+#define OCL_SANDBOX_KEEPER_CGROUP_H
+
+#include "stdlib/artifact/sandbox.h"
+
+#include <sys/types.h>
+
+struct cgroup {
+    struct str path; /* empty if there is none */
+    bool unified;
+};
+
+struct cgroup cgroup_make(struct arena *arena, const struct sandbox_limits *limits);
+
+/* Like fork(), with the child in the group. */
+pid_t cgroup_fork(const struct cgroup *group);
+
+/* Whether the kernel has had to kill for memory, or to refuse a process. */
+bool cgroup_out_of_memory(const struct cgroup *group);
+bool cgroup_out_of_processes(const struct cgroup *group);
+
+/* It must be empty. */
+void cgroup_remove(const struct cgroup *group);
+
+#endif

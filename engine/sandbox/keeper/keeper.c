@@ -1,0 +1,69 @@
+#include "engine/sandbox/keeper/keeper.h"
+
+#include "engine/core/log.h"
+#include "engine/sandbox/process.h"
+#include "stdlib/base/file.h"
+
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static bool refuse_to_run(UNUSED struct task *task, struct process_result *result)
+{
+    return error_set(&result->cause, "the engine lacks the sandbox backend that the config asks "
+                                     "for; set sandbox.runtime to \"bubblewrap\" or \"docker\"");
+}
+
+static task_runner *const runners[] = {
+    [RUNTIME_NONE] = host_run,
+    [RUNTIME_BUBBLEWRAP] = bubblewrap_run,
+    [RUNTIME_DOCKER] = docker_run,
+    [RUNTIME_UNSUPPORTED] = refuse_to_run,
+};
+
+struct process_result keeper_run(struct task *task, const struct process_request *request)
+{
+    struct process_result result = {0};
+    if (!task_prepare(task, request, &result.cause) || !runners[task->view.runtime](task, &result))
+        result.ending = PROCESS_NOT_STARTED;
+    return result;
+}
+
+static struct fds own_descriptors(const struct request_header *header, const struct fds *fds)
+{
+    struct fds own = {.count = STDERR_FILENO + 1};
+    size_t next = REQUEST_FD_STDIN;
+    for (size_t i = 0; i < PROCESS_MAX_FDS; i++) {
+        bool given = header->descriptors & 1U << i && next < fds->count;
+        own.items[i] = given ? fds->items[next++] : -1;
+        own.count = given ? size_max(own.count, i + 1) : own.count;
+    }
+    return own;
+}
+
+int keeper_main(int launch_fd, const struct request_header *header, const struct fds *fds)
+{
+    prctl(PR_SET_NAME, "ocl-keeper");
+    struct arena arena = {0}; /* it lasts as long as the process */
+    struct launch launch;
+    struct process_request request;
+    struct process_result result = {.ending = PROCESS_NOT_STARTED};
+    struct task task = {
+        .arena = &arena,
+        .launch = &launch,
+        .control = fds->items[REQUEST_FD_CONTROL],
+        .own = own_descriptors(header, fds),
+    };
+    if (record_file_read(launch_fd, &launch_record, &arena, &launch, &result.cause) &&
+        record_file_read(fds->items[REQUEST_FD_RECORD], &process_request_record, &arena, &request,
+                         &result.cause)) {
+        result = keeper_run(&task, &request);
+        if (result.ending == PROCESS_NOT_STARTED)
+            log_warning("sandbox not started", LOG_STR("agent", launch.manifest.id),
+                        LOG_TEXT("cause", result.cause.message));
+    }
+    fds_close(&task.own);
+    ssize_t sent = send(task.control, &result, sizeof result, MSG_NOSIGNAL | MSG_DONTWAIT);
+    return sent == sizeof result ? EXIT_SUCCESS : EXIT_FAILURE;
+}

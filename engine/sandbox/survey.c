@@ -1,0 +1,214 @@
+#include "engine/sandbox/survey.h"
+
+#include "engine/sandbox/paths.h"
+#include "engine/sandbox/programs.h"
+#include "stdlib/base/file.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_DOCKER_HOST "unix:///var/run/docker.sock"
+
+struct surveyor {
+    struct survey *survey;
+    struct arena *arena;
+};
+
+bool manifest_grants(const struct manifest *manifest, struct str tool)
+{
+    return strs_contain(&manifest->tools, tool) || strs_contain(&manifest->main_tools, tool);
+}
+
+struct str survey_locate(const struct survey *survey, struct arena *arena, struct str path)
+{
+    return path_canonical(arena, roots_resolve(survey->roots, arena, path), &survey->writable);
+}
+
+static struct str locate_freely(const struct surveyor *surveyor, struct str path)
+{
+    struct str absolute = roots_resolve(surveyor->survey->roots, surveyor->arena, path);
+    return path_canonical(surveyor->arena, absolute, &(struct strs){0});
+}
+
+static struct str docker_host(const struct survey *survey)
+{
+    return str_or(vault_variable(survey->vault, STR("DOCKER_HOST")), STR(DEFAULT_DOCKER_HOST));
+}
+
+static struct str add_guard(const struct surveyor *surveyor, struct str path, enum guard_kind kind)
+{
+    *VEC_PUSH(surveyor->arena, &surveyor->survey->guards) = (struct guard){path, kind};
+    return path;
+}
+
+/* If it is a link, both the link and the file behind it are guarded. */
+static void guard_file(const struct surveyor *surveyor, struct str path, enum guard_kind kind)
+{
+    struct str absolute = roots_resolve(surveyor->survey->roots, surveyor->arena, path);
+    struct str folder = survey_locate(surveyor->survey, surveyor->arena, path_folder(absolute));
+    struct str name =
+        add_guard(surveyor, path_join(surveyor->arena, folder, path_name(absolute)), kind);
+    struct str file = locate_freely(surveyor, name);
+    if (!str_eq(file, name))
+        add_guard(surveyor, file, kind);
+}
+
+static struct str guard_folder(const struct surveyor *surveyor, struct str path)
+{
+    return add_guard(surveyor, survey_locate(surveyor->survey, surveyor->arena, path),
+                     GUARD_FOLDER);
+}
+
+static void guard_engine(const struct surveyor *surveyor, const struct settings *settings,
+                         const char *artifact_path)
+{
+    struct survey *survey = surveyor->survey;
+    strs_push(surveyor->arena, &survey->states, guard_folder(surveyor, survey->roots->state));
+    guard_file(surveyor, path_name(str_from(artifact_path)), GUARD_FILE);
+    guard_file(surveyor, STR("./.env"), GUARD_RESERVED);
+    guard_file(surveyor, STR("./openclaw.json"), GUARD_FILE);
+    guard_file(surveyor, STR("~/.openclaw"), GUARD_FILE);
+    add_guard(surveyor, locate_freely(surveyor, survey->roots->home), GUARD_FILE);
+    add_guard(surveyor, locate_freely(surveyor, STR("/proc/self/exe")), GUARD_READ_ONLY);
+    VEC_EACH (ref, &settings->secrets) {
+        if (ref->path.len)
+            guard_file(surveyor, ref->path, GUARD_FILE);
+    }
+    struct str socket = docker_host(survey);
+    if (str_consume(&socket, STR("unix://")))
+        guard_file(surveyor, socket, GUARD_FILE);
+}
+
+static void note_writable(const struct surveyor *surveyor, const struct manifest *manifest)
+{
+    struct strs *writable = &surveyor->survey->writable;
+    strs_push(surveyor->arena, writable, locate_freely(surveyor, manifest->workspace));
+    VEC_EACH (mount, &manifest->sandbox.mounts) {
+        if (!mount->read_only)
+            strs_push(surveyor->arena, writable, locate_freely(surveyor, mount->source));
+    }
+}
+
+static void guard_folders(const struct surveyor *surveyor, const struct manifest *manifest)
+{
+    guard_folder(surveyor, manifest->workspace);
+    strs_push(surveyor->arena, &surveyor->survey->states,
+              guard_folder(surveyor, manifest->state_dir));
+}
+
+static void guard_code(const struct surveyor *surveyor, const struct manifest *manifest)
+{
+    VEC_EACH (skill, &manifest->skills) {
+        struct str script = survey_locate(surveyor->survey, surveyor->arena, skill->script);
+        add_guard(surveyor, programs_code_root(surveyor->survey, surveyor->arena, script),
+                  GUARD_READ_ONLY);
+    }
+}
+
+static void each_agent(const struct surveyor *surveyor, const struct artifact *artifact,
+                       void (*visit)(const struct surveyor *, const struct manifest *))
+{
+    for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
+        AUTO(arena_release) struct arena arena = {0};
+        visit(surveyor, artifact_manifest(artifact, agent, &arena));
+    }
+}
+
+static int compare_guards(const void *a, const void *b)
+{
+    const struct guard *first = a;
+    const struct guard *second = b;
+    int order = str_compare(first->path, second->path);
+    return order ? order : (int)first->kind - (int)second->kind;
+}
+
+struct survey *survey_make(const struct deployment *deployment, const struct roots *roots,
+                           const char *artifact_path, struct arena *arena)
+{
+    struct surveyor surveyor = {ARENA_NEW(arena, struct survey), arena};
+    *surveyor.survey = (struct survey){.vault = deployment->vault, .roots = roots};
+    each_agent(&surveyor, deployment->artifact, note_writable);
+    paths_sort(&surveyor.survey->writable);
+    guard_engine(&surveyor, deployment->settings, artifact_path);
+    each_agent(&surveyor, deployment->artifact, guard_folders);
+    each_agent(&surveyor, deployment->artifact, guard_code);
+    struct guards *guards = &surveyor.survey->guards;
+    qsort(guards->items, guards->count, sizeof *guards->items, compare_guards);
+    return surveyor.survey;
+}
+
+static void add_sources(struct arena *arena, struct strs *sources, const struct mounts *mounts)
+{
+    VEC_EACH (mount, mounts)
+        strs_push(arena, sources, mount->source);
+}
+
+static void select_guards(const struct survey *survey, struct arena *arena, struct layout *layout)
+{
+    struct strs sources = {0};
+    strs_push(arena, &sources, layout->workspace);
+    strs_push(arena, &sources, layout->state_dir);
+    VEC_EACH (folder, &layout->skill_folders)
+        strs_push(arena, &sources, *folder);
+    add_sources(arena, &sources, &layout->system);
+    add_sources(arena, &sources, &layout->mounts);
+    add_sources(arena, &sources, &layout->browser.needs);
+    VEC_EACH (skill, &layout->skills)
+        add_sources(arena, &sources, &skill->needs);
+    VEC_EACH (server, &layout->servers)
+        add_sources(arena, &sources, &server->needs);
+
+    VEC_EACH (guard, &survey->guards) {
+        VEC_EACH (source, &sources) {
+            if (path_inside(guard->path, *source)) {
+                *VEC_PUSH(arena, &layout->guards) = *guard;
+                break;
+            }
+        }
+    }
+}
+
+/* A guard cannot hide the very folder that is shown. */
+static void refuse_state(const struct survey *survey, struct arena *arena, struct str folder,
+                         struct layout *layout)
+{
+    if (strs_contain(&survey->states, folder))
+        layout->problem = arena_printf(
+            arena, "%s holds the engine's state, so it cannot be a workspace or a mount as well",
+            folder.ptr);
+}
+
+static void locate_folders(const struct survey *survey, const struct manifest *manifest,
+                           struct arena *arena, struct layout *layout)
+{
+    const struct sandbox *sandbox = &manifest->sandbox;
+    layout->workspace = survey_locate(survey, arena, manifest->workspace);
+    layout->state_dir = survey_locate(survey, arena, manifest->state_dir);
+    layout->state_root = survey->states.items[0];
+    if (sandbox->shared.len)
+        layout->shared = arena_printf(arena, "%s/shared/%s", layout->state_root.ptr,
+                                      digest_name(arena, sandbox->shared).ptr);
+    layout->scratch =
+        path_join(arena, sandbox->scope == SANDBOX_SHARED ? layout->state_root : layout->state_dir,
+                  STR("scratch"));
+    VEC_EACH (folder, &manifest->skill_search.folders)
+        strs_push(arena, &layout->skill_folders, survey_locate(survey, arena, *folder));
+    refuse_state(survey, arena, layout->workspace, layout);
+    VEC_EACH (mount, &sandbox->mounts) {
+        struct str source = survey_locate(survey, arena, mount->source);
+        *VEC_PUSH(arena, &layout->mounts) = (struct mount){source, mount->target, mount->read_only};
+        refuse_state(survey, arena, source, layout);
+    }
+}
+
+struct layout survey_layout(const struct survey *survey, const struct manifest *manifest,
+                            struct arena *arena)
+{
+    struct layout layout = {
+        .search_path = str_or(vault_variable(survey->vault, STR("PATH")), STR(SANDBOX_PATH)),
+        .docker_host = docker_host(survey),
+    };
+    locate_folders(survey, manifest, arena, &layout);
+    programs_find(survey, manifest, arena, &layout);
+    select_guards(survey, arena, &layout);
+    return layout;
+}

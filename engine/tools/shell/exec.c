@@ -1,0 +1,70 @@
+#include "engine/tools/shell/jobs.h"
+#include "engine/tools/toolbox.h"
+
+#include <json-c/json_object_iterator.h>
+
+enum { DEFAULT_YIELD_MS = 10000, LEAST_YIELD_MS = 10, MOST_YIELD_MS = 120000 };
+
+static void add_variables(struct tool_run *run, struct process_request *request)
+{
+    struct json_object *env = json_get(run->arguments, "env");
+    if (!env)
+        return;
+    struct json_object_iterator end = json_object_iter_end(env);
+    for (struct json_object_iterator at = json_object_iter_begin(env);
+         !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+        *VEC_PUSH(&run->arena, &request->env) = (struct named_value){
+            str_from(json_object_iter_peek_name(&at)), json_str(json_object_iter_peek_value(&at))};
+}
+
+static uint32_t timeout_ms(struct json_object *arguments)
+{
+    double ms = json_object_get_double(json_get(arguments, "timeoutSeconds")) * 1000;
+    return ms > 0 && ms < UINT32_MAX ? (uint32_t)size_max((size_t)ms, 1) : 0;
+}
+
+static int64_t yield_ms(struct json_object *arguments)
+{
+    int64_t ms = json_get_int(arguments, "yieldMs", DEFAULT_YIELD_MS);
+    return ms < LEAST_YIELD_MS ? LEAST_YIELD_MS : ms > MOST_YIELD_MS ? MOST_YIELD_MS : ms;
+}
+
+static void run_command(struct tool_run *run)
+{
+    struct process_request request = {
+        .purpose = PROCESS_COMMAND,
+        .caller = caller_of(run->turn),
+        .text = json_get_str(run->arguments, "command"),
+        .workdir = json_get_str(run->arguments, "workdir"),
+        .timeout_ms = timeout_ms(run->arguments),
+    };
+    add_variables(run, &request);
+    bool can_follow =
+        toolbox_find(run->worker->toolbox, run->turn, &(struct model){0}, process_tool.spec.name);
+    bool background = can_follow && json_get_bool(run->arguments, "background");
+    if (background && !job_has_room(run)) {
+        tool_fail(run, "too many jobs are running; kill one with the process tool first");
+        return;
+    }
+    int64_t wait_ms = background ? 0 : can_follow ? yield_ms(run->arguments) : -1;
+    job_report(job_start(run->worker, &request, background), run, wait_ms);
+}
+
+const struct tool exec_tool = {
+    .spec.name = STR_INIT("exec"),
+    .spec.description = STR_INIT("Runs a shell command in the working folder and returns its "
+                                 "output. Whatever it starts ends "
+                                 "with it, so run a server with background: true."),
+    .spec.parameters = STR_INIT(
+        "{\"type\":\"object\",\"required\":[\"command\"],\"properties\":{"
+        "\"command\":{\"type\":\"string\"},"
+        "\"workdir\":{\"type\":\"string\",\"description\":\"The folder to start in\"},"
+        "\"env\":{\"type\":\"object\",\"additionalProperties\":{\"type\":\"string\"}},"
+        "\"background\":{\"type\":\"boolean\",\"description\":\"Return at once with a sessionId "
+        "for the process tool, and keep standard input open\"},"
+        "\"yieldMs\":{\"type\":\"integer\",\"description\":\"How long to wait before leaving it in "
+        "the background; 10000 unless set\"},"
+        "\"timeoutSeconds\":{\"type\":\"number\",\"description\":\"Stop it sooner than the "
+        "agent's limit\"}}}"),
+    .run = run_command,
+};

@@ -1,0 +1,69 @@
+// An engine whose model makes whatever tool call its message spells out.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { isRunning, startEngine } from '../support/engine.mjs';
+import { enginePath, scratch } from '../support/programs.mjs';
+
+const NOBODY = 65534;
+
+export const script = ({ last }) => (last.role === 'tool' ? `=${last.text}` : { calls: [JSON.parse(last.text)] });
+
+function asNobody() {
+  const dir = scratch();
+  fs.copyFileSync(enginePath, path.join(dir, 'ocl-engine'));
+  [dir, path.dirname(dir)].forEach((folder) => fs.chmodSync(folder, 0o755));
+  const drop = `setpriv --reuid=${NOBODY} --regid=${NOBODY} --clear-groups`;
+  return ['sh', '-c', `chown -R ${NOBODY}:${NOBODY} . && shift && exec ${drop} "$0/ocl-engine" "$@"`, dir];
+}
+
+/** Who to run the engine as. Only root can be both. */
+export const users = process.getuid() === 0
+  ? [{ name: 'root', uid: 0, wrap: [] }, { name: 'an ordinary user', uid: NOBODY, wrap: asNobody() }]
+  : [{ name: 'an ordinary user', uid: process.getuid(), wrap: [] }];
+
+/** Each function resolves to the result of one call, as the model saw it. */
+function toolsOver(send) {
+  const call = async (name, args) => {
+    const { reply, text } = await send(JSON.stringify({ name, arguments: args }));
+    assert.match(reply ?? text, /^=/);
+    return reply.slice(1).trimEnd();
+  };
+  return { call, exec: (command, rest) => call('exec', { command, ...rest }) };
+}
+
+/**
+ * Agents get a shell and ./workspaces/ID unless they say otherwise. owner(agent) makes trusted
+ * calls, and guest(sender) makes a guest's calls to the first agent.
+ */
+export async function startAgents(t, agents, { config = {}, limits, env, ...rest } = {}) {
+  const ids = Object.keys(agents);
+  const entry = (id) => ({ workspace: `./workspaces/${id}`, tools: ['shell'], default: id === ids[0], ...agents[id] });
+  const { engine, provider } = await startEngine(t, {
+    config: { ...config, agents: Object.fromEntries(ids.map((id) => [id, entry(id)])) },
+    limits: { guest_turns_per_minute: 10_000, ...limits },
+    env: { DOCKER_HOST: `unix://${scratch()}/absent.sock`, ...env },
+    script,
+    ...rest,
+  });
+  const owner = (agent = ids[0], user = 'owner') => toolsOver((text) => engine.chat(text, { agent, user }));
+  const guest = (senderId) => toolsOver((text) => engine.inbound(text, { senderId }));
+  return { engine, provider, owner, guest, ...owner() };
+}
+
+export const sessionOf = (result) => /sessionId "(\w+)"/.exec(result)?.[1] ?? assert.fail(result);
+
+let naps = 0;
+
+/** A command that sleeps for long, and the processes on this host that are running it. */
+export function nap() {
+  const seconds = `${900_000_000 + process.pid * 100 + naps++ % 100}`;
+  const runsIt = (pid) => {
+    try {
+      return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8') === `sleep\0${seconds}\0` && isRunning(pid);
+    } catch {
+      return false; // it has just ended, or is not a process
+    }
+  };
+  return { command: `sleep ${seconds}`, pids: () => fs.readdirSync('/proc').filter(runsIt) };
+}
