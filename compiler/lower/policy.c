@@ -1,21 +1,5 @@
 #include "compiler/lower/policy.h"
 
-static bool glob_matches(struct str pattern, struct str text)
-{
-    struct str piece;
-    if (!str_cut(pattern, '*', &piece, &pattern))
-        return str_eq(piece, text);
-    if (!str_consume(&text, piece))
-        return false;
-    while (str_cut(pattern, '*', &piece, &pattern)) {
-        const char *found = memmem(str_ptr(text), text.len, str_ptr(piece), piece.len);
-        if (!found)
-            return false;
-        text = str_skip(text, (size_t)(found - str_ptr(text)) + piece.len);
-    }
-    return str_ends_with(text, piece);
-}
-
 static bool names_plugin(struct str entry, const char *plugin)
 {
     return glob_matches(entry, str_from(plugin)) || glob_matches(entry, STR(PLUGINS_GROUP));

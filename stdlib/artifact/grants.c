@@ -29,3 +29,19 @@ RECORD(memory_access, FIELD_LIST(memory_access, shared, memory_grant),
 RECORD(delivery, FIELD(delivery, channel), FIELD(delivery, account), FIELD(delivery, to));
 RECORD(cron_job, FIELD(cron_job, name), FIELD(cron_job, schedule), FIELD(cron_job, timezone),
        FIELD(cron_job, prompt), FIELD_RECORD(cron_job, deliver, delivery));
+
+bool glob_matches(struct str pattern, struct str text)
+{
+    struct str piece;
+    if (!str_cut(pattern, '*', &piece, &pattern))
+        return str_eq(piece, text);
+    if (!str_consume(&text, piece))
+        return false;
+    while (str_cut(pattern, '*', &piece, &pattern)) {
+        const char *found = memmem(str_ptr(text), text.len, str_ptr(piece), piece.len);
+        if (!found)
+            return false;
+        text = str_skip(text, (size_t)(found - str_ptr(text)) + piece.len);
+    }
+    return str_ends_with(text, piece);
+}

@@ -44,6 +44,9 @@ struct tool_filter {
     struct strs deny;
 };
 
+/* Whether text fits such a pattern. */
+bool glob_matches(struct str pattern, struct str text);
+
 /* A server's tools are called "<name>__<tool>". Since only the server knows them, any list of tools
  * has "<name>__*" for them all, and each must then pass every filter, by its folded full name. */
 #define MCP_TOOLS_SUFFIX "__*"
