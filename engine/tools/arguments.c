@@ -55,6 +55,8 @@ static bool check_members(struct json_object *object, struct json_object *schema
     AUTO(arena_release) struct arena arena = {0};
     struct strs nulls = {0};
     struct json_object *others = json_get(schema, "additionalProperties");
+    if (json_get(schema, "patternProperties"))
+        others = NULL; /* which members are the others is for the tool to say */
     bool closed =
         json_object_is_type(others, json_type_boolean) && !json_object_get_boolean(others);
     struct json_object_iterator end = json_object_iter_end(object);

@@ -1,7 +1,11 @@
 libengine_a_SOURCES += \
 	engine/tools/arguments.c \
 	engine/tools/arguments.h \
+	engine/tools/mask.c \
+	engine/tools/mask.h \
 	engine/tools/tool.h \
+	engine/tools/tool_name.c \
+	engine/tools/tool_name.h \
 	engine/tools/tool_round.c \
 	engine/tools/tool_round.h \
 	engine/tools/toolbox.c \
@@ -9,6 +13,7 @@ libengine_a_SOURCES += \
 	engine/tools/tools.def
 
 include engine/tools/files/local.mk
+include engine/tools/mcp/local.mk
 include engine/tools/shell/local.mk
 include engine/tools/skills/local.mk
 include engine/tools/web/local.mk

@@ -4,6 +4,10 @@
 
 #include "engine/provider/provider.h"
 #include "engine/worker/worker.h"
+#include "stdlib/base/json_reader.h"
+
+/* The largest picture that Anthropic takes. */
+#define TOOL_PICTURE_MAX_BASE64 (5 * MIB)
 
 struct tool_run;
 
@@ -13,11 +17,25 @@ struct tool {
     const char *(*unavailable)(const struct worker *worker);
     /* Must end the run, now or later, with tool_succeed() or tool_fail(). */
     void (*run)(struct tool_run *run);
+    /* Optional: rewrites other spellings of its arguments, before they are checked. */
+    void (*mend_arguments)(struct json_object *arguments);
+};
+
+struct tools {
+    VEC_FIELDS(const struct tool *);
+};
+
+/* Tools that are granted under one name. */
+struct tool_source {
+    struct tools tools;
+    /* Only for a list that can change: starts to fetch it if it is out of date, and later calls
+     * toolbox_settle(). */
+    void (*refresh)(struct tool_source *source);
 };
 
 /* One call. It and all that it points to last until it ends. */
 struct tool_run {
-    const struct tool *tool;
+    const struct tool *tool; /* a source may replace it once run() has returned */
     struct worker *worker;
     const struct turn_request *turn;
     struct json_object *arguments; /* already checked against the tool's schema */
@@ -28,9 +46,11 @@ struct tool_run {
     void *state;
     /* Pictures that go with the result. */
     struct images images;
+    /* Optional: values to hide from the result, besides the worker's credentials. */
+    const struct strs *hidden;
 };
 
-/* The text is copied, and cut to the limit on a tool's output. */
+/* The text is copied, rid of secrets, and cut to the limit on a tool's output. */
 void tool_succeed(struct tool_run *run, struct str text);
 void tool_fail(struct tool_run *run, const char *format, ...) PRINTF_LIKE(2);
 

@@ -3,6 +3,7 @@
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
 #include "engine/tools/arguments.h"
+#include "engine/tools/mask.h"
 #include "engine/tools/toolbox.h"
 #include "stdlib/base/unicode.h"
 
@@ -30,7 +31,11 @@ struct tool_round {
 static void end_call(struct call *call, const char *outcome, struct str text)
 {
     struct tool_round *round = call->round;
-    const struct tool_run *run = &call->run;
+    struct tool_run *run = &call->run;
+    const struct toolbox *toolbox = run->worker->toolbox;
+    /* Before cutting, which could leave a part of a secret. */
+    text = run->hidden ? mask_apply(run->hidden, &run->arena, text) : text;
+    text = toolbox_mask(toolbox, &run->arena, text);
     struct str kept = utf8_first_bytes(text, run->worker->launch.limits.tool_output_bytes);
     AUTO(buf_release) struct buf shown = {0};
     buf_add(&shown, kept);
@@ -44,7 +49,8 @@ static void end_call(struct call *call, const char *outcome, struct str text)
 
     log_info("tool call", LOG_STR("agent", run->worker->launch.manifest.id),
              LOG_STR("session", run->turn->session), LOG_STR("turn", run->turn->turn),
-             LOG_STR("tool", call->name), LOG_TEXT("outcome", outcome), LOG_INT("bytes", text.len),
+             LOG_STR("tool", toolbox_mask(toolbox, &run->arena, call->name)),
+             LOG_TEXT("outcome", outcome), LOG_INT("bytes", text.len),
              LOG_INT("ms", clock_steady_ms() - round->started_ms));
     call->ended = true;
     if (--round->running == 0)
@@ -70,6 +76,8 @@ static bool read_arguments(struct tool_run *run, struct str text, struct error *
 {
     AUTO(json_release) struct json_object *schema = json_parse(run->tool->spec.parameters, error);
     run->arguments = schema ? json_parse_object(text, error) : NULL;
+    if (run->arguments && run->tool->mend_arguments)
+        run->tool->mend_arguments(run->arguments);
     return run->arguments && arguments_check(run->arguments, schema, error);
 }
 

@@ -1,6 +1,14 @@
 #include "engine/tools/toolbox.h"
 
+#include "engine/core/clock.h"
 #include "engine/core/log.h"
+#include "engine/tools/mask.h"
+#include "engine/tools/mcp/source.h"
+#include "engine/tools/skills/catalog.h"
+#include "engine/tools/skills/script.h"
+
+/* How long, once in a worker's life, turns wait for a source's first list. */
+enum { PATIENCE_MS = 5000 };
 
 static const struct tool *const built_in[] = {
 #define TOOL(name) &name##_tool,
@@ -9,18 +17,26 @@ static const struct tool *const built_in[] = {
     NULL,
 };
 
-struct granted_tool {
-    const struct tool *tool;
+/* One name in the manifest's lists of tools. */
+struct grant {
+    struct str name;
     bool in_main_session;
     bool in_other_sessions;
+    struct tool_source *source;
+    int64_t awaited_until_ms; /* 0 before a turn has needed it */
+    LIST_HEAD(, toolbox_wait) waits;
 };
 
 struct toolbox {
+    struct worker *worker;
     struct str main_session;
-    VEC(struct granted_tool) granted;
+    VEC(struct grant) grants;
+    struct strs credentials;
+    struct skill_catalog *skills;
+    bool reported_excess;
 };
 
-bool toolbox_provides(struct str name)
+static bool is_built_in(struct str name)
 {
     for (const struct tool *const *tool = built_in; *tool; tool++) {
         if (str_eq((*tool)->spec.name, name))
@@ -29,58 +45,176 @@ bool toolbox_provides(struct str name)
     return false;
 }
 
-static void add_if_granted(struct toolbox *toolbox, struct worker *worker, const struct tool *tool)
+bool toolbox_lacks(const struct manifest *manifest, struct str name)
 {
-    const struct manifest *manifest = &worker->launch.manifest;
-    struct granted_tool grant = {tool, strs_contain(&manifest->main_tools, tool->spec.name),
-                                 strs_contain(&manifest->tools, tool->spec.name)};
-    if (!grant.in_main_session && !grant.in_other_sessions)
+    VEC_EACH (skill, &manifest->skills) {
+        if (str_eq(skill->name, name))
+            return false;
+    }
+    return !is_built_in(name) && !str_ends_with(name, STR(MCP_TOOLS_SUFFIX));
+}
+
+static bool is_granted(const struct manifest *manifest, struct str name)
+{
+    return strs_contain(&manifest->main_tools, name) || strs_contain(&manifest->tools, name);
+}
+
+static void add_source(struct toolbox *toolbox, struct str name, struct tool_source *source)
+{
+    const struct manifest *manifest = &toolbox->worker->launch.manifest;
+    *VEC_PUSH(&toolbox->worker->arena, &toolbox->grants) =
+        (struct grant){name, strs_contain(&manifest->main_tools, name),
+                       strs_contain(&manifest->tools, name), .source = source};
+}
+
+static void add_tool(struct toolbox *toolbox, const struct tool *tool)
+{
+    struct worker *worker = toolbox->worker;
+    if (!is_granted(&worker->launch.manifest, tool->spec.name))
         return;
     const char *reason = tool->unavailable ? tool->unavailable(worker) : NULL;
-    if (reason)
-        log_warning("tool not offered", LOG_STR("agent", manifest->id),
+    if (reason) {
+        log_warning("tool not offered", LOG_STR("agent", worker->launch.manifest.id),
                     LOG_STR("tool", tool->spec.name), LOG_TEXT("reason", reason));
-    else
-        *VEC_PUSH(&worker->arena, &toolbox->granted) = grant;
+        return;
+    }
+    struct tool_source *source = ARENA_NEW(&worker->arena, struct tool_source);
+    *VEC_PUSH(&worker->arena, &source->tools) = tool;
+    add_source(toolbox, tool->spec.name, source);
 }
 
 struct toolbox *toolbox_open(struct worker *worker)
 {
-    struct toolbox *toolbox = ARENA_NEW(&worker->arena, struct toolbox);
-    toolbox->main_session =
-        arena_printf(&worker->arena, "agent:%s:main", worker->launch.manifest.id.ptr);
+    const struct manifest *manifest = &worker->launch.manifest;
+    struct arena *arena = &worker->arena;
+    struct toolbox *toolbox = ARENA_NEW(arena, struct toolbox);
+    toolbox->worker = worker;
+    toolbox->main_session = arena_printf(arena, "agent:%s:main", manifest->id.ptr);
+    toolbox->skills = skill_catalog_new(worker);
+    mask_credentials(&toolbox->credentials, arena, manifest, &worker->secrets);
     for (const struct tool *const *tool = built_in; *tool; tool++)
-        add_if_granted(toolbox, worker, *tool);
+        add_tool(toolbox, *tool);
+    for (uint32_t i = 0; i < manifest->skills.count; i++)
+        add_tool(toolbox, script_tool_new(worker, i));
+    for (uint32_t i = 0; i < manifest->mcp_servers.count; i++) {
+        struct str server = manifest->mcp_servers.items[i].name;
+        add_source(toolbox, arena_printf(arena, "%s" MCP_TOOLS_SUFFIX, server.ptr),
+                   mcp_source_new(worker, i));
+    }
     return toolbox;
 }
 
-static bool may_use(const struct toolbox *toolbox, const struct granted_tool *grant,
+/* model is NULL before one is chosen. */
+static bool may_use(const struct toolbox *toolbox, const struct grant *grant,
                     const struct turn_request *turn, const struct model *model)
 {
-    struct str name = grant->tool->spec.name;
     bool in_main = str_eq(turn->session, toolbox->main_session);
     return (in_main ? grant->in_main_session : grant->in_other_sessions) &&
-           !strs_contain(&turn->withheld_tools, name) &&
-           !strs_contain(&model->withheld_tools, name);
+           !strs_contain(&turn->withheld_tools, grant->name) &&
+           !(model && strs_contain(&model->withheld_tools, grant->name));
 }
 
-struct tool_specs toolbox_offer(const struct toolbox *toolbox, const struct turn_request *turn,
+bool toolbox_wait_cancel(struct toolbox_wait *wait)
+{
+    if (!wait->grant)
+        return false;
+    LIST_REMOVE(wait, link);
+    timer_release(&wait->timer);
+    wait->grant = NULL;
+    return true;
+}
+
+static void on_wait_over(void *context)
+{
+    struct toolbox_wait *wait = context;
+    toolbox_wait_cancel(wait);
+    wait->wake(wait);
+}
+
+bool toolbox_ready(struct toolbox *toolbox, const struct turn_request *turn,
+                   struct toolbox_wait *wait)
+{
+    int64_t now = clock_steady_ms();
+    VEC_EACH (grant, &toolbox->grants) {
+        if (!grant->source->refresh || !may_use(toolbox, grant, turn, NULL))
+            continue;
+        if (!grant->awaited_until_ms)
+            grant->awaited_until_ms = now + PATIENCE_MS;
+        grant->source->refresh(grant->source);
+        if (now < grant->awaited_until_ms)
+            wait->grant = grant;
+    }
+    if (!wait->grant)
+        return true;
+    LIST_INSERT_HEAD(&wait->grant->waits, wait, link);
+    timer_init(&wait->timer, toolbox->worker->loop, on_wait_over, wait);
+    timer_start(&wait->timer, wait->grant->awaited_until_ms - now);
+    return false;
+}
+
+void toolbox_settle(struct toolbox *toolbox, const struct tool_source *source)
+{
+    VEC_EACH (grant, &toolbox->grants) {
+        if (grant->source != source)
+            continue;
+        grant->awaited_until_ms = clock_steady_ms();
+        for (struct toolbox_wait *wait = LIST_FIRST(&grant->waits); wait;
+             wait = LIST_NEXT(wait, link))
+            timer_start(&wait->timer, 0);
+    }
+}
+
+static bool is_offered(const struct tool_specs *offered, struct str name)
+{
+    VEC_EACH (spec, offered) {
+        if (str_eq(spec->name, name))
+            return true;
+    }
+    return false;
+}
+
+struct tool_specs toolbox_offer(struct toolbox *toolbox, const struct turn_request *turn,
                                 const struct model *model, struct arena *arena)
 {
     struct tool_specs offered = {0};
-    VEC_EACH (grant, &toolbox->granted) {
-        if (may_use(toolbox, grant, turn, model))
-            *VEC_PUSH(arena, &offered) = grant->tool->spec;
+    VEC_EACH (grant, &toolbox->grants) {
+        if (!may_use(toolbox, grant, turn, model))
+            continue;
+        VEC_EACH (tool, &grant->source->tools) {
+            if (!is_offered(&offered, (*tool)->spec.name))
+                *VEC_PUSH(arena, &offered) = (*tool)->spec;
+        }
     }
+    if (offered.count > TOOLS_MAX_OFFERED && !toolbox->reported_excess) {
+        toolbox->reported_excess = true;
+        log_warning("too many tools; the last are not offered",
+                    LOG_STR("agent", toolbox->worker->launch.manifest.id),
+                    LOG_INT("most", TOOLS_MAX_OFFERED));
+    }
+    offered.count = (uint32_t)size_min(offered.count, TOOLS_MAX_OFFERED);
     return offered;
 }
 
 const struct tool *toolbox_find(const struct toolbox *toolbox, const struct turn_request *turn,
                                 const struct model *model, struct str name)
 {
-    VEC_EACH (grant, &toolbox->granted) {
-        if (str_eq(grant->tool->spec.name, name) && may_use(toolbox, grant, turn, model))
-            return grant->tool;
+    VEC_EACH (grant, &toolbox->grants) {
+        VEC_EACH (tool, &grant->source->tools) {
+            if (str_eq((*tool)->spec.name, name) && may_use(toolbox, grant, turn, model))
+                return *tool;
+        }
     }
     return NULL;
+}
+
+void toolbox_write_skills(struct toolbox *toolbox, const struct turn_request *turn,
+                          const struct model *model, struct buf *out)
+{
+    if (toolbox_find(toolbox, turn, model, read_tool.spec.name))
+        skill_catalog_write(toolbox->skills, turn, out);
+}
+
+struct str toolbox_mask(const struct toolbox *toolbox, struct arena *arena, struct str text)
+{
+    return mask_apply(&toolbox->credentials, arena, text);
 }

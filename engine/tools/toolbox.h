@@ -4,19 +4,50 @@
 
 #include "engine/tools/tool.h"
 
+#include <sys/queue.h>
+
+/* OpenAI refuses a request with more. */
+enum { TOOLS_MAX_OFFERED = 128 };
+
 struct toolbox;
 
 struct toolbox *toolbox_open(struct worker *worker);
 
-/* Whether the engine has a built-in tool of this name. */
-bool toolbox_provides(struct str name);
+/* Whether a name in the manifest's lists of tools is neither built in, a skill nor a server's. */
+bool toolbox_lacks(const struct manifest *manifest, struct str name);
 
-/* What this turn may use with this model, always in the same order. */
-struct tool_specs toolbox_offer(const struct toolbox *toolbox, const struct turn_request *turn,
+/* Set up by filling in wake. */
+struct toolbox_wait {
+    void (*wake)(struct toolbox_wait *wait);
+    struct timer timer; /* initialised only while it waits */
+    struct grant *grant;
+    LIST_ENTRY(toolbox_wait) link;
+};
+
+/* Has the turn's sources bring their tools up to date. If one has yet to give its first list, and
+ * has not had long for it, returns false and calls wake when it is time to ask again. */
+MUST_USE bool toolbox_ready(struct toolbox *toolbox, const struct turn_request *turn,
+                            struct toolbox_wait *wait);
+/* Gives up waiting. False if it was not. */
+bool toolbox_wait_cancel(struct toolbox_wait *wait);
+
+/* For a source: it has its list, or has failed to get it. */
+void toolbox_settle(struct toolbox *toolbox, const struct tool_source *source);
+
+/* What this turn may use with this model, always in the same order. Valid until the loop runs. */
+struct tool_specs toolbox_offer(struct toolbox *toolbox, const struct turn_request *turn,
                                 const struct model *model, struct arena *arena);
 
-/* NULL unless the tool is among those. */
+/* NULL unless this turn may use the tool with this model. */
 const struct tool *toolbox_find(const struct toolbox *toolbox, const struct turn_request *turn,
                                 const struct model *model, struct str name);
+
+/* Appends the list of SKILL.md folders, as the inside of a JSON string, if the turn can read them.
+ */
+void toolbox_write_skills(struct toolbox *toolbox, const struct turn_request *turn,
+                          const struct model *model, struct buf *out);
+
+/* The text without any credential that the worker holds. */
+struct str toolbox_mask(const struct toolbox *toolbox, struct arena *arena, struct str text);
 
 #endif

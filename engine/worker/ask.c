@@ -1,11 +1,15 @@
 #include "engine/worker/ask.h"
 
 #include "engine/core/log.h"
+#include "engine/tools/tool_name.h"
 #include "engine/tools/toolbox.h"
 #include "engine/worker/prompt.h"
 #include "engine/worker/window.h"
+#include "stdlib/base/random.h"
 
-enum { OVERFLOW_RETRIES = 3 };
+enum { OVERFLOW_RETRIES = 3, LOAD_GROWTH = 8, CALL_ID_BYTES = 12 };
+
+#define LOAD_MAX_BYTES (32 * MIB)
 
 static void try_next_model(struct ask *ask);
 
@@ -68,6 +72,26 @@ static void on_failure(struct ask *ask, const struct failure *failure)
         try_next_model(ask);
 }
 
+static bool is_used_id(const struct ask *ask, struct str id)
+{
+    VEC_EACH (message, ask->messages) {
+        if (str_eq(message->call_id, id))
+            return true;
+    }
+    return str_contains(history_encoded(ask->history), arena_printf(ask->arena, "\"%s\"", id.ptr));
+}
+
+/* Calls are stored and sent again, so one that a provider refuses would end the conversation for
+ * good. A server that repeats its ids takes them back, but a fallback may not. */
+static void make_calls_portable(const struct ask *ask, const struct message *message)
+{
+    VEC_EACH (call, &message->calls) {
+        call->name = tool_name_portable(ask->arena, call->name);
+        if (ask->worker->launch.manifest.models.count > 1 && is_used_id(ask, call->id))
+            call->id = random_hex(ask->arena, CALL_ID_BYTES);
+    }
+}
+
 static void on_answer(void *context, const struct answer *answer, const struct failure *failure)
 {
     struct ask *ask = context;
@@ -81,6 +105,7 @@ static void on_answer(void *context, const struct answer *answer, const struct f
     }
     struct ask_result result = {.message = answer_to_message(answer, ask->arena),
                                 .truncated = answer->truncated};
+    make_calls_portable(ask, &result.message);
     if (result.message.calls.count || result.message.replay.len)
         result.message.model = ask->endpoint->name;
     ask->done(ask, &result);
@@ -91,7 +116,9 @@ static void call_model(struct ask *ask)
     struct worker *worker = ask->worker;
     AUTO(arena_release) struct arena arena = {0};
     AUTO(buf_release) struct buf system = {0};
-    prompt_write(worker->prompt, ask->request, &system);
+    AUTO(buf_release) struct buf skills = {0};
+    toolbox_write_skills(worker->toolbox, ask->request, ask->endpoint->model, &skills);
+    prompt_write(worker->prompt, ask->request, buf_str(&skills), &system);
     size_t resets = ask->messages->items[0].role == ROLE_RESET;
     struct model_request request = {
         .model = ask->endpoint->model,
@@ -120,19 +147,44 @@ static void build_history(struct ask *ask, const struct messages *stored)
     ask->history = history_build(ask->request->session, ask->endpoint, stored, ask->request->turn);
 }
 
+/* The store counts tool results in full and a history shortens them, so long ones can use up what
+ * was loaded and leave the window nearly empty. */
+static bool loaded_too_little(const struct ask *ask)
+{
+    size_t result_bytes = 0;
+    VEC_EACH (message, &ask->query.found)
+        result_bytes += message->role == ROLE_TOOL ? message->text.len : 0;
+    return result_bytes > ask->query.max_bytes / 2 && ask->query.max_bytes < LOAD_MAX_BYTES &&
+           history_encoded(ask->history).len < ask->max_bytes / 2;
+}
+
+static void load_history(struct ask *ask, size_t max_bytes);
+
 static void on_loaded(void *context, const struct error *error)
 {
     struct ask *ask = context;
     ask->loading = false;
     if (!error)
         build_history(ask, &ask->query.found);
+    bool again = !error && loaded_too_little(ask);
     arena_release(&ask->query_arena);
     if (error)
         fail(ask, OUTCOME_UNAVAILABLE, str_from(error->message));
     else if (ask->expired)
         ask_expire(ask);
+    else if (again)
+        load_history(ask, size_min(ask->query.max_bytes * LOAD_GROWTH, LOAD_MAX_BYTES));
     else
         call_model(ask);
+}
+
+static void load_history(struct ask *ask, size_t max_bytes)
+{
+    forget_history(ask);
+    ask->loading = true;
+    ask->query = (struct store_query){
+        .session = ask->request->session, .max_bytes = max_bytes, .arena = &ask->query_arena};
+    ask->worker->store->load(ask->worker->store, &ask->query, on_loaded, ask);
 }
 
 static void prepare_history(void *context)
@@ -142,15 +194,10 @@ static void prepare_history(void *context)
         forget_history(ask);
     if (!ask->history && (ask->request->one_off || ask->messages->items[0].role == ROLE_RESET))
         build_history(ask, &(struct messages){0});
-    if (ask->history) {
+    if (ask->history)
         call_model(ask);
-        return;
-    }
-    ask->loading = true;
-    ask->query = (struct store_query){.session = ask->request->session,
-                                      .max_bytes = window_bytes(ask->endpoint->model),
-                                      .arena = &ask->query_arena};
-    ask->worker->store->load(ask->worker->store, &ask->query, on_loaded, ask);
+    else
+        load_history(ask, window_bytes(ask->endpoint->model));
 }
 
 static void try_next_model(struct ask *ask)

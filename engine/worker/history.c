@@ -1,5 +1,6 @@
 #include "engine/worker/history.h"
 
+#include "engine/worker/window.h"
 #include "stdlib/base/map.h"
 
 #include <stdlib.h>
@@ -23,8 +24,12 @@ struct history_cache {
 void history_add_turn(struct history *history, const struct message *messages, size_t count)
 {
     size_t start = history->encoded.len;
-    history->endpoint->provider->put_turn(&history->encoded, history->endpoint->model,
-                                          &(struct turn_view){messages, count, .current = false});
+    const struct model *model = history->endpoint->model;
+    AUTO(arena_release) struct arena arena = {0};
+    struct turn_view turn = {messages, count, .current = false};
+    /* Otherwise one turn with long results would push out all others, and then itself. */
+    window_shorten(&turn, window_bytes(model) / 4, &arena);
+    history->endpoint->provider->put_turn(&history->encoded, model, &turn);
     buf_add_char(&history->encoded, ',');
     size_t size = history->encoded.len - start;
     buf_add(&history->turn_sizes, (struct str){(const char *)&size, sizeof size});

@@ -117,7 +117,8 @@ static void encode(const struct prompt_cache *cache, bool with_private, struct b
     }
 }
 
-void prompt_write(struct prompt_cache *cache, const struct turn_request *turn, struct buf *out)
+void prompt_write(struct prompt_cache *cache, const struct turn_request *turn, struct str skills,
+                  struct buf *out)
 {
     bool with_private = turn->trusted && !turn->to_room;
     struct variant *variant = &cache->variants[with_private];
@@ -127,6 +128,7 @@ void prompt_write(struct prompt_cache *cache, const struct turn_request *turn, s
         variant->stamp = stamp;
     }
     buf_add(out, buf_str(&variant->encoded));
+    buf_add(out, skills);
     add_paragraph(out, turn->extra_prompt);
     if (turn->speaker.len)
         add_paragraph(out,

@@ -13,8 +13,9 @@ struct prompt_cache;
 struct prompt_cache *prompt_cache_new(struct arena *arena, const struct manifest *manifest,
                                       int workspace_fd);
 
-/* Appends this turn's prompt, as the inside of a JSON string. Private files are there only if the
- * turn is trusted and its reply goes to no room. */
-void prompt_write(struct prompt_cache *cache, const struct turn_request *turn, struct buf *out);
+/* Appends this turn's prompt, as the inside of a JSON string, which skills already is. Private
+ * files are there only if the turn is trusted and its reply goes to no room. */
+void prompt_write(struct prompt_cache *cache, const struct turn_request *turn, struct str skills,
+                  struct buf *out);
 
 #endif

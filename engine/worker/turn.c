@@ -1,6 +1,7 @@
 #include "engine/worker/turn.h"
 
 #include "engine/tools/tool_round.h"
+#include "engine/tools/toolbox.h"
 #include "engine/worker/ask.h"
 #include "stdlib/base/unicode.h"
 
@@ -16,6 +17,7 @@ struct turn {
     size_t stored; /* how many of them are in the store */
     struct store_query query;
     struct ask ask;
+    struct toolbox_wait wait;
     struct tool_round *round;
     uint32_t rounds;
     bool asking;
@@ -129,10 +131,15 @@ static void advance(struct turn *turn)
                                        last, &turn->arena, on_tools_done, turn);
     } else if (turn->worker->launch.offline) {
         answer_offline(turn);
-    } else {
+    } else if (toolbox_ready(turn->worker->toolbox, &turn->request, &turn->wait)) {
         turn->asking = true;
         ask_start(&turn->ask, turn->rounds >= turn->worker->launch.limits.tool_rounds);
     }
+}
+
+static void on_tools_listed(struct toolbox_wait *wait)
+{
+    advance(CONTAINER_OF(wait, struct turn, wait));
 }
 
 static void on_deadline(void *context)
@@ -143,6 +150,8 @@ static void on_deadline(void *context)
         ask_expire(&turn->ask);
     else if (turn->round)
         tool_round_expire(turn->round);
+    else if (toolbox_wait_cancel(&turn->wait))
+        advance(turn);
 }
 
 /* If the text is a command such as "/new", alone or before a message, removes it. */
@@ -224,6 +233,7 @@ void turn_start(struct worker *worker, const struct turn_request *request)
                              .messages = &turn->messages,
                              .done = on_asked,
                              .history = history_cache_take(worker->histories, request->session)};
+    turn->wait.wake = on_tools_listed;
     timer_init(&turn->deadline, worker->loop, on_deadline, turn);
     timer_start(&turn->deadline, worker->launch.manifest.turn_timeout_ms);
 

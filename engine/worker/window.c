@@ -4,6 +4,8 @@
 
 enum { MESSAGE_OVERHEAD_BYTES = 40, IMAGE_TOKENS = 1600, SHORTEST_RESULT_BYTES = 200 };
 
+#define CUT_NOTE "\n[cut to fit the context]"
+
 static uint32_t answer_tokens(const struct model *model)
 {
     return (uint32_t)size_min(model->max_tokens, model->context_window / 2);
@@ -14,32 +16,50 @@ size_t window_bytes(const struct model *model)
     return (size_t)(model->context_window - answer_tokens(model)) * BYTES_PER_TOKEN;
 }
 
-/* The turn's size if no tool result were longer than result_cap. */
-static size_t turn_bytes(const struct turn_view *turn, size_t result_cap)
+/* The turn's size if no tool result before this message were longer than cap. */
+static size_t turn_bytes(const struct turn_view *turn, size_t before, size_t cap)
 {
     size_t total = 0;
-    for (const struct message *message = turn->messages; message < turn->messages + turn->count;
-         message++) {
-        total += message->role == ROLE_TOOL ? size_min(message->text.len, result_cap)
-                                            : message->text.len + message->replay.len;
-        total +=
-            MESSAGE_OVERHEAD_BYTES + (size_t)message->images.count * IMAGE_TOKENS * BYTES_PER_TOKEN;
+    for (size_t i = 0; i < turn->count; i++) {
+        const struct message *message = &turn->messages[i];
+        total += message->role == ROLE_TOOL && i < before ? size_min(message->text.len, cap)
+                                                          : message->text.len + message->replay.len;
+        total += MESSAGE_OVERHEAD_BYTES;
+        if (turn->current)
+            total += (size_t)message->images.count * IMAGE_TOKENS * BYTES_PER_TOKEN;
         VEC_EACH (call, &message->calls)
             total += MESSAGE_OVERHEAD_BYTES + call->arguments.len;
     }
     return total;
 }
 
-static void shorten_results(struct turn_view *turn, size_t cap, struct arena *arena)
+/* Cuts the longest results before this message, as far as it takes or as is still of use. */
+static void shorten_results(struct turn_view *turn, size_t before, size_t max_bytes,
+                            struct arena *arena)
 {
+    if (turn_bytes(turn, 0, 0) <= max_bytes)
+        return;
+    size_t cap = size_max(max_bytes, SHORTEST_RESULT_BYTES);
+    while (cap > SHORTEST_RESULT_BYTES && turn_bytes(turn, before, cap) > max_bytes)
+        cap = size_max(cap / 4 * 3, SHORTEST_RESULT_BYTES);
     struct message *copy = ARENA_ARRAY(arena, struct message, turn->count);
     for (size_t i = 0; i < turn->count; i++) {
         copy[i] = turn->messages[i];
-        struct str kept = utf8_first_bytes(copy[i].text, cap);
-        if (copy[i].role == ROLE_TOOL && kept.len < copy[i].text.len)
-            copy[i].text = arena_printf(arena, "%.*s\n[cut to fit the context]", STR_ARG(kept));
+        if (copy[i].role == ROLE_TOOL && i < before && copy[i].text.len > cap)
+            copy[i].text =
+                arena_printf(arena, "%.*s" CUT_NOTE,
+                             STR_ARG(utf8_first_bytes(copy[i].text, cap - strlen(CUT_NOTE))));
     }
     turn->messages = copy;
+}
+
+void window_shorten(struct turn_view *turn, size_t max_bytes, struct arena *arena)
+{
+    size_t unseen = turn->count;
+    while (unseen > 0 && turn->messages[unseen - 1].role == ROLE_TOOL)
+        unseen--;
+    shorten_results(turn, unseen, max_bytes, arena);
+    shorten_results(turn, turn->count, max_bytes, arena);
 }
 
 size_t window_fit(struct model_request *request, struct history *history, size_t max_bytes,
@@ -49,15 +69,10 @@ size_t window_fit(struct model_request *request, struct history *history, size_t
     VEC_EACH (tool, &request->tools)
         fixed += MESSAGE_OVERHEAD_BYTES + tool->description.len + tool->parameters.len;
 
-    size_t cap = SIZE_MAX;
-    if (fixed + turn_bytes(&request->turn, cap) > max_bytes) {
-        cap = size_max(max_bytes, SHORTEST_RESULT_BYTES);
-        while (cap / 4 * 3 > SHORTEST_RESULT_BYTES &&
-               fixed + turn_bytes(&request->turn, cap) > max_bytes)
-            cap = cap / 4 * 3;
-        shorten_results(&request->turn, cap, arena);
-    }
-    size_t used = fixed + turn_bytes(&request->turn, cap);
+    size_t room = max_bytes - size_min(fixed, max_bytes);
+    size_t kept_for_history = size_min(history_encoded(history).len, room / 3);
+    window_shorten(&request->turn, room - kept_for_history, arena);
+    size_t used = fixed + turn_bytes(&request->turn, 0, 0);
     history_trim(history, max_bytes - size_min(used, max_bytes));
     request->history = history_encoded(history);
     request->max_tokens = answer_tokens(request->model);

@@ -1,5 +1,5 @@
 /* Fits a request into a model's context window: the system prompt and the tools come first, then
- * the turn being answered, and the history gets what is left. */
+ * the turn being answered, and the history gets what is left. Tool results leave it a third. */
 #ifndef OCL_WORKER_WINDOW_H
 #define OCL_WORKER_WINDOW_H
 
@@ -8,9 +8,12 @@
 /* About how many bytes of prompt the model takes. */
 size_t window_bytes(const struct model *model);
 
-/* Sets the request's history and max_tokens, trimming the history, and shortening tool results in
- * a copy of the turn if even that is not enough. Returns about how many bytes the prompt now has.
- */
+/* If the turn is larger than this, points it at a copy with shorter tool results. Those that the
+ * model has already seen are cut first. */
+void window_shorten(struct turn_view *turn, size_t max_bytes, struct arena *arena);
+
+/* Sets the request's history and max_tokens, shortening tool results and trimming the history.
+ * Returns about how many bytes the prompt now has. */
 size_t window_fit(struct model_request *request, struct history *history, size_t max_bytes,
                   struct arena *arena);
 

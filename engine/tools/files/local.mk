@@ -1,1 +1,18 @@
-libengine_a_SOURCES += engine/tools/files/tools.def
+libengine_a_SOURCES += \
+	engine/tools/files/apply_patch.c \
+	engine/tools/files/changes.c \
+	engine/tools/files/changes.h \
+	engine/tools/files/edit.c \
+	engine/tools/files/file_tool.c \
+	engine/tools/files/file_tool.h \
+	engine/tools/files/ls.c \
+	engine/tools/files/patch.h \
+	engine/tools/files/patch_apply.c \
+	engine/tools/files/patch_parse.c \
+	engine/tools/files/read.c \
+	engine/tools/files/replace.c \
+	engine/tools/files/replace.h \
+	engine/tools/files/text.c \
+	engine/tools/files/text.h \
+	engine/tools/files/tools.def \
+	engine/tools/files/write.c

@@ -1,0 +1,58 @@
+#include "engine/tools/skills/script.h"
+
+#include "engine/sandbox/process.h"
+#include "engine/tools/mask.h"
+#include "stdlib/base/unicode.h"
+
+struct script_tool {
+    struct tool tool;
+    uint32_t index;
+    struct strs hidden;
+};
+
+static void release_capture(struct tool_run *run)
+{
+    struct capture *capture = run->state;
+    capture_release(&capture);
+}
+
+static void on_done(void *context, const struct captured *captured)
+{
+    struct tool_run *run = context;
+    const struct process_result *result = &captured->result;
+    struct str output = buf_str(&captured->output);
+    if (result->ending != PROCESS_EXITED) {
+        tool_fail(run, "%s", result->cause.message);
+    } else if (result->status != 0) {
+        struct str errors = unicode_trim(buf_str(&captured->errors));
+        tool_fail(run, "the skill ended with status %d\n%.*s%s%.*s", result->status,
+                  STR_ARG(errors), errors.len && output.len ? "\n" : "", STR_ARG(output));
+    } else {
+        tool_succeed(run, output);
+    }
+    release_capture(run);
+}
+
+static void run_script(struct tool_run *run)
+{
+    const struct script_tool *script = (const struct script_tool *)run->tool;
+    struct process_request request = {
+        .purpose = PROCESS_SKILL, .caller = caller_of(run->turn), .index = script->index};
+    /* The line feed is for a shell's "read". */
+    struct capture_options options = {
+        .input = arena_printf(&run->arena, "%s\n", json_text(run->arguments).ptr)};
+    run->hidden = &script->hidden;
+    run->cancel = release_capture;
+    run->state = capture_start(run->worker, &request, &options, on_done, run);
+}
+
+const struct tool *script_tool_new(struct worker *worker, uint32_t index)
+{
+    const struct script_skill *skill = &worker->launch.manifest.skills.items[index];
+    struct script_tool *script = ARENA_NEW(&worker->arena, struct script_tool);
+    script->tool.spec = (struct tool_spec){skill->name, skill->description, skill->parameters};
+    script->tool.run = run_script;
+    script->index = index;
+    mask_values(&script->hidden, &worker->arena, &skill->env, &worker->secrets);
+    return &script->tool;
+}
