@@ -26,7 +26,8 @@ async function connect(t, apiRoot, settings, options) {
 let nextPort = 4100;
 
 async function emulated(t) {
-  const github = { users: [{ login: 'octo' }], repos: [{ owner: 'octo', name: 'shop', private: true, auto_init: true }] };
+  const repos = [{ owner: 'octo', name: 'shop', private: true, auto_init: true }];
+  const github = { users: [{ login: 'octo' }], repos };
   const emulator = await createEmulator(
     { service: 'github', port: nextPort++, seed: { tokens: { [TOKEN]: { login: 'octo' } }, github } });
   const connected = await connect(t, emulator.url, { write: true });
@@ -41,7 +42,8 @@ async function scripted(t, pages, settings, options) {
 
 test('an issue is opened, discussed, found and closed', async (t) => {
   const github = await emulated(t);
-  assert.match(await github('create_issue', { title: 'Cart "breaks"', body: 'At\ncheckout', labels: ['bug'] }), /^Done. #1 /);
+  assert.match(await github('create_issue', { title: 'Cart "breaks"', body: 'At\ncheckout', labels: ['bug'] }),
+    /^Done. #1 /);
   await github('add_comment', { number: 1, body: 'Me too' });
   assert.match(await github('get_issue', { number: 1 }),
     /^#1 Cart "breaks" \(open, by octo, labels: bug, comments: 1\) \S+\nOpened \S+\n\nAt\ncheckout$/);
@@ -78,14 +80,15 @@ test('files are decoded, listed and written', async (t) => {
     type: 'file', path: 'p', sha: 'abc', encoding: 'base64', content: btoa(bytes).replace(/.{1,60}/g, '$&\n'),
   });
   const { site, github } = await scripted(t, {
-    '/api/repos/octo/shop/contents/': json([{ type: 'dir', path: 'src', size: 0 }, { type: 'file', path: 'a', size: 3 }]),
+    '/api/repos/octo/shop/contents/': json([{ type: 'dir', path: 'src' }, { type: 'file', path: 'a', size: 3 }]),
     '/api/repos/octo/shop/contents/src/a%20%23%3F.c': file('x'.repeat(100)),
     '/api/repos/octo/shop/contents/logo': file('\x89PNG\0'),
     '/api/repos/octo/shop/contents/new': json({ content: { sha: 'def' } }, 201),
     '/api/repos/octo/shop/pulls/2/files': json([{ filename: 'a', status: 'added', additions: 1, patch: '+x' }]),
   }, { write: true });
   assert.equal(inside(await github('get_file')), 'dir src\nfile a (3 bytes)\n');
-  assert.equal(inside(await github('get_file', { path: './src/a #?.c' })), `file p, sha abc\n\n${'x'.repeat(100)}`);
+  assert.equal(inside(await github('get_file', { path: './src/a #?.c' })),
+    `file p, sha abc\n\n${'x'.repeat(100)}`);
   assert.match(await github('get_file', { path: 'logo' }), /\(not text\)/);
   assert.equal(inside(await github('list_pull_files', { number: 2 })), 'a (added, +1)\n+x\n\n');
   assert.match(await github('put_file', { path: 'new', content: 'é', message: 'Add', branch: 'fix' }), /File sha: def/);

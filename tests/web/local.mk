@@ -1,5 +1,9 @@
 WEB_TESTS = \
+	tests/web/browser.test.mjs \
+	tests/web/company.test.mjs \
+	tests/web/fetch.test.mjs \
 	tests/web/github.test.mjs \
+	tests/web/guard.test.mjs \
 	tests/web/search.test.mjs
 
 TESTS += $(WEB_TESTS)

@@ -20,9 +20,11 @@ async function start(t, provider, { key = KEY } = {}) {
 
 test('Brave gets the key and the filters, and its hits are listed', async (t) => {
   const { site, search } = await start(t, 'brave');
-  const results = [{ title: 'Ink', url: 'https://a.test/', description: 'Blue\n ink', age: 'May 1' }, { title: 'B', url: 'b' }];
+  const results = [
+    { title: 'Ink', url: 'https://a.test/', description: 'Blue\n ink', age: 'May 1' }, { title: 'B', url: 'b' }];
   const args = { query: 'c++ & é?#', count: 2, country: 'DE', language: 'de', freshness: 'week' };
-  assert.equal(inside(await search(args, json({ web: { results } }))), '1. Ink\nhttps://a.test/\nMay 1\nBlue ink\n\n2. B\nb');
+  assert.equal(inside(await search(args, json({ web: { results } }))),
+    '1. Ink\nhttps://a.test/\nMay 1\nBlue ink\n\n2. B\nb');
   assert.equal(site.requests[0].headers['x-subscription-token'], KEY);
   assert.deepEqual(site.requests[0].query,
     { q: args.query, count: '2', country: 'DE', search_lang: 'de', freshness: 'pw', text_decorations: 'false' });
@@ -63,7 +65,8 @@ test('without a key it is not offered', async (t) => {
 test('SearXNG gets no commands and no key, and its hits are cut to the count', async (t) => {
   const { site, search } = await start(t, 'searxng');
   const results = ['A', 'B'].map((title) => ({ title, url: 'u', content: 'c', publishedDate: null }));
-  assert.equal(inside(await search({ query: '!!g :fr a!b <3', count: 1, freshness: 'day' }, json({ results }))), '1. A\nu\nc');
+  const args = { query: '!!g :fr a!b <3', count: 1, freshness: 'day' };
+  assert.equal(inside(await search(args, json({ results }))), '1. A\nu\nc');
   assert.deepEqual(site.requests[0].query, { q: 'g fr a!b 3', format: 'json', time_range: 'day' });
   assert.ok(!JSON.stringify(site.requests).includes(KEY));
 });

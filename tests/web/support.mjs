@@ -43,7 +43,8 @@ export async function startSite(t, pages, options = {}) {
   const site = { pages, requests: [] };
   const { server, port } = await serve(t, async ({ url, method, headers }, response, bytes) => {
     const { hostname: host, pathname, searchParams } = new URL(`http://${headers.host}${url}`);
-    const request = { host, path: pathname, query: Object.fromEntries(searchParams), method, headers, body: `${bytes}` };
+    const query = Object.fromEntries(searchParams);
+    const request = { host, path: pathname, query, method, headers, body: `${bytes}` };
     site.requests.push(request);
     const found = pages[pathname] ?? { status: 404 };
     const page = typeof found === 'function' ? await found(request) : found;

@@ -1,0 +1,15 @@
+/* What the web tools of one worker share. It is made when the first of them runs. */
+#ifndef OCL_TOOLS_WEB_WEB_H
+#define OCL_TOOLS_WEB_WEB_H
+
+#include "engine/tools/web/guarded_http.h"
+#include "engine/worker/worker.h"
+
+struct web {
+    struct guarded_http *http;
+    struct browser *browser; /* NULL until it is first used */
+};
+
+struct web *web_of(struct worker *worker);
+
+#endif
