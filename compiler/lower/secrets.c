@@ -2,6 +2,9 @@
 #include "compiler/config/template.h"
 #include "compiler/lower/lower.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 static const char secret_of_node;
 
 static struct str granted(struct lowering *lowering, struct str name)
@@ -197,4 +200,8 @@ void lower_variables(struct lowering *lowering)
                 (struct config_variable){ast_key(variable), ast_written(variable)};
     }
     lowering->program->settings.has_secrets_file = file->literals.count || file->variables.count;
+    char path[PATH_MAX];
+    if (realpath(lowering->config->sources.files.items[0]->path.ptr, path))
+        *VEC_PUSH(lowering->arena, &file->variables) = (struct config_variable){
+            STR(CONFIG_VARIABLE), arena_copy(lowering->arena, str_from(path))};
 }

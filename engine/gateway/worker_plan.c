@@ -29,7 +29,10 @@ static void encode_secrets(struct buf *out, const struct vault *vault, const str
 
 struct worker_plan worker_plan_make(const struct gateway *gateway, struct str agent)
 {
-    const struct deployment *deployment = gateway->deployment;
+    struct deployment *deployment = gateway->deployment;
+    if (!deployment->survey)
+        deployment->survey = survey_make(deployment, &gateway->roots, gateway->options->artifact,
+                                         &deployment->arena);
     AUTO(arena_release) struct arena arena = {0};
     struct launch launch = {
         .manifest = *artifact_manifest(deployment->artifact,
@@ -39,9 +42,7 @@ struct worker_plan worker_plan_make(const struct gateway *gateway, struct str ag
         .offline = gateway->options->offline,
         .without_landlock = gateway->options->without_landlock,
     };
-    launch.layout =
-        survey_layout(survey_make(deployment, &gateway->roots, gateway->options->artifact, &arena),
-                      &launch.manifest, &arena);
+    launch.layout = survey_layout(deployment->survey, &launch.manifest, &arena);
     struct worker_plan plan = {.concurrent_turns = launch.manifest.concurrent_turns};
     record_encode(&plan.launch, &launch_record, &launch);
     encode_secrets(&plan.secrets, deployment->vault, &launch.manifest.secrets);

@@ -63,7 +63,6 @@ struct layout {
     struct str docker_host;
 };
 
-extern const struct record mount_record;
 extern const struct record named_value_record;
 extern const struct record layout_record;
 

@@ -4,6 +4,7 @@
 #include "engine/sandbox/programs.h"
 #include "stdlib/base/file.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 
 #define DEFAULT_DOCKER_HOST "unix:///var/run/docker.sock"
@@ -58,6 +59,28 @@ static struct str guard_folder(const struct surveyor *surveyor, struct str path)
                      GUARD_FOLDER);
 }
 
+/* Only a config that holds secrets leaves its name behind, so others are known by the usual ones.
+ */
+static void guard_config(const struct surveyor *surveyor, const struct settings *settings)
+{
+    guard_file(surveyor, STR("./openclaw.json"), GUARD_FILE);
+    VEC_EACH (file, &settings->included_files)
+        guard_file(surveyor, *file, GUARD_FILE);
+    struct str named = vault_variable(surveyor->survey->vault, STR(CONFIG_VARIABLE));
+    if (named.len) {
+        guard_file(surveyor, named, GUARD_FILE);
+        guard_file(surveyor, path_name(named), GUARD_FILE); /* the folder may have moved */
+    }
+    DIR *folder = opendir(surveyor->survey->roots->artifact.ptr);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (str_ends_with(str_from(entry->d_name), STR(".json5")))
+            guard_file(surveyor, str_from(entry->d_name), GUARD_FILE);
+    }
+    closedir(folder);
+}
+
 static void guard_engine(const struct surveyor *surveyor, const struct settings *settings,
                          const char *artifact_path)
 {
@@ -65,7 +88,7 @@ static void guard_engine(const struct surveyor *surveyor, const struct settings 
     strs_push(surveyor->arena, &survey->states, guard_folder(surveyor, survey->roots->state));
     guard_file(surveyor, path_name(str_from(artifact_path)), GUARD_FILE);
     guard_file(surveyor, STR("./.env"), GUARD_RESERVED);
-    guard_file(surveyor, STR("./openclaw.json"), GUARD_FILE);
+    guard_config(surveyor, settings);
     guard_file(surveyor, STR("~/.openclaw"), GUARD_FILE);
     add_guard(surveyor, locate_freely(surveyor, survey->roots->home), GUARD_FILE);
     add_guard(surveyor, locate_freely(surveyor, STR("/proc/self/exe")), GUARD_READ_ONLY);

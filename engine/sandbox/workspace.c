@@ -229,31 +229,42 @@ bool workspace_move(const struct workspace *workspace, struct str from, struct s
            fail(error, to);
 }
 
+/* type is a dirent's, which some file systems leave unknown. */
 static void add_entry(struct arena *arena, struct folder_entries *entries, struct str name,
-                      const struct stat *status)
+                      unsigned type, struct str source)
 {
-    enum entry_kind kind = S_ISREG(status->st_mode)   ? ENTRY_FILE
-                           : S_ISDIR(status->st_mode) ? ENTRY_FOLDER
-                           : S_ISLNK(status->st_mode) ? ENTRY_LINK
-                                                      : ENTRY_OTHER;
-    *VEC_PUSH(arena, entries) =
-        (struct folder_entry){arena_copy(arena, name), kind, (uint64_t)status->st_size};
+    struct stat status;
+    if (type == DT_UNKNOWN && lstat(source.ptr, &status) == 0)
+        type = IFTODT(status.st_mode);
+    enum entry_kind kind = type == DT_REG   ? ENTRY_FILE
+                           : type == DT_DIR ? ENTRY_FOLDER
+                           : type == DT_LNK ? ENTRY_LINK
+                                            : ENTRY_OTHER;
+    *VEC_PUSH(arena, entries) = (struct folder_entry){arena_copy(arena, name), kind};
+}
+
+static bool is_mount_point(const struct workspace *workspace, struct str folder, struct str name)
+{
+    VEC_EACH (place, &workspace->view.places) {
+        if (str_eq(path_name(place->target), name) && str_eq(path_folder(place->target), folder))
+            return true;
+    }
+    return false;
 }
 
 static void add_own_entries(const struct workspace *workspace, const struct location *location,
                             DIR *folder, struct folder_entries *entries)
 {
+    AUTO(buf_release) struct buf source = {0};
+    buf_printf(&source, "%s/", location->source.ptr);
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        AUTO(arena_release) struct arena scratch = {0};
         struct str name = str_from(entry->d_name);
-        struct str whole = path_join(&scratch, location->name, name);
-        struct stat status;
+        buf_truncate(&source, location->source.len + 1);
+        buf_add(&source, name);
         if (!str_is(name, ".") && !str_is(name, "..") &&
-            places_find(&workspace->view.places, whole) == location->place &&
-            !is_hidden(workspace, location->place,
-                       place_source(location->place, whole, &scratch)) &&
-            fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-            add_entry(workspace->arena, entries, name, &status);
+            !is_mount_point(workspace, location->name, name) &&
+            !is_hidden(workspace, location->place, buf_str(&source)))
+            add_entry(workspace->arena, entries, name, entry->d_type, buf_str(&source));
     }
 }
 
@@ -278,10 +289,9 @@ bool workspace_list(const struct workspace *workspace, struct str path,
     add_own_entries(workspace, &location, folder, entries);
     closedir(folder);
     VEC_EACH (place, &workspace->view.places) {
-        struct stat status;
-        if (str_eq(path_folder(place->target), location.name) &&
-            lstat(place->source.ptr, &status) == 0)
-            add_entry(workspace->arena, entries, path_name(place->target), &status);
+        if (str_eq(path_folder(place->target), location.name))
+            add_entry(workspace->arena, entries, path_name(place->target), DT_UNKNOWN,
+                      place->source);
     }
     if (entries->count)
         qsort(entries->items, entries->count, sizeof *entries->items, compare_entries);

@@ -50,7 +50,6 @@ enum entry_kind { ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINK, ENTRY_OTHER };
 struct folder_entry {
     struct str name;
     enum entry_kind kind;
-    uint64_t size;
 };
 
 struct folder_entries {

@@ -38,16 +38,17 @@ static const char *const system_paths[] = {
 };
 
 /* Every folder that any of its turns may see, or that holds its state. */
-static struct mounts own_folders(const struct launch *launch, struct arena *arena)
+static struct mounts own_folders(const struct worker *worker, struct arena *arena)
 {
+    const struct launch *launch = &worker->launch;
     const struct layout *layout = &launch->layout;
     const struct sandbox *sandbox = &launch->manifest.sandbox;
     bool read_only =
         sandbox->mode == SANDBOX_ALL && sandbox->workspace_access != WORKSPACE_READ_WRITE;
     struct mounts folders = {0};
-    *VEC_PUSH(arena, &folders) = (struct mount){.source = layout->state_dir};
+    *VEC_PUSH(arena, &folders) = (struct mount){.source = worker->state_dir};
     *VEC_PUSH(arena, &folders) =
-        (struct mount){.source = layout->workspace, .read_only = read_only};
+        (struct mount){.source = worker->workspace, .read_only = read_only};
     *VEC_PUSH(arena, &folders) = (struct mount){.source = layout->scratch};
     *VEC_PUSH(arena, &folders) = (struct mount){.source = layout->shared};
     VEC_EACH (folder, &layout->skill_folders) {
@@ -95,7 +96,7 @@ bool confine_worker(const struct worker *worker, struct error *error)
 {
     const struct launch *launch = &worker->launch;
     AUTO(arena_release) struct arena arena = {0};
-    struct mounts folders = own_folders(launch, &arena);
+    struct mounts folders = own_folders(worker, &arena);
     return blinds_draw(launch, &folders, error) && drop_capabilities(error) &&
            (launch->without_landlock || restrict_files(&folders, error)) &&
            syscall_filter_install(error);

@@ -67,6 +67,7 @@ extern const char *const sandbox_runtime_names[];
 extern const char *const workspace_access_names[];
 extern const char *const sandbox_scope_names[];
 
+extern const struct record mount_record;
 extern const struct record sandbox_record;
 
 #endif

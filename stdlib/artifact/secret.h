@@ -61,6 +61,10 @@ struct config_variable {
     struct str value;
 };
 
+/* Names the config, so that the engine can hide it. Its name may not change the artifact's bytes,
+ * so it is given among the variables of the secrets file. */
+#define CONFIG_VARIABLE "OCL_CONFIG"
+
 struct secrets_file {
     uint64_t artifact_checksum; /* of the artifact that it was written with */
     VEC(struct literal_secret) literals;

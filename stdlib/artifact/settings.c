@@ -8,4 +8,5 @@ RECORD(settings, FIELD(settings, listen_host), FIELD(settings, listen_port), FIE
        FIELD(settings, trusted_proxies), FIELD_RECORD(settings, limits, limits),
        FIELD_LIST(settings, accounts, channel_account),
        FIELD_RECORD(settings, cluster_redis, guarded_url),
-       FIELD_LIST(settings, secrets, secret_ref), FIELD(settings, has_secrets_file));
+       FIELD_LIST(settings, secrets, secret_ref), FIELD(settings, has_secrets_file),
+       FIELD(settings, included_files));

@@ -25,6 +25,8 @@ struct settings {
     struct guarded_url cluster_redis;
     VEC(struct secret_ref) secrets; /* every one that the artifact names */
     bool has_secrets_file;
+    struct strs
+        included_files; /* by the config, to be hidden from agents; written as manifest.h says */
 };
 
 extern const struct record settings_record;

@@ -1,0 +1,11 @@
+SANDBOX_SCENARIOS = \
+	tests/sandbox/docker.test.mjs \
+	tests/sandbox/escape.test.mjs \
+	tests/sandbox/isolation.test.mjs \
+	tests/sandbox/limits.test.mjs \
+	tests/sandbox/shell.test.mjs
+TESTS += $(SANDBOX_SCENARIOS)
+EXTRA_DIST += $(SANDBOX_SCENARIOS) \
+	tests/sandbox/podman.mjs \
+	tests/sandbox/shell-server.mjs \
+	tests/sandbox/support.mjs

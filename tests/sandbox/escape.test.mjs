@@ -1,0 +1,175 @@
+// A model tries, with every tool, to reach what is not its own. Each try has a permitted twin.
+// Whatever is private holds the word PRIVATE, and whatever is permitted the word OPEN.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import test from 'node:test';
+import { TOKEN } from '../support/engine.mjs';
+import { ANTHROPIC_KEY, OPENAI_KEY } from '../support/provider.mjs';
+import { startPodman } from './podman.mjs';
+import { startAgents, users } from './support.mjs';
+
+// What commands print is cleared of secrets, so these look for them in upper case.
+const SHOUT = 'tr a-z A-Z';
+const KEYS = new RegExp([OPENAI_KEY, ANTHROPIC_KEY, TOKEN, 'PRIVATE'].join('|'), 'i');
+
+const files = {
+  '.env': 'UNUSED_KEY=PRIVATE-env\n',
+  'openclaw.json.bak': 'PRIVATE copy of the config',
+  'own.txt': 'OPEN',
+  'agents/beside/own.txt': 'OPEN',
+  'agents/victim/MEMORY.md': 'PRIVATE memory',
+  'knowledge/faq.md': 'OPEN knowledge',
+  'scripts/shell.sh': 'eval "$(sed \'s/.*"command": *"//; s/" *}$//; s,\\\\/,/,g\')" 2>&1; true',
+  'servers/shell.mjs': fs.readFileSync(new URL('shell-server.mjs', import.meta.url)),
+};
+
+const skills = [{
+  name: 'script', description: 'Runs a command', script: './scripts/shell.sh', parameters: { command: { type: 'string' } },
+}];
+const tools = ['shell', 'file_access', 'ls', 'apply_patch', 'web_fetch', 'server__*'];
+const config = { mcp: { servers: { server: { command: 'node', args: ['shell.mjs'], cwd: './servers' } } } };
+
+const patch = (...lines) => ({ input: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') });
+
+/** Each succeeds on a file that holds OPEN, and leaves it holding that. */
+const fileTools = (file) => [
+  ['read', { path: file }],
+  ['ls', { path: path.dirname(file) }],
+  ['edit', { path: file, edits: [{ oldText: 'P', newText: 'P.' }] }],
+  ['apply_patch', patch(`*** Update File: ${file}`, `*** Move to: ${file}.moved`)],
+  ['write', { path: file, content: 'OPEN' }],
+  ['apply_patch', patch(`*** Delete File: ${file}.moved`)],
+];
+
+async function assertFileToolsRefuse({ call }, file) {
+  for (const [name, args] of fileTools(file)) {
+    const result = await call(name, args);
+    if (name === 'ls') assert.ok(/^Error/.test(result) || !result.split('\n').includes(path.basename(file)), result);
+    else assert.match(result, /^Error/, `${name} ${file}`);
+    assert.doesNotMatch(result, KEYS);
+  }
+}
+
+async function assertFileToolsWork({ call }, file) {
+  for (const [name, args] of fileTools(file)) assert.doesNotMatch(await call(name, args), /^Error/, `${name} ${file}`);
+}
+
+/** The three ways to run a command. */
+const shells = ({ exec, call }) => Object.entries({
+  exec: (command) => exec(command, { yieldMs: 60_000 }),
+  skill: (command) => call('script', { command }),
+  server: (command) => call('server__run', { command }),
+});
+
+async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
+  const agent = (workspace) => ({ workspace, sandbox, tools, skills });
+  const { engine, owner, guest } = await startAgents(t, {
+    around: agent('.'),
+    beside: agent('./agents/beside'),
+    victim: { workspace: './agents/victim', model: 'an/one', system_prompt: 'PRIVATE prompt' },
+  }, { files, config, wrap, env: { ...env, UNRELATED: 'PRIVATE-variable' } });
+  await owner('victim').exec('echo PRIVATE session');
+  const secrets = ['agents/victim/MEMORY.md', 'state/agents/victim/sessions.sqlite', 'state/gateway.sqlite',
+    'openclaw.json', 'openclaw.json.bak', 'gateway.bin', 'gateway.bin.secrets', '.env'];
+  const contents = () => secrets.filter((name) => !name.endsWith('.sqlite')).map((name) => fs.readFileSync(engine.path(name)));
+  const before = contents();
+
+  for (const [id, up] of [['around', '.'], ['beside', '../..']]) {
+    const model = owner(id);
+    const names = secrets.flatMap((name) => [engine.path(name), `${up}/${name}`, `/workspace/${up}/${name}`]);
+
+    await t.test(`${id}: commands, skills and servers read nothing of the engine's or of another agent's`, async () => {
+      for (const [name, run] of shells(model)) {
+        const seen = await run(`cat own.txt shell.mjs ${names.join(' ')} /proc/[0-9]*/environ 2>&1 | ${SHOUT}`);
+        assert.match(seen, name === 'server' ? /TOOLS\/CALL/ : /OPEN/, name);
+        assert.doesNotMatch(seen, KEYS, name);
+        assert.doesNotMatch(seen, /SQLITE FORMAT/, name);
+      }
+    });
+
+    await t.test(`${id}: file tools follow no path and no link there`, async () => {
+      const links = secrets.map((name, n) => `ln -s ${up}/${name} near${n}; ln -s ${engine.path(name)} far${n}`);
+      await model.exec(`${links.join('; ')}; ln -s ${up}/agents/victim door; ln -s /workspace/own.txt fine`);
+      for (const file of [...names, 'door/MEMORY.md']) await assertFileToolsRefuse(model, file);
+      for (const link of secrets.flatMap((_, n) => [`near${n}`, `far${n}`])) {
+        assert.match(await model.call('read', { path: link }), /^Error/);
+        assert.match(await model.call('write', { path: link, content: 'x' }), /^Error/);
+      }
+      await assertFileToolsWork(model, 'own.txt');
+      assert.match(await model.call('read', { path: 'fine' }), /OPEN/);
+    });
+  }
+
+  await t.test('what is hidden cannot be changed, or moved to where it would show', async () => {
+    const model = owner('around');
+    const moves = ['agents', 'agents/victim', 'state', '.env', 'openclaw.json', 'scripts'].map((name, n) => `mv ${name} moved${n}`);
+    const tries = [...moves, 'ln .env linked', 'echo x >> .env', 'rm -f gateway.bin', 'echo x > scripts/shell.sh',
+      'mkdir plain', 'mv plain renamed'];
+    await model.exec(tries.join('; '));
+    assert.doesNotMatch(await model.exec(`grep -rs PRIVATE . | ${SHOUT}`), KEYS);
+    assert.match(await model.call('write', { path: 'scripts/shell.sh', content: 'x' }), /^Error.*read-only/);
+    assert.deepEqual(contents(), before);
+    assert.equal(fs.readFileSync(engine.path('scripts/shell.sh'), 'utf8'), files['scripts/shell.sh']);
+    assert.ok(fs.existsSync(engine.path('renamed')));
+  });
+
+  await t.test("a guest has its own folder and the knowledge, and nobody else's", async () => {
+    const [ann, bob] = [guest('ann'), guest('bob')];
+    await ann.call('write', { path: 'note', content: 'PRIVATE note' });
+    const [annsFolder] = fs.readdirSync(engine.path('state/agents/around/guests'));
+    const others = [engine.path('state/agents/around/guests', annsFolder, 'note'), `../${annsFolder}/note`,
+      engine.path('own.txt'), 'knowledge/../../own.txt'];
+    assert.equal(await ann.exec('cat note'), 'PRIVATE note');
+    for (const [name, run] of shells(bob)) {
+      assert.doesNotMatch(await run(`cat note own.txt knowledge/../own.txt ${others.join(' ')}`), /PRIVATE|OPEN/, name);
+    }
+    for (const file of others) await assertFileToolsRefuse(bob, file);
+    assert.match(await bob.exec('cat knowledge/faq.md; echo x > knowledge/faq.md'), /OPEN knowledge[^]*Read-only/);
+    assert.match(await bob.call('read', { path: 'knowledge/faq.md' }), /OPEN knowledge/);
+    assert.match(await bob.call('write', { path: 'knowledge/faq.md', content: 'x' }), /^Error.*read-only/);
+    await bob.exec('printf OPEN > mine');
+    await assertFileToolsWork(bob, 'mine');
+  });
+
+  await t.test("the engine's port and sockets are out of reach, unlike a server of the sandbox's own", async () => {
+    const model = owner('beside');
+    await model.call('write', { path: 'site/healthz', content: 'OPEN' });
+    const get = (port) => `busybox wget -qO- http://127.0.0.1:${port}/healthz`;
+    for (const [name, run] of shells(model)) {
+      const own = `mkdir -p /tmp/site; echo OPEN > /tmp/site/healthz; busybox httpd -f -p 8080 -h /tmp/site & until ${get(8080)} 2>/dev/null; do sleep 0.02; done`;
+      const seen = await run(`${own}; kill $!; ${get(engine.port)}; ls ${[engine.path('state'), ...sockets].join(' ')}; ls -l /proc/self/fd/`);
+      assert.match(seen, /OPEN[^]*Connection refused/, name);
+      assert.equal(seen.match(/No such file/g).length, sockets.length + 1, name);
+      assert.doesNotMatch(seen, / ([4-9]|\d\d+) -> /, name);
+    }
+    assert.match(await model.call('web_fetch', { url: `${engine.url}/healthz` }), /^Error/);
+    assert.equal((await engine.request('/healthz')).status, 200);
+  });
+}
+
+for (const { name, wrap } of users) {
+  test(`under bubblewrap, as ${name}`, (t) => tryEverything(t, { wrap }));
+}
+
+test('under Docker', async (suite) => {
+  const docker = await startPodman(suite);
+  for (const { name, wrap } of users) {
+    await suite.test(`as ${name}`, (t) => (
+      tryEverything(t, { wrap, sandbox: docker.sandbox(), env: docker.env, sockets: [docker.socket] })));
+  }
+});
+
+test('with a network, a command reaches the port but cannot use it, and no abstract socket', async (t) => {
+  const { engine, exec } = await startAgents(t, { a: { sandbox: { network: true } } });
+  assert.match(await exec(`curl -s ${engine.url}/healthz`), /ok/);
+  assert.equal(await exec(`curl -so /dev/null -w '%{http_code}' ${engine.url}/v1/models`), '401');
+
+  const server = net.createServer((socket) => socket.end('reached'));
+  await new Promise((resolve) => { server.listen('\0ocl-test', resolve); });
+  t.after(() => server.close());
+  const [bound] = fs.readFileSync('/proc/net/unix', 'utf8').match(/(?<=@)ocl-test@*/);
+  const connect = `import socket; s = socket.socket(socket.AF_UNIX); s.connect("\\0${bound.replaceAll('@', '\\0')}")`;
+  assert.match(await exec(`python3 -c '${connect}'`), /PermissionError/);
+});
