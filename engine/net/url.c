@@ -26,13 +26,13 @@ static void parser_release(CURLU **parser)
     curl_url_cleanup(*parser);
 }
 
-/* People and pages leave spaces in links, which libcurl refuses. */
+/* People and pages leave spaces and accents in links, which libcurl refuses or sends raw. */
 static bool parser_follow(CURLU *parser, struct str link)
 {
     AUTO(buf_release) struct buf text = {0};
     for (const char *at = str_ptr(link); at < str_ptr(link) + link.len; at++) {
-        if ((unsigned char)*at <= ' ')
-            buf_printf(&text, "%%%02X", (unsigned)*at);
+        if ((unsigned char)*at <= ' ' || (unsigned char)*at > '~')
+            buf_printf(&text, "%%%02X", (unsigned char)*at);
         else
             buf_add_char(&text, *at);
     }

@@ -114,6 +114,9 @@ test('one browser', async (group) => {
     assert.match(upload.body, /in a blob/);
   });
 
+  await it('tells pages that they are online', { '/net': '<script>document.write(navigator.onLine)</script>' },
+    async ({ go }) => assert.equal(bodyOf(await go('/net')), 'true'));
+
   await it('refuses a ref that is stale or covered', {
     '/cover': '<a href=/me>Under</a><div style="position:fixed;inset:0" onclick="this.remove()">Banner</div>',
   }, async ({ go, act, use }) => {
@@ -243,6 +246,14 @@ test('an idle browser stops, although its worker is busy', async (t) => {
   };
   assert.match(await person(agent, site).go('/me'), /nobody/);
   await until(() => !chromiumOf(agent.engine).length);
+});
+
+test('a page that hangs is closed, and the next one opens', async (t) => {
+  const site = await startSite(t, { ...cookiePages, '/spin': '<button onclick="for (;;);">Spin</button>' });
+  const { go, act } = person(await startAgent(t, { tools: ['browser'] }, { limits: { tool_timeout_ms: 6000 } }), site);
+  await go('/spin');
+  assert.match(await act('click', 'Spin'), /ran out of time/);
+  assert.match(await go('/me'), /nobody/);
 });
 
 test('a Chromium that is missing is named', async (t) => {

@@ -5,7 +5,7 @@ import https from 'node:https';
 import { test } from 'node:test';
 import zlib from 'node:zlib';
 import { never } from '../support/provider.mjs';
-import { until } from '../support/servers.mjs';
+import { gate, until } from '../support/servers.mjs';
 import { bodyOf, certificate, enterOwnNetwork, inside, redirect, startAgent, startSite } from './support.mjs';
 
 enterOwnNetwork();
@@ -54,6 +54,24 @@ test('or plain text', async (t) => {
 test('the heading has the title and the last URL, to which links are relative', async (t) => {
   const { site, get } = await start(t, { '/old': redirect('new/a'), '/new/a': '<title>A\n b</title><a href=c>c</a>' });
   assert.equal(inside(await get('/old')), `Title: A b\nURL: ${site.url('/new/a')}\n\n[c](${site.url('/new/c')})`);
+});
+
+test('a URL may be typed with spaces and accents', async (t) => {
+  const { get } = await start(t, { '/%C5%BC%20b': ({ query }) => query.q });
+  assert.equal(bodyOf(await get('/ż b?q=é #top')), 'é');
+});
+
+test('calls past the cap are refused, and the rest are served in turn', async (t) => {
+  const { site, agent, get } = await start(t, { '/': 'a' });
+  const many = (user) => agent.callAll('web_fetch', Array(13).fill({ url: site.url('/held') }), { user });
+  const held = gate();
+  site.pages['/held'] = () => held;
+  const rounds = Promise.all(['a', 'b', 'c', 'd', 'e'].map(many));
+  await until(() => site.requests.length === 64 && agent.engine.logged('tool call').length);
+  held.open('b');
+  const results = (await rounds).flat();
+  assert.deepEqual([/\nb\n/, /too many/].map((kind) => results.filter((text) => kind.test(text)).length), [64, 1]);
+  assert.equal(bodyOf(await get('/')), 'a');
 });
 
 test('a page cannot close the marks around it', async (t) => {

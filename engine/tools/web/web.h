@@ -5,9 +5,13 @@
 #include "engine/tools/web/guarded_http.h"
 #include "engine/worker/worker.h"
 
+#include <sys/queue.h>
+
 struct web {
     struct guarded_http *http;
-    struct browser *browser; /* NULL until it is first used */
+    unsigned fetches;            /* calls of web_fetch under way */
+    TAILQ_HEAD(, fetch) reading; /* those that have their HTML, of which the first few parse it */
+    struct browser *browser;     /* NULL until it is first used */
 };
 
 struct web *web_of(struct worker *worker);

@@ -9,21 +9,46 @@
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/unicode.h"
 
-enum { MAX_REDIRECTS = 10, DOWNLOAD_MS = 30000, READING_MS = 4000, MAX_PAGE_MIB = 4 };
+enum {
+    MAX_REDIRECTS = 10,
+    DOWNLOAD_MS = 30000,
+    READING_MS = 4000,
+    MAX_PAGE_MIB = 4,
+    MAX_FETCHES = 64,
+    MAX_READERS = 4,
+};
 
 struct fetch {
     struct tool_run *run;
+    struct web *web;
     struct str url;
     unsigned redirects;
     int64_t deadline_ms;
     bool cut;
     struct guarded_call *call;
+    struct buf input; /* for the reader; once it is set, the fetch is in line */
+    TAILQ_ENTRY(fetch) in_line;
     struct capture *reader;
 };
+
+static void start_readers(struct web *web);
+
+static void release(struct tool_run *run)
+{
+    struct fetch *fetch = run->state;
+    guarded_call_cancel(fetch->call);
+    capture_release(&fetch->reader);
+    if (fetch->input.len)
+        TAILQ_REMOVE(&fetch->web->reading, fetch, in_line);
+    buf_release(&fetch->input);
+    fetch->web->fetches--;
+    start_readers(fetch->web);
+}
 
 static void fail(struct fetch *fetch, const char *reason)
 {
     tool_fail(fetch->run, "cannot fetch the page: %s", reason);
+    release(fetch->run);
 }
 
 static void succeed(struct fetch *fetch, const struct readable_page *page)
@@ -38,38 +63,48 @@ static void succeed(struct fetch *fetch, const struct readable_page *page)
     else if (!page->text.len)
         note = STR("The page has no text; it may need a browser to run its scripts.");
     untrusted_succeed(fetch->run, heading, page->text, note);
+    release(fetch->run);
 }
 
 static void on_read(void *context, const struct captured *read)
 {
     struct fetch *fetch = context;
+    struct arena *arena = &fetch->run->arena;
     struct readable_page page;
     if (read->result.ending == PROCESS_NOT_STARTED)
         fail(fetch, read->result.cause.message);
-    else if (record_decode(buf_str(&read->output), &readable_page_record, &fetch->run->arena,
-                           &page))
+    else if (record_decode(buf_str(&read->output), &readable_page_record, arena, &page))
         succeed(fetch, &page);
     else
         fail(fetch, "its HTML is too tangled to read");
-    capture_release(&fetch->reader);
+}
+
+static void start_readers(struct web *web)
+{
+    struct process_request filter = {
+        .purpose = PROCESS_FILTER, .text = STR("readable"), .timeout_ms = READING_MS};
+    struct fetch *fetch = TAILQ_FIRST(&web->reading);
+    for (unsigned i = 0; fetch && i < MAX_READERS; i++, fetch = TAILQ_NEXT(fetch, in_line)) {
+        struct capture_options options = {
+            .input = buf_str(&fetch->input),
+            .output_limit = untrusted_bytes_needed(fetch->run) + 4 * KIB,
+        };
+        if (!fetch->reader)
+            fetch->reader = capture_start(fetch->run->worker, &filter, &options, on_read, fetch);
+    }
 }
 
 static void read_html(struct fetch *fetch, struct str html)
 {
-    struct tool_run *run = fetch->run;
     struct readable_request request = {
         .html = html,
         .url = fetch->url,
-        .markdown = !str_is(json_get_str(run->arguments, "extractMode"), "text"),
-        .enough_bytes = untrusted_bytes_needed(run),
+        .markdown = !str_is(json_get_str(fetch->run->arguments, "extractMode"), "text"),
+        .enough_bytes = untrusted_bytes_needed(fetch->run),
     };
-    AUTO(buf_release) struct buf input = {0};
-    record_encode(&input, &readable_request_record, &request);
-    struct process_request filter = {
-        .purpose = PROCESS_FILTER, .text = STR("readable"), .timeout_ms = READING_MS};
-    struct capture_options options = {.input = buf_str(&input),
-                                      .output_limit = request.enough_bytes + 4 * KIB};
-    fetch->reader = capture_start(run->worker, &filter, &options, on_read, fetch);
+    record_encode(&fetch->input, &readable_request_record, &request);
+    TAILQ_INSERT_TAIL(&fetch->web->reading, fetch, in_line);
+    start_readers(fetch->web);
 }
 
 static bool is_text(struct str content_type)
@@ -145,23 +180,20 @@ static void download(struct fetch *fetch, struct str link)
     };
     strs_push(&fetch->run->arena, &request.headers,
               STR("Accept: text/markdown, text/html;q=0.9, */*;q=0.5"));
-    fetch->call = guarded_call_start(web_of(fetch->run->worker)->http, &request);
-}
-
-static void cancel(struct tool_run *run)
-{
-    struct fetch *fetch = run->state;
-    guarded_call_cancel(fetch->call);
-    capture_release(&fetch->reader);
+    fetch->call = guarded_call_start(fetch->web->http, &request);
 }
 
 static void run_fetch(struct tool_run *run)
 {
     struct fetch *fetch = ARENA_NEW(&run->arena, struct fetch);
-    *fetch = (struct fetch){.run = run, .deadline_ms = clock_steady_ms() + DOWNLOAD_MS};
+    *fetch = (struct fetch){
+        .run = run, .web = web_of(run->worker), .deadline_ms = clock_steady_ms() + DOWNLOAD_MS};
     run->state = fetch;
-    run->cancel = cancel;
-    download(fetch, json_get_str(run->arguments, "url"));
+    run->cancel = release;
+    if (++fetch->web->fetches > MAX_FETCHES)
+        fail(fetch, "too many are being fetched; try again shortly");
+    else
+        download(fetch, json_get_str(run->arguments, "url"));
 }
 
 const struct tool web_fetch_tool = {

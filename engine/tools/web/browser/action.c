@@ -99,13 +99,18 @@ void action_call(struct action *action, const char *function, action_step *next)
     action_send(action, "Page.createIsolatedWorld", buf_str(&params), on_world);
 }
 
-void action_await_calm(struct action *action, int64_t delay_ms, action_step *next)
+static void resume_when_calm(struct action *action, action_step *next)
 {
     action->wait = WAITING_FOR_CALM;
     action->next = next;
+    timer_soon(&action->wake);
+}
+
+void action_await_calm(struct action *action, int64_t delay_ms, action_step *next)
+{
     action->has_acted = true;
     action->calm_from_ms = clock_steady_ms() + delay_ms;
-    timer_soon(&action->wake);
+    resume_when_calm(action, next);
 }
 
 static int64_t calm_at_ms(const struct action *action)
@@ -114,15 +119,18 @@ static int64_t calm_at_ms(const struct action *action)
     int64_t from_ms = action->calm_from_ms;
     if (tab_page(tab)->loading)
         return from_ms + LOADING_MS;
+    if (tab_page(tab)->loaded_ms > from_ms)
+        from_ms =
+            tab_page(tab)->loaded_ms < from_ms + LOADING_MS ? tab_page(tab)->loaded_ms : from_ms;
     int64_t calm_ms = (tab->changed_ms > from_ms ? tab->changed_ms : from_ms) + CALM_MS;
-    bool busy = tab->relay.count || tab->popup_due;
+    bool busy = tab->relay.count || tab->document_due;
     return busy || calm_ms > from_ms + REQUESTS_MS ? from_ms + REQUESTS_MS : calm_ms;
 }
 
 static void take_turn(struct action *action, struct tab *tab)
 {
     tab->accept_dialogs = json_get_bool(action->run->arguments, "accept");
-    tab->popup_due = false;
+    tab->document_due = false;
     tab->dialog = tab->load_failure = (struct error){0};
     action->next(action, NULL);
 }
@@ -161,6 +169,11 @@ static void on_snapshot(struct action *action, struct json_object *snapshot)
     struct tab *tab = action->visitor.tab;
     struct tool_run *run = action->run;
     tab->next_ref = json_get_int(snapshot, "nextRef", tab->next_ref);
+    /* The page may have been slow, not calm: then it has stirred again meanwhile. */
+    if (action->has_acted && clock_steady_ms() < calm_at_ms(action)) {
+        resume_when_calm(action, action_show_page);
+        return;
+    }
     struct str heading =
         arena_printf(&run->arena, "%s%sTitle: %s\nURL: %s", tab->dialog.message,
                      *tab->dialog.message ? "\n" : "", json_get_str(snapshot, "title").ptr,

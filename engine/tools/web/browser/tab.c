@@ -41,7 +41,6 @@ void tab_add_page(struct tab *tab, struct str target, struct str session)
     }
     tab->pages[tab->page_count++] =
         (struct page){.target = str_clone(target), .session = str_clone(session)};
-    tab->popup_due = false;
 
     AUTO(buf_release) struct buf screen = {0};
     json_put_int(&screen, "width", TAB_WIDTH);
@@ -83,18 +82,26 @@ static void answer_dialog(struct tab *tab, const struct page *page, struct json_
                  STR_ARG(utf8_first_bytes(json_get_str(params, "message"), MAX_DIALOG_BYTES)));
 }
 
+static void note_loaded(struct tab *tab, struct page *page)
+{
+    page->loading = false;
+    page->loaded_ms = clock_steady_ms();
+    tab->document_due = false;
+}
+
 void tab_on_event(struct tab *tab, struct page *page, struct str method, struct json_object *params)
 {
     bool in_main_frame = str_eq(json_get_str(params, "frameId"), page->target);
     if (str_is(method, "Page.javascriptDialogOpening"))
         answer_dialog(tab, page, params);
-    else if (str_is(method, "Page.windowOpen"))
-        tab->popup_due = true;
+    else if (str_is(method, "Page.windowOpen") ||
+             (in_main_frame && str_is(method, "Page.frameRequestedNavigation")))
+        tab->document_due = true;
     else if (in_main_frame && str_is(method, "Page.frameStartedLoading"))
         page->loading = true;
     else if (in_main_frame && str_is(method, "Page.frameStoppedLoading"))
-        page->loading = false;
-    else if (!str_is(method, "Page.frameRequestedNavigation"))
+        note_loaded(tab, page);
+    else
         return;
     tab_changed(tab);
 }

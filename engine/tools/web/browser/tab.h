@@ -13,6 +13,7 @@ struct page {
     struct str target; /* also the id of its main frame */
     struct str session;
     bool loading;
+    int64_t loaded_ms;
 };
 
 /* An action that uses a tab, or waits for its turn to. */
@@ -36,8 +37,8 @@ struct tab {
     int64_t used_ms;
 
     int64_t changed_ms;
-    bool popup_due;
-    int64_t next_ref; /* never reused, so one from an earlier page cannot name another element */
+    bool document_due; /* a page has asked for one, here or in a pop-up */
+    int64_t next_ref;  /* never reused, so one from an earlier page cannot name another element */
 
     /* For the visitor that has the turn. */
     bool accept_dialogs;
