@@ -7,6 +7,7 @@ noinst_LIBRARIES += libengine.a
 libengine_a_SOURCES = engine/options.c engine/options.h
 
 include engine/api/local.mk
+include engine/control/local.mk
 include engine/core/local.mk
 include engine/gateway/local.mk
 include engine/ipc/local.mk

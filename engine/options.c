@@ -3,24 +3,24 @@
 #include <getopt.h>
 
 const char options_help[] =
-    "usage: ocl-engine GATEWAY.BIN [OPTION...]\n"
-    "\n"
-    "Routes messages to the agents of an artifact that occ compiled.\n"
-    "\n"
     "  --state-dir DIR       where sessions are kept (default: $XDG_STATE_HOME/ocl-engine)\n"
     "  --listen HOST:PORT    where to serve HTTP (default: the config's, or 127.0.0.1:18789)\n"
     "  --offline             call no provider or channel; replies say who got the message\n"
     "  --log-format FORMAT   text or json\n"
     "  --without-landlock    run on a kernel that cannot confine workers to their own files\n"
-    "  --help, --version\n"
-    "\n"
-    "SIGHUP reloads the artifact. SIGTERM finishes the turns under way, then stops.\n";
+    "  --json                have a command print JSON\n"
+    "  --help, --version\n";
 
 static const struct option known_options[] = {
-    {"state-dir", required_argument, NULL, 's'},  {"listen", required_argument, NULL, 'l'},
-    {"offline", no_argument, NULL, 'o'},          {"log-format", required_argument, NULL, 'f'},
-    {"without-landlock", no_argument, NULL, 'w'}, {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},          {0},
+    {"state-dir", required_argument, NULL, 's'},
+    {"listen", required_argument, NULL, 'l'},
+    {"json", no_argument, NULL, 'j'},
+    {"offline", no_argument, NULL, 'o'},
+    {"log-format", required_argument, NULL, 'f'},
+    {"without-landlock", no_argument, NULL, 'w'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {0},
 };
 
 static bool parse_listen(const char *text, struct options *options, struct error *error)
@@ -51,6 +51,8 @@ static bool take_option(int option, const char *given, struct options *options, 
         options->log_format = strcmp(optarg, "json") == 0 ? LOG_FORMAT_JSON : LOG_FORMAT_TEXT;
         return options->log_format == LOG_FORMAT_JSON || strcmp(optarg, "text") == 0 ||
                error_set(error, "--log-format takes text or json");
+    case 'j':
+        return options->json = true;
     case 'o':
         return options->offline = true;
     case 'w':
@@ -73,7 +75,8 @@ bool options_parse(int argc, char **argv, struct options *options, struct error 
         if (!take_option(option, argv[optind - 1], options, error))
             return false;
     }
-    options->artifact = argv[optind];
-    return options->help || options->version || optind == argc - 1 ||
-           error_set(error, "give one artifact, made with: occ openclaw.json -o gateway.bin");
+    options->operands = argv + optind;
+    options->operand_count = (size_t)(argc - optind);
+    options->artifact = options->operand_count ? argv[argc - 1] : NULL;
+    return true;
 }

@@ -8,11 +8,14 @@
 enum { HOST_MAX_BYTES = 256 };
 
 struct options {
-    const char *artifact;
+    char **operands;
+    size_t operand_count;
+    const char *artifact;             /* the last operand, or NULL */
     const char *state_dir;            /* or NULL */
     char listen_host[HOST_MAX_BYTES]; /* or empty, to listen where the config says */
     uint32_t listen_port;
     enum log_format log_format;
+    bool json;
     bool offline;
     bool without_landlock;
     bool help;

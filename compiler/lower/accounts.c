@@ -68,6 +68,15 @@ static void add_bot(struct lowering *lowering, const struct account *account)
             *VEC_PUSH(lowering->arena, &bot.tokens) =
                 (struct named_secret){str_from(profile->tokens[i].key), secret};
     }
+    for (struct str keys = str_from(profile->options), key; keys.len;) {
+        str_cut(keys, ' ', &key, &keys);
+        struct ast *node = ast_or(ast_find(account->own, key), ast_find(account->shared, key));
+        struct str truth = ast_bool(node, false) ? STR("true") : STR("false");
+        struct channel_option option = {key, ast_is(node, AST_BOOL) ? truth
+                                                                    : lower_text(lowering, node)};
+        if (node)
+            *VEC_PUSH(lowering->arena, &bot.options) = option;
+    }
     bot.api_root = lower_url(lowering, account_setting(account, "apiRoot"), profile->api_root);
     *VEC_PUSH(lowering->arena, &lowering->program->settings.accounts) = bot;
 }

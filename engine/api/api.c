@@ -1,7 +1,9 @@
 #include "engine/api/api.h"
 
 #include "engine/api/endpoint.h"
+#include "engine/channels/accounts.h"
 #include "engine/core/log.h"
+#include "engine/gateway/state_dir.h"
 #include "engine/net/address.h"
 #include "stdlib/base/unicode.h"
 
@@ -9,12 +11,14 @@
 #include <stdlib.h>
 
 #define STRANGER_BODY_MAX (64 * KIB)
+#define WEBHOOK_BODY_MAX (256 * KIB)
 
 enum access {
     ACCESS_ANYONE,
     ACCESS_VISITOR, /* anyone if WebChat is public, otherwise the operator */
     ACCESS_BRIDGE,
     ACCESS_OPERATOR,
+    ACCESS_LOCAL,
 };
 
 struct api_endpoint {
@@ -36,7 +40,15 @@ static const struct api_endpoint endpoints[] = {
 #undef ENDPOINT
 };
 
-static const struct api_endpoint *find_endpoint(struct str path)
+static void take_webhook(const struct api_call *call)
+{
+    accounts_take_webhook(call->gateway->accounts, call->http);
+}
+
+/* It is at whatever paths the accounts chose, and they check who calls. */
+static const struct api_endpoint webhook = {"POST", NULL, ACCESS_ANYONE, take_webhook};
+
+static const struct api_endpoint *find_endpoint(const struct gateway *gateway, struct str path)
 {
     for (size_t i = 0; i < COUNT_OF(endpoints); i++) {
         struct str prefix;
@@ -45,7 +57,7 @@ static const struct api_endpoint *find_endpoint(struct str path)
         if (open_ended ? str_starts_with(path, prefix) : str_eq(path, prefix))
             return &endpoints[i];
     }
-    return NULL;
+    return accounts_have_webhook(gateway->accounts, path) ? &webhook : NULL;
 }
 
 static bool is_token(struct str given, struct str token)
@@ -119,14 +131,12 @@ static void refuse(struct http_request *http, unsigned status, const char *code,
     http_refuse(http, status, code, "%s", reason);
 }
 
-static void on_headers(void *context, struct http_request *http)
+static void judge(struct api *api, struct http_request *http, enum caller caller)
 {
-    struct api *api = context;
     const struct deployment *deployment = api->gateway->deployment;
-    const struct api_endpoint *endpoint = find_endpoint(http->path);
-    enum caller caller = identify(deployment, http);
+    const struct api_endpoint *endpoint = find_endpoint(api->gateway, http->path);
     bool is_head = str_is(http->method, "HEAD");
-    if (!endpoint) {
+    if (!endpoint || (endpoint->access == ACCESS_LOCAL && caller != CALLER_LOCAL)) {
         http_refuse(http, 404, "not_found", "there is no such endpoint");
     } else if (caller < least_caller(deployment->settings, endpoint->access)) {
         http_add_header(http, "WWW-Authenticate", STR("Bearer"));
@@ -135,7 +145,7 @@ static void on_headers(void *context, struct http_request *http)
     } else if (!str_is(is_head ? STR("GET") : http->method, endpoint->method)) {
         http_add_header(http, "Allow", str_from(endpoint->method));
         http_refuse(http, 405, "method_not_allowed", "this endpoint takes %s", endpoint->method);
-    } else if (endpoint->access == ACCESS_VISITOR && caller != CALLER_OPERATOR &&
+    } else if (endpoint->access == ACCESS_VISITOR && caller < CALLER_OPERATOR &&
                !admit_stranger(api, http)) {
         refuse(http, 429, "rate_limited", "too many requests from this address; wait a moment");
     } else {
@@ -143,8 +153,20 @@ static void on_headers(void *context, struct http_request *http)
         *accepted = (struct accepted){endpoint, {api->gateway, http, caller}};
         http->note = accepted;
         if (caller == CALLER_STRANGER)
-            http->max_body = size_min(http->max_body, STRANGER_BODY_MAX);
+            http->max_body = size_min(http->max_body,
+                                      endpoint == &webhook ? WEBHOOK_BODY_MAX : STRANGER_BODY_MAX);
     }
+}
+
+static void on_headers(void *context, struct http_request *http)
+{
+    struct api *api = context;
+    judge(api, http, identify(api->gateway->deployment, http));
+}
+
+static void on_local_headers(void *api, struct http_request *http)
+{
+    judge(api, http, CALLER_LOCAL);
 }
 
 static void on_request(UNUSED void *api, struct http_request *http)
@@ -157,16 +179,24 @@ struct api *api_open(struct gateway *gateway, struct error *error)
 {
     const struct options *options = gateway->options;
     const struct settings *settings = gateway->deployment->settings;
-    bool overridden = options->listen_host[0];
+    AUTO(arena_release) struct arena arena = {0};
+    struct listen_address network = {settings->listen_host.ptr, settings->listen_port, NULL};
+    if (options->listen_host[0])
+        network = (struct listen_address){options->listen_host, options->listen_port, NULL};
+    struct listen_address local = {.socket_path =
+                                       state_dir_socket_path(&arena, gateway->state_fd).ptr};
+
     struct api *api = NEW(struct api);
-    api->gateway = gateway;
-    api->server = http_server_open(
-        gateway->loop, overridden ? options->listen_host : settings->listen_host.ptr,
-        overridden ? options->listen_port : settings->listen_port, &settings->limits,
-        &(struct http_server_hooks){on_headers, on_request, api}, error);
+    *api = (struct api){.gateway = gateway, .addresses.window_ms = RATE_MINUTE_MS};
+    api->server = http_server_open(gateway->loop, &network, &settings->limits,
+                                   &(struct http_server_hooks){on_headers, on_request, api}, error);
     if (api->server)
+        api->control =
+            http_server_open(gateway->loop, &local, &settings->limits,
+                             &(struct http_server_hooks){on_local_headers, on_request, api}, error);
+    if (api->control)
         return api;
-    free(api);
+    api_close(api);
     return NULL;
 }
 
@@ -175,6 +205,7 @@ void api_close(struct api *api)
     if (!api)
         return;
     http_server_close(api->server);
+    http_server_close(api->control);
     rate_limit_release(&api->addresses);
     free(api);
 }
@@ -191,5 +222,5 @@ struct str api_address(const struct api *api, struct arena *arena)
 
 bool api_busy(const struct api *api)
 {
-    return http_server_busy(api->server);
+    return http_server_busy(api->server) || http_server_busy(api->control);
 }

@@ -8,6 +8,7 @@
 struct api {
     struct gateway *gateway;
     struct http_server *server;
+    struct http_server *control; /* on a socket that only the engine's own user can open */
     struct rate_limit addresses; /* of callers who have no token */
 };
 

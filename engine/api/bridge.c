@@ -10,7 +10,7 @@ static void on_result(void *context, const struct intake_result *result)
     struct http_request *http = call->http;
     if (result->verdict != INTAKE_ANSWERED) {
         struct refusal refusal = refusal_for_intake(result);
-        bool detailed = call->caller == CALLER_OPERATOR || result->verdict != INTAKE_TURN_FAILED;
+        bool detailed = call->caller >= CALLER_OPERATOR || result->verdict != INTAKE_TURN_FAILED;
         endpoint_set_retry_after(http, result->retry_after_s);
         http_refuse(http, refusal.status, refusal.code, "%.*s",
                     STR_ARG(detailed ? result->text : str_from(refusal.summary)));
@@ -86,7 +86,7 @@ void bridge_inbound(const struct api_call *call)
     if (!body)
         return;
     /* A bridge can name any sender, so only the operator's own token vouches for one. */
-    struct inbound message = {.sender_verified = call->caller == CALLER_OPERATOR};
+    struct inbound message = {.sender_verified = call->caller >= CALLER_OPERATOR};
     struct error error;
     if (read_message(body, &call->http->arena, &message, &error))
         intake_submit(call->gateway->intake, &message,

@@ -7,10 +7,7 @@
 #include "engine/core/log.h"
 #include "engine/gateway/dispatcher.h"
 #include "stdlib/base/json_writer.h"
-#include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
-
-enum { TURN_KEY_BYTES = 12 };
 
 /* It lives in the request's arena. */
 struct chat {
@@ -163,7 +160,7 @@ static struct chat *new_chat(const struct api_call *call, struct json_object *bo
     chat->wants_usage = json_get_bool(json_get(body, "stream_options"), "include_usage");
     chat->job = (struct job){
         .agent = arena_copy(arena, artifact_agent_id(call->gateway->deployment->artifact, agent)),
-        .request.turn = random_hex(arena, TURN_KEY_BYTES),
+        .request.turn = job_new_turn_key(arena),
         .request.trusted = true,
         .request.streaming = json_get_bool(body, "stream") ? STREAMING_APPEND_ONLY : STREAMING_OFF,
         .request.why = STR("chosen by the request's model"),

@@ -27,6 +27,8 @@ struct refusal refusal_for_outcome(enum outcome outcome)
         [OUTCOME_PROVIDER_FAILED] = {502, "provider_failed", "the assistant could not answer"},
         [OUTCOME_TIMED_OUT] = {504, "timed_out", "the assistant took too long"},
         [OUTCOME_UNAVAILABLE] = {503, "unavailable", "the assistant is not available"},
+        [OUTCOME_STORE_FAILED] = {503, "unavailable", "the assistant is not available"},
+        [OUTCOME_OVER_BUDGET] = {429, "over_budget", "the assistant is not available today"},
     };
     return refusals[outcome];
 }

@@ -8,8 +8,9 @@
 #include "engine/net/http_server.h"
 #include "stdlib/base/json_reader.h"
 
-/* By the token that came with the request. Each may do all that those before it may. */
-enum caller { CALLER_STRANGER, CALLER_BRIDGE, CALLER_OPERATOR };
+/* By the token that came with the request, or the socket. Each may do all that those before it may.
+ */
+enum caller { CALLER_STRANGER, CALLER_BRIDGE, CALLER_OPERATOR, CALLER_LOCAL };
 
 /* It lasts as long as its request. */
 struct api_call {

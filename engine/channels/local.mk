@@ -1,0 +1,24 @@
+libengine_a_SOURCES += \
+	engine/channels/account.c \
+	engine/channels/account.h \
+	engine/channels/accounts.c \
+	engine/channels/accounts.h \
+	engine/channels/attachment.h \
+	engine/channels/channel.c \
+	engine/channels/channel.h \
+	engine/channels/channels.def \
+	engine/channels/destination.c \
+	engine/channels/destination.h \
+	engine/channels/download.c \
+	engine/channels/download.h \
+	engine/channels/lane.c \
+	engine/channels/lane.h \
+	engine/channels/markup.h \
+	engine/channels/message_order.h \
+	engine/channels/message_service.c \
+	engine/channels/outbox.c \
+	engine/channels/outbox.h \
+	engine/channels/render.c \
+	engine/channels/split.c
+
+include engine/channels/telegram/local.mk

@@ -1,7 +1,7 @@
 #include "engine/core/database.h"
 
 #include "engine/core/log.h"
-#include "stdlib/base/buf.h"
+#include "stdlib/base/json_writer.h"
 #include "stdlib/base/map.h"
 #include "stdlib/base/vec.h"
 
@@ -81,6 +81,65 @@ struct str database_column(sqlite3_stmt *row, int column, struct arena *arena)
     return arena_copy(arena, (struct str){text, (size_t)sqlite3_column_bytes(row, column)});
 }
 
+static void read_or_log(struct database *database, const char *sql, const struct sql_arg *args,
+                        bool (*on_row)(void *context, sqlite3_stmt *row), void *context)
+{
+    struct error error;
+    if (!database_read(database, sql, args, on_row, context, &error))
+        log_error("cannot read", LOG_TEXT("cause", error.message));
+}
+
+struct scalar {
+    struct arena *arena; /* NULL for a number */
+    struct str text;
+    int64_t number;
+};
+
+static bool take_scalar(void *context, sqlite3_stmt *row)
+{
+    struct scalar *scalar = context;
+    if (scalar->arena)
+        scalar->text = database_column(row, 0, scalar->arena);
+    else
+        scalar->number = sqlite3_column_int64(row, 0);
+    return false;
+}
+
+int64_t database_read_int(struct database *database, const char *sql, const struct sql_arg *args)
+{
+    struct scalar scalar = {0};
+    read_or_log(database, sql, args, take_scalar, &scalar);
+    return scalar.number;
+}
+
+struct str database_read_text(struct database *database, const char *sql,
+                              const struct sql_arg *args, struct arena *arena)
+{
+    struct scalar scalar = {.arena = arena, .text = STR("")};
+    read_or_log(database, sql, args, take_scalar, &scalar);
+    return scalar.text;
+}
+
+static bool put_row(void *json, sqlite3_stmt *row)
+{
+    json_open_object(json, NULL);
+    for (int i = 0; i < sqlite3_column_count(row); i++) {
+        if (sqlite3_column_type(row, i) == SQLITE_INTEGER)
+            json_put_int(json, sqlite3_column_name(row, i), sqlite3_column_int64(row, i));
+        else
+            json_put_str(json, sqlite3_column_name(row, i),
+                         str_from((const char *)sqlite3_column_text(row, i)));
+    }
+    json_close_object(json);
+    return true;
+}
+
+void database_put_rows(struct database *database, const char *sql, const struct sql_arg *args,
+                       struct buf *json)
+{
+    read_or_log(database, sql, args, put_row, json);
+}
+
 static void run_in_batch(struct database *database, const char *sql, const struct sql_arg *args)
 {
     struct batch *batch = &database->batch;
@@ -128,6 +187,12 @@ static void on_commit_due(void *context)
     VEC_EACH (waiter, &ended.waiters)
         waiter->done(waiter->context, ended.failed ? &ended.error : NULL);
     arena_release(&ended.arena);
+}
+
+void database_flush(struct database *database)
+{
+    while (database && database->batch.waiters.count)
+        on_commit_due(database);
 }
 
 bool database_healthy(const struct database *database)

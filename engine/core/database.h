@@ -5,6 +5,7 @@
 
 #include "engine/core/loop.h"
 #include "stdlib/base/arena.h"
+#include "stdlib/base/buf.h"
 #include "stdlib/base/error.h"
 
 #include <sqlite3.h>
@@ -47,6 +48,17 @@ MUST_USE bool database_read(struct database *database, const char *sql, const st
 /* A copy of a text column; empty for NULL. */
 struct str database_column(sqlite3_stmt *row, int column, struct arena *arena);
 
+/* The first column of the first row: 0, or empty, if there is none or it cannot be read. */
+int64_t database_read_int(struct database *database, const char *sql, const struct sql_arg *args);
+struct str database_read_text(struct database *database, const char *sql,
+                              const struct sql_arg *args, struct arena *arena);
+
+/* Writes each row as an object in an open JSON array, with the columns' names as keys. */
+void database_put_rows(struct database *database, const char *sql, const struct sql_arg *args,
+                       struct buf *json);
+/* A column of milliseconds as an ISO 8601 time. */
+#define SQL_TIME(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " column " / 1000, 'unixepoch')"
+
 /* Joins the open batch, and returns the id of the last row inserted. A failure shows when the batch
  * commits, which it does within a moment even if nobody waits for it. */
 int64_t database_write(struct database *database, const char *sql, const struct sql_arg *args);
@@ -54,6 +66,10 @@ int64_t database_write(struct database *database, const char *sql, const struct 
 /* Calls back from the loop once the open batch is on disk, with a NULL error, or has failed. */
 void database_sync(struct database *database,
                    void (*done)(void *context, const struct error *error), void *context);
+
+/* Commits now, and calls back now, until nobody waits. For when the loop has stopped. Accepts NULL.
+ */
+void database_flush(struct database *database);
 
 /* False from a failed commit until the next good one. */
 bool database_healthy(const struct database *database);

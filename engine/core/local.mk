@@ -1,10 +1,14 @@
 libengine_a_SOURCES += \
+	engine/core/backoff.c \
+	engine/core/backoff.h \
 	engine/core/beneath.c \
 	engine/core/beneath.h \
 	engine/core/clock.c \
 	engine/core/clock.h \
 	engine/core/database.c \
 	engine/core/database.h \
+	engine/core/image.c \
+	engine/core/image.h \
 	engine/core/log.c \
 	engine/core/log.h \
 	engine/core/loop.c \

@@ -1,14 +1,21 @@
 #include "engine/gateway/dispatcher.h"
 
+#include "engine/core/backoff.h"
+#include "engine/core/clock.h"
 #include "engine/core/log.h"
+#include "engine/gateway/ledger.h"
 #include "engine/gateway/runner.h"
 #include "stdlib/base/map.h"
 
 #include <stdlib.h>
 
+/* Counts against the limit on queued bytes, so that tiny messages cannot queue without end. */
+#define JOB_OVERHEAD_BYTES (2 * KIB)
+
 struct agent {
     struct str id;
     struct runner *runner;
+    uint64_t daily_tokens; /* 0 for no cap */
     size_t jobs;
     LIST_ENTRY(agent) siblings;
 };
@@ -20,6 +27,8 @@ struct conversation {
     struct str session;
     struct job_queue jobs;
     size_t job_count;
+    struct timer retry; /* of the first; made when it is needed */
+    unsigned retries;
 };
 
 struct dispatcher {
@@ -62,10 +71,51 @@ const char *dispatcher_refuses(const struct dispatcher *dispatcher, const struct
     return dispatcher_refuses_all(dispatcher);
 }
 
+static void on_job_done(struct job *job, const struct job_result *result);
+
+static bool is_over_budget(const struct job *job)
+{
+    const struct agent *agent = job->conversation->agent;
+    struct ledger *ledger = job->conversation->dispatcher->gateway->ledger;
+    return job->kind == JOB_TURN && agent->daily_tokens &&
+           ledger_tally(ledger, agent->id)->tokens_today >= agent->daily_tokens;
+}
+
+static void on_retry(void *context)
+{
+    struct conversation *conversation = context;
+    struct job *job = TAILQ_FIRST(&conversation->jobs);
+    if (is_over_budget(job))
+        on_job_done(
+            job, &(struct job_result){.outcome = OUTCOME_OVER_BUDGET,
+                                      .text = STR("the agent has used its budget.daily_tokens")});
+    else
+        runner_submit(conversation->agent->runner, job);
+}
+
+static void retry_after(struct conversation *conversation, int64_t wait_ms)
+{
+    if (!conversation->retry.event)
+        timer_init(&conversation->retry, conversation->dispatcher->gateway->loop, on_retry,
+                   conversation);
+    timer_start(&conversation->retry, wait_ms);
+}
+
+bool dispatcher_is_running(const struct job *job)
+{
+    return job == TAILQ_FIRST(&job->conversation->jobs) && !job->held;
+}
+
 static void run_if_due(struct job *job)
 {
     struct conversation *conversation = job->conversation;
-    if (job == TAILQ_FIRST(&conversation->jobs) && !job->held)
+    if (!dispatcher_is_running(job))
+        return;
+    conversation->retries = 0;
+    /* A refusal comes from the loop, like any other result. */
+    if (conversation->dispatcher->gateway->phase != GATEWAY_STOPPING && is_over_budget(job))
+        retry_after(conversation, 0);
+    else
         runner_submit(conversation->agent->runner, job);
 }
 
@@ -80,6 +130,7 @@ void dispatcher_withdraw(struct job *job)
     conversation->agent->jobs--;
     if (--conversation->job_count == 0) {
         map_remove(&dispatcher->conversations, conversation->session);
+        timer_release(&conversation->retry);
         str_free(&conversation->session);
         free(conversation);
     } else if (was_first) {
@@ -89,6 +140,20 @@ void dispatcher_withdraw(struct job *job)
 
 static void on_job_done(struct job *job, const struct job_result *result)
 {
+    struct conversation *conversation = job->conversation;
+    const struct gateway *gateway = conversation->dispatcher->gateway;
+    const struct limits *limits = gateway_limits(gateway);
+    int64_t took_ms = clock_steady_ms() - job->submitted_ms;
+    if (job->kind == JOB_TURN)
+        ledger_count_turn(gateway->ledger, job->agent, result, took_ms);
+    if (result->outcome == OUTCOME_STORE_FAILED && job->patient &&
+        took_ms < limits->outbox_max_age_ms) {
+        log_error("turn delayed", LOG_STR("agent", job->agent),
+                  LOG_STR("session", job->request.session), LOG_STR("cause", result->text));
+        job->request.replay = true;
+        retry_after(conversation, backoff_ms(limits->channel_backoff_ms, conversation->retries++));
+        return;
+    }
     if (result->outcome != OUTCOME_OK)
         log_error(
             "turn failed", LOG_STR("agent", job->agent), LOG_STR("session", job->request.session),
@@ -97,12 +162,19 @@ static void on_job_done(struct job *job, const struct job_result *result)
     job->on_result(job, result);
 }
 
+static uint64_t budget_of(const struct artifact *artifact, struct str id)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    return artifact_manifest(artifact, artifact_find_agent(artifact, id), &arena)->daily_tokens;
+}
+
 static struct agent *agent_for(struct dispatcher *dispatcher, struct str id)
 {
     struct agent *agent = map_get(&dispatcher->agents_by_id, id);
     if (!agent) {
         agent = NEW(struct agent);
         agent->id = str_clone(id);
+        agent->daily_tokens = budget_of(dispatcher->gateway->deployment->artifact, id);
         agent->runner = runner_new(dispatcher->gateway, agent->id, on_job_done);
         map_put(&dispatcher->agents_by_id, agent->id, agent);
         LIST_INSERT_HEAD(&dispatcher->agents, agent, siblings);
@@ -126,7 +198,7 @@ static struct conversation *conversation_for(struct dispatcher *dispatcher, cons
 
 static size_t request_bytes(const struct turn_request *request)
 {
-    size_t bytes = request->text.len + request->extra_prompt.len;
+    size_t bytes = JOB_OVERHEAD_BYTES + request->text.len + request->extra_prompt.len;
     VEC_EACH (image, &request->images)
         bytes += image->base64.len;
     VEC_EACH (line, &request->opening)
@@ -139,6 +211,7 @@ void dispatcher_submit(struct dispatcher *dispatcher, struct job *job)
     struct conversation *conversation = conversation_for(dispatcher, job);
     job->request.job = ++dispatcher->last_job;
     job->conversation = conversation;
+    job->submitted_ms = clock_steady_ms();
     job->bytes = request_bytes(&job->request);
     TAILQ_INSERT_TAIL(&conversation->jobs, job, in_conversation);
     conversation->job_count++;
@@ -159,6 +232,13 @@ size_t dispatcher_job_count(const struct dispatcher *dispatcher)
     return dispatcher->jobs;
 }
 
+struct agent_load dispatcher_load(const struct dispatcher *dispatcher, struct str agent)
+{
+    const struct agent *known = map_get(&dispatcher->agents_by_id, agent);
+    return known ? (struct agent_load){known->jobs, runner_has_worker(known->runner)}
+                 : (struct agent_load){0};
+}
+
 static void remove_agent(struct dispatcher *dispatcher, struct agent *agent)
 {
     runner_free(agent->runner);
@@ -173,10 +253,12 @@ void dispatcher_reload(struct dispatcher *dispatcher)
     const struct artifact *artifact = dispatcher->gateway->deployment->artifact;
     for (struct agent *agent = LIST_FIRST(&dispatcher->agents), *next; agent; agent = next) {
         next = LIST_NEXT(agent, siblings);
-        if (artifact_find_agent(artifact, agent->id) != NO_AGENT)
+        if (artifact_find_agent(artifact, agent->id) != NO_AGENT) {
+            agent->daily_tokens = budget_of(artifact, agent->id);
             runner_reload(agent->runner);
-        else if (agent->jobs == 0)
+        } else if (agent->jobs == 0) {
             remove_agent(dispatcher, agent);
+        }
     }
 }
 
@@ -184,10 +266,12 @@ void dispatcher_free(struct dispatcher *dispatcher)
 {
     if (!dispatcher)
         return;
-    /* Held jobs are let go first, so that each reaches its runner and is failed there. */
+    /* Jobs that wait are let go first, so that each reaches its runner and is failed there. */
     size_t cursor = 0;
     for (struct conversation *each; (each = map_next(&dispatcher->conversations, &cursor));) {
-        struct job *job = NULL;
+        struct job *job = TAILQ_FIRST(&each->jobs);
+        if (each->retry.event && timer_running(&each->retry))
+            runner_submit(each->agent->runner, job);
         TAILQ_FOREACH (job, &each->jobs, in_conversation) {
             if (job->held)
                 dispatcher_release(job);

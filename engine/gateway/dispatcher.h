@@ -25,7 +25,17 @@ void dispatcher_submit(struct dispatcher *dispatcher, struct job *job);
 void dispatcher_release(struct job *job);
 void dispatcher_withdraw(struct job *job);
 
+/* Whether it is at the front of its conversation, and not held. */
+bool dispatcher_is_running(const struct job *job);
+
 size_t dispatcher_job_count(const struct dispatcher *dispatcher);
+
+struct agent_load {
+    size_t jobs;
+    bool has_worker;
+};
+
+struct agent_load dispatcher_load(const struct dispatcher *dispatcher, struct str agent);
 
 /* Takes up a new deployment. Jobs already taken are answered even if their agent is gone. */
 void dispatcher_reload(struct dispatcher *dispatcher);

@@ -1,10 +1,15 @@
 #include "engine/gateway/gateway.h"
 
 #include "engine/api/api.h"
+#include "engine/channels/accounts.h"
+#include "engine/channels/outbox.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
+#include "engine/gateway/backlog.h"
 #include "engine/gateway/dispatcher.h"
 #include "engine/gateway/intake.h"
+#include "engine/gateway/ledger.h"
+#include "engine/gateway/retention.h"
 #include "engine/gateway/shortfall.h"
 #include "engine/gateway/state_dir.h"
 #include "engine/net/http_client.h"
@@ -19,7 +24,7 @@ enum { DRAIN_POLL_MS = 10 };
 
 struct process {
     struct gateway gateway;
-    int lock_fd;
+    struct retention retention;
     int signal_fd;
     struct event *signals;
     struct event *spawner_watch;
@@ -52,6 +57,8 @@ static void reload(struct gateway *gateway)
         log_warning("the new address to listen on takes effect at the next start");
     dispatcher_reload(gateway->dispatcher);
     api_reload(gateway->api);
+    accounts_reload(gateway->accounts);
+    outbox_wake(gateway->outbox);
     shortfall_report(gateway);
     log_info("reloaded", LOG_INT("agents", artifact_agent_count(fresh->artifact)));
 }
@@ -60,7 +67,8 @@ static void check_drained(void *context)
 {
     struct process *process = context;
     struct gateway *gateway = &process->gateway;
-    bool busy = dispatcher_job_count(gateway->dispatcher) || api_busy(gateway->api);
+    bool busy = dispatcher_job_count(gateway->dispatcher) || api_busy(gateway->api) ||
+                backlog_busy(gateway->backlog) || outbox_busy(gateway->outbox);
     if (busy && clock_steady_ms() < process->drain_ends_ms)
         timer_start(&process->drain, DRAIN_POLL_MS);
     else
@@ -73,6 +81,7 @@ static void drain(struct process *process)
     struct gateway *gateway = &process->gateway;
     bool again = gateway->phase != GATEWAY_RUNNING;
     gateway->phase = GATEWAY_DRAINING;
+    accounts_stop_receiving(gateway->accounts);
     process->drain_ends_ms =
         again ? 0 : clock_steady_ms() + gateway_limits(gateway)->drain_timeout_ms;
     log_info("draining", LOG_INT("turns", dispatcher_job_count(gateway->dispatcher)));
@@ -144,20 +153,25 @@ static int start(struct process *process, struct error *error)
     if (!check_landlock(gateway->options, error) || !watch_signals(process, error))
         return EX_OSERR;
 
-    process->lock_fd = state_dir_lock(gateway->roots.state, error);
-    if (process->lock_fd < 0 ||
+    gateway->state_fd = state_dir_lock(gateway->roots.state, error);
+    if (gateway->state_fd < 0 ||
         !deployment_ensure_token(gateway->deployment, &gateway->roots, error))
         return EX_CANTCREAT;
     gateway->database = state_dir_open_database(gateway->loop, gateway->roots.state, error);
     if (!gateway->database)
         return EX_CANTCREAT;
+    gateway->ledger = ledger_open(gateway);
     gateway->dispatcher = dispatcher_new(gateway);
+    gateway->backlog = backlog_open(gateway);
     gateway->intake = intake_new(gateway);
     gateway->api = api_open(gateway, error);
     if (!gateway->api)
         return EX_UNAVAILABLE;
-    if (!intake_recover(gateway->intake, error))
+    gateway->accounts = accounts_open(gateway);
+    gateway->outbox = outbox_open(gateway);
+    if (!backlog_recover(gateway->backlog, error))
         return EX_IOERR;
+    retention_start(&process->retention, gateway);
 
     shortfall_report(gateway);
     log_info("ready", LOG_STR("address", api_address(gateway->api, &gateway->arena)),
@@ -172,8 +186,16 @@ static void stop(struct process *process)
 {
     struct gateway *gateway = &process->gateway;
     gateway->phase = GATEWAY_STOPPING;
+    if (gateway->accounts)
+        accounts_stop_receiving(gateway->accounts);
+    database_flush(gateway->database);
     dispatcher_free(gateway->dispatcher);
+    backlog_close(gateway->backlog);
     intake_free(gateway->intake);
+    outbox_close(gateway->outbox);
+    accounts_close(gateway->accounts);
+    ledger_close(gateway->ledger);
+    timer_release(&process->retention.timer);
     api_close(gateway->api);
     database_close(gateway->database);
     http_client_free(gateway->http);
@@ -184,7 +206,7 @@ static void stop(struct process *process)
     timer_release(&process->drain);
     /* The state folder stays locked until the last worker has left it. */
     spawner_stop(gateway->spawner);
-    fd_close(&process->lock_fd);
+    fd_close(&gateway->state_fd);
     fd_close(&process->signal_fd);
     deployment_free(&gateway->deployment);
     event_base_free(gateway->loop);
@@ -194,8 +216,7 @@ static void stop(struct process *process)
 int gateway_run(const struct options *options, struct spawner *spawner)
 {
     struct process process = {
-        .gateway = {.options = options, .spawner = spawner, .loop = loop_new()},
-        .lock_fd = -1,
+        .gateway = {.options = options, .spawner = spawner, .loop = loop_new(), .state_fd = -1},
         .signal_fd = -1,
     };
     struct error error;

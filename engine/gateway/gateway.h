@@ -23,12 +23,17 @@ struct gateway {
     struct spawner *spawner;
     struct event_base *loop;
     struct roots roots;
+    int state_fd; /* holds the lock on the state folder */
     enum gateway_phase phase;
     struct deployment *deployment; /* a reload replaces it, so keep nothing of it across the loop */
     struct database *database;
     struct http_client *http; /* see gateway_http() */
     struct dispatcher *dispatcher;
+    struct ledger *ledger;
     struct intake *intake;
+    struct backlog *backlog;
+    struct accounts *accounts;
+    struct outbox *outbox;
     struct api *api;
     uint64_t workers_started;
 };

@@ -1,51 +1,86 @@
 #include "engine/gateway/inbox.h"
 
 #include "engine/core/clock.h"
-#include "engine/store/message.h"
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"
 
-/* Keeps each deletion short, since the loop waits for it. */
-enum { PRUNED_AT_ONCE = 2000 };
+RECORD(attachment, FIELD(attachment, name), FIELD(attachment, media_type), FIELD(attachment, size),
+       FIELD(attachment, reference));
+RECORD(inbox_entry, FIELD(inbox_entry, row), FIELD(inbox_entry, event), FIELD(inbox_entry, agent),
+       FIELD(inbox_entry, matched_by), FIELD_RECORD(inbox_entry, request, turn_request),
+       FIELD_RECORD(inbox_entry, origin, destination),
+       FIELD_LIST(inbox_entry, attachments, attachment), FIELD(inbox_entry, reply));
 
-/* The names are part of the stored format. */
-static void encode_message(struct buf *out, const struct turn_request *request)
+#define TEXT_FIELD(key, member)                                                                    \
+    {                                                                                              \
+        key, offsetof(struct inbox_entry, member)                                                  \
+    }
+
+/* These names, and those below, are part of the stored format. */
+static const struct {
+    const char *key;
+    size_t offset;
+} text_fields[] = {
+    TEXT_FIELD("text", request.text),
+    TEXT_FIELD("speaker", request.speaker),
+    TEXT_FIELD("extraPrompt", request.extra_prompt),
+    TEXT_FIELD("why", request.why),
+    TEXT_FIELD("channel", origin.channel),
+    TEXT_FIELD("account", origin.account),
+    TEXT_FIELD("chat", origin.chat),
+    TEXT_FIELD("thread", origin.thread),
+    TEXT_FIELD("replyTo", origin.reply_to),
+};
+
+static void encode_message(struct buf *out, const struct inbox_entry *entry)
 {
     json_open_object(out, NULL);
-    json_put_str(out, "text", request->text);
-    message_put_details(out,
-                        &(struct message){.speaker = request->speaker, .images = request->images});
-    json_put_str(out, "extraPrompt", request->extra_prompt);
-    json_put_bool(out, "trusted", request->trusted);
-    json_put_bool(out, "toRoom", request->to_room);
-    json_put_strs(out, "withheldTools", &request->withheld_tools);
-    json_put_str(out, "why", request->why);
-    json_close_object(out);
+    for (size_t i = 0; i < COUNT_OF(text_fields); i++) {
+        const struct str *text = (const void *)((const char *)entry + text_fields[i].offset);
+        if (text->len)
+            json_put_str(out, text_fields[i].key, *text);
+    }
+    json_put_bool(out, "trusted", entry->request.trusted);
+    json_put_bool(out, "toRoom", entry->request.to_room);
+    json_put_strs(out, "withheldTools", &entry->request.withheld_tools);
+    json_open_array(out, "attachments");
+    VEC_EACH (file, &entry->attachments) {
+        json_open_object(out, NULL);
+        json_put_str(out, "name", file->name);
+        json_put_str(out, "mediaType", file->media_type);
+        json_put_int(out, "size", (int64_t)file->size);
+        json_put_str(out, "reference", file->reference);
+        json_close_object(out);
+    }
+    buf_add(out, STR("]}"));
 }
 
-static void decode_message(struct turn_request *request, struct json_object *json,
-                           struct arena *arena)
+static void decode_message(struct inbox_entry *entry, struct json_object *json, struct arena *arena)
 {
-    struct message message = {0};
-    message_read_details(&message, json, arena);
-    request->text = json_get_str(json, "text");
-    request->speaker = message.speaker;
-    request->images = message.images;
-    request->extra_prompt = json_get_str(json, "extraPrompt");
-    request->trusted = json_get_bool(json, "trusted");
-    request->to_room = json_get_bool(json, "toRoom");
+    for (size_t i = 0; i < COUNT_OF(text_fields); i++) {
+        struct str *text = (void *)((char *)entry + text_fields[i].offset);
+        *text = json_get_str(json, text_fields[i].key);
+    }
+    entry->request.trusted = json_get_bool(json, "trusted");
+    entry->request.to_room = json_get_bool(json, "toRoom");
     struct json_object *withheld = json_get(json, "withheldTools");
     for (size_t i = 0; i < json_count(withheld); i++)
-        strs_push(arena, &request->withheld_tools, json_str(json_at(withheld, i)));
-    request->why = json_get_str(json, "why");
+        strs_push(arena, &entry->request.withheld_tools, json_str(json_at(withheld, i)));
+    struct json_object *files = json_get(json, "attachments");
+    for (size_t i = 0; i < json_count(files); i++) {
+        struct json_object *file = json_at(files, i);
+        *VEC_PUSH(arena, &entry->attachments) = (struct attachment){
+            json_get_str(file, "name"), json_get_str(file, "mediaType"),
+            (uint64_t)json_get_int(file, "size", 0), json_get_str(file, "reference")};
+    }
 }
 
 static void add(struct database *database, struct inbox_entry *entry, struct str state,
                 struct str reason)
 {
     AUTO(buf_release) struct buf message = {0};
-    encode_message(&message, &entry->request);
-    entry->row = database_write(
+    encode_message(&message, entry);
+    entry->row = (uint64_t)database_write(
         database,
         "INSERT OR REPLACE INTO inbox"
         " (event, received_ms, state, agent, session, matched_by, turn, message, reason)"
@@ -66,14 +101,20 @@ void inbox_add_set_aside(struct database *database, struct inbox_entry *entry, c
     add(database, entry, STR("set-aside"), str_from(reason));
 }
 
-void inbox_mark_answered(struct database *database, int64_t row, struct str reply)
+void inbox_mark_pending(struct database *database, uint64_t row)
+{
+    database_write(database, "UPDATE inbox SET state = 'pending', reason = NULL WHERE id = ?",
+                   SQL_ARGS(SQL_INT(row)));
+}
+
+void inbox_mark_answered(struct database *database, uint64_t row, struct str reply)
 {
     database_write(database,
                    "UPDATE inbox SET state = 'answered', message = NULL, reply = ? WHERE id = ?",
                    SQL_ARGS(SQL_STR(reply), SQL_INT(row)));
 }
 
-void inbox_mark_set_aside(struct database *database, int64_t row, struct str reason)
+void inbox_mark_set_aside(struct database *database, uint64_t row, struct str reason)
 {
     database_write(database, "UPDATE inbox SET state = 'set-aside', reason = ? WHERE id = ?",
                    SQL_ARGS(SQL_STR(reason), SQL_INT(row)));
@@ -91,7 +132,7 @@ static bool read_entry(void *context, sqlite3_stmt *row)
 {
     const struct reading *reading = context;
     *reading->entry = (struct inbox_entry){
-        .row = sqlite3_column_int64(row, 0),
+        .row = (uint64_t)sqlite3_column_int64(row, 0),
         .event = database_column(row, 1, reading->arena),
         .agent = database_column(row, 2, reading->arena),
         .matched_by = database_column(row, 3, reading->arena),
@@ -102,17 +143,19 @@ static bool read_entry(void *context, sqlite3_stmt *row)
     return false;
 }
 
-bool inbox_find_answered(struct database *database, struct str event, struct arena *arena,
-                         struct inbox_entry *entry, struct error *error)
+bool inbox_find(struct database *database, struct str event, bool only_answered,
+                struct arena *arena, struct inbox_entry *entry, struct error *error)
 {
     *entry = (struct inbox_entry){0};
-    return database_read(
-        database, "SELECT " ENTRY_COLUMNS " FROM inbox WHERE event = ? AND state = 'answered'",
-        SQL_ARGS(SQL_STR(event)), read_entry, &(struct reading){arena, entry}, error);
+    return database_read(database,
+                         "SELECT " ENTRY_COLUMNS
+                         " FROM inbox WHERE event = ? AND (state = 'answered' OR NOT ?)",
+                         SQL_ARGS(SQL_STR(event), SQL_INT(only_answered)), read_entry,
+                         &(struct reading){arena, entry}, error);
 }
 
 struct visitor {
-    void (*visit)(void *context, const struct inbox_entry *entry);
+    inbox_visitor *visit;
     void *context;
     struct error *error;
     bool failed;
@@ -130,14 +173,13 @@ static bool visit_row(void *context, sqlite3_stmt *row)
     visitor->failed = !json;
     if (!json)
         return error_wrap(visitor->error, "inbox entry %lld is damaged", (long long)entry.row);
-    decode_message(&entry.request, json, &arena);
+    decode_message(&entry, json, &arena);
     visitor->visit(visitor->context, &entry);
     return true;
 }
 
-bool inbox_visit_pending(struct database *database,
-                         void (*visit)(void *context, const struct inbox_entry *entry),
-                         void *context, struct error *error)
+bool inbox_visit_pending(struct database *database, inbox_visitor *visit, void *context,
+                         struct error *error)
 {
     struct visitor visitor = {visit, context, error, false};
     return database_read(database,
@@ -146,25 +188,24 @@ bool inbox_visit_pending(struct database *database,
            !visitor.failed;
 }
 
-static bool take_count(void *count, sqlite3_stmt *row)
+bool inbox_visit_set_aside(struct database *database, int64_t row, inbox_visitor *visit,
+                           void *context, struct error *error)
 {
-    *(int64_t *)count = sqlite3_column_int64(row, 0);
-    return false;
+    struct visitor visitor = {visit, context, error, false};
+    return database_read(database,
+                         "SELECT " ENTRY_COLUMNS
+                         " FROM inbox WHERE state = 'set-aside' AND ? IN (0, id) ORDER BY id",
+                         SQL_ARGS(SQL_INT(row)), visit_row, &visitor, error) &&
+           !visitor.failed;
 }
 
-/* Ids grow with time, so only the oldest need looking at. */
-#define PRUNABLE                                                                                   \
-    " FROM inbox WHERE id IN (SELECT id FROM inbox WHERE state <> 'pending' ORDER BY id LIMIT ?)"  \
-    " AND received_ms < ?"
-
-bool inbox_prune(struct database *database, int64_t before_ms)
+void inbox_put_list(struct database *database, struct buf *json)
 {
-    const struct sql_arg *args = SQL_ARGS(SQL_INT(PRUNED_AT_ONCE), SQL_INT(before_ms));
-    int64_t count = 0;
-    struct error ignored;
-    if (!database_read(database, "SELECT count(*)" PRUNABLE, args, take_count, &count, &ignored))
-        return false;
-    if (count)
-        database_write(database, "DELETE" PRUNABLE, args);
-    return count == PRUNED_AT_ONCE;
+    database_put_rows(
+        database,
+        "SELECT id, state, " SQL_TIME(
+            "received_ms") " AS received, session, reason,"
+                           " substr(json_extract(message, '$.text'), 1, 60) AS text"
+                           " FROM inbox WHERE state <> 'answered' ORDER BY id DESC LIMIT 1000",
+        NULL, json);
 }

@@ -1,23 +1,29 @@
-/* The one path of every routed message, whatever brought it: admit, drop a repeat, route, limit,
- * store, run, record the reply. Each message leaves one log line that says what became of it. */
+/* The one way in for every routed message, whatever brought it: admit, drop a repeat, route, limit
+ * and store. Each message leaves one log line that says what became of it. */
 #ifndef OCL_GATEWAY_INTAKE_H
 #define OCL_GATEWAY_INTAKE_H
 
+#include "engine/channels/attachment.h"
+#include "engine/channels/destination.h"
 #include "engine/gateway/gateway.h"
 #include "engine/ipc/protocol.h"
 #include "stdlib/artifact/admission.h"
 
 struct inbound {
-    struct route_input where; /* it has passed route_input_check() */
+    struct route_input where;
+    struct str thread; /* if set, the session key gains ":thread:" and this */
     struct sender sender;
     struct str sender_name;
     /* Whoever brought the message may be believed about its sender, so that one whom the config
      * lists gets a trusted turn. */
     bool sender_verified;
+    bool from_bot;
+    bool bots_allowed;
     struct str id; /* unique for the channel, account and peer; may be empty */
     struct str text;
-    struct images images;
     enum streaming streaming;
+    struct destination reply_to; /* these two only from a channel */
+    struct attachments attachments;
 };
 
 enum intake_verdict {
@@ -45,17 +51,24 @@ struct intake_listener {
     void *context;
 };
 
+/* What became of messages, for metrics. */
+enum intake_fate { FATE_ROUTED, FATE_REPEATED, FATE_DROPPED, FATE_COUNT };
+
 struct intake;
 
 struct intake *intake_new(struct gateway *gateway);
-/* The dispatcher must be gone. Accepts NULL. */
+/* Accepts NULL. */
 void intake_free(struct intake *intake);
+uint64_t intake_count(const struct intake *intake, enum intake_fate fate);
 
-/* Runs the messages that an earlier run stored and did not answer. */
-MUST_USE bool intake_recover(struct intake *intake, struct error *error);
-
-/* Copies the message. Calls on_result once, perhaps before it returns. */
+/* For a caller who waits for the reply. Copies the message. Calls on_result once, perhaps before it
+ * returns. */
 void intake_submit(struct intake *intake, const struct inbound *message,
                    const struct intake_listener *listener);
+
+/* For a channel, whose reply goes to the outbox. Copies the message. Calls back once, from the
+ * loop: safe means that it is on disk, or was dropped on purpose. */
+void intake_receive(struct intake *intake, const struct inbound *message,
+                    void (*stored)(void *context, bool safe), void *context);
 
 #endif

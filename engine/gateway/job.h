@@ -2,7 +2,9 @@
 #ifndef OCL_GATEWAY_JOB_H
 #define OCL_GATEWAY_JOB_H
 
+#include "engine/channels/destination.h"
 #include "engine/ipc/protocol.h"
+#include "stdlib/base/random.h"
 
 #include <sys/queue.h>
 
@@ -15,7 +17,9 @@ struct job {
     enum job_kind kind;
     struct str agent;
     struct turn_request request;
-    bool held; /* it keeps its place in the conversation, but waits for dispatcher_release() */
+    struct destination origin; /* the chat that the turn belongs to, if it has one */
+    bool patient; /* no caller waits for it, so it is tried again while its agent cannot store */
+    bool held;    /* it keeps its place in the conversation, but waits for dispatcher_release() */
     void (*on_delta)(struct job *job, const struct turn_delta *delta); /* if it streams */
     void (*on_result)(struct job *job, const struct job_result *result);
 
@@ -24,10 +28,16 @@ struct job {
     TAILQ_ENTRY(job) in_conversation;
     TAILQ_ENTRY(job) in_runner;
     size_t bytes;
+    int64_t submitted_ms;
     unsigned crashes; /* of workers, while it ran */
     bool streamed;
 };
 
 TAILQ_HEAD(job_queue, job);
+
+static inline struct str job_new_turn_key(struct arena *arena)
+{
+    return random_hex(arena, 12);
+}
 
 #endif

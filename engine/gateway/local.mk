@@ -1,4 +1,6 @@
 libengine_a_SOURCES += \
+	engine/gateway/backlog.c \
+	engine/gateway/backlog.h \
 	engine/gateway/deployment.c \
 	engine/gateway/deployment.h \
 	engine/gateway/dispatcher.c \
@@ -10,10 +12,17 @@ libengine_a_SOURCES += \
 	engine/gateway/intake.c \
 	engine/gateway/intake.h \
 	engine/gateway/job.h \
+	engine/gateway/ledger.c \
+	engine/gateway/ledger.h \
+	engine/gateway/pairing.c \
+	engine/gateway/pairing.h \
 	engine/gateway/rate_limit.c \
 	engine/gateway/rate_limit.h \
+	engine/gateway/retention.c \
+	engine/gateway/retention.h \
 	engine/gateway/runner.c \
 	engine/gateway/runner.h \
+	engine/gateway/schema.h \
 	engine/gateway/secret_program.c \
 	engine/gateway/secret_program.h \
 	engine/gateway/service.c \

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { WINDOW_MS = 60000 };
-
 struct rate_window {
     struct str key;
     int64_t ends_ms;
@@ -25,19 +23,19 @@ static void expire(struct rate_limit *limit, int64_t now)
     }
 }
 
-uint32_t rate_limit_take(struct rate_limit *limit, struct str key, uint32_t per_minute)
+uint32_t rate_limit_take(struct rate_limit *limit, struct str key, uint32_t most)
 {
     int64_t now = clock_steady_ms();
     expire(limit, now);
     struct rate_window *window = map_get(&limit->windows, key);
     if (!window) {
         window = NEW(struct rate_window);
-        *window = (struct rate_window){.key = str_clone(key), .ends_ms = now + WINDOW_MS};
+        *window = (struct rate_window){.key = str_clone(key), .ends_ms = now + limit->window_ms};
         map_put(&limit->windows, window->key, window);
         *(limit->oldest ? &limit->newest->newer : &limit->oldest) = window;
         limit->newest = window;
     }
-    if (window->count >= per_minute)
+    if (window->count >= most)
         return (uint32_t)((window->ends_ms - now + 999) / 1000);
     window->count++;
     return 0;

@@ -1,18 +1,21 @@
-/* Counts events for each key, in a minute that starts with the key's first event. */
+/* Counts events for each key, in a window that starts with the key's first event. */
 #ifndef OCL_GATEWAY_RATE_LIMIT_H
 #define OCL_GATEWAY_RATE_LIMIT_H
 
 #include "stdlib/base/map.h"
 
-/* The zero value is ready for use. */
+enum { RATE_MINUTE_MS = 60000, RATE_HOUR_MS = 3600000 };
+
+/* Set window_ms in a zeroed one. */
 struct rate_limit {
+    uint32_t window_ms;
     struct map windows;
     struct rate_window *oldest;
     struct rate_window *newest;
 };
 
 /* Counts an event and returns 0, or returns the seconds until another would be allowed. */
-uint32_t rate_limit_take(struct rate_limit *limit, struct str key, uint32_t per_minute);
+uint32_t rate_limit_take(struct rate_limit *limit, struct str key, uint32_t most);
 void rate_limit_release(struct rate_limit *limit);
 
 #endif

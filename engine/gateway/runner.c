@@ -1,6 +1,7 @@
 #include "engine/gateway/runner.h"
 
 #include "engine/core/log.h"
+#include "engine/gateway/ledger.h"
 #include "engine/gateway/worker_proxy.h"
 
 #include <stdlib.h>
@@ -31,16 +32,17 @@ struct runner {
     unsigned failures; /* of workers, in a row */
 };
 
-static void fail(struct runner *runner, struct job *job, struct str cause)
+static void fail(struct runner *runner, struct job *job, enum outcome outcome, struct str cause)
 {
-    runner->done(job, &(struct job_result){.outcome = OUTCOME_UNAVAILABLE, .text = cause});
+    runner->done(job, &(struct job_result){.outcome = outcome, .text = cause});
 }
 
-static void fail_all(struct runner *runner, struct job_queue *jobs, struct str cause)
+static void fail_all(struct runner *runner, struct job_queue *jobs, enum outcome outcome,
+                     struct str cause)
 {
     for (struct job *job; (job = TAILQ_FIRST(jobs));) {
         TAILQ_REMOVE(jobs, job, in_runner);
-        fail(runner, job, cause);
+        fail(runner, job, outcome, cause);
     }
 }
 
@@ -103,12 +105,14 @@ static void on_lost(void *context, const char *how, struct str start_failure)
     AUTO(str_free) struct str cause = str_clone(start_failure);
     struct job_queue orphans = TAILQ_HEAD_INITIALIZER(orphans);
     dismiss(worker, &orphans);
-    /* Why it could not start is known, so jobs are told at once, and the next one tries again. */
+    /* It could not open its folders or its store. Jobs are told why at once, and the next tries
+     * again. */
     if (cause.len) {
-        fail_all(runner, &orphans, cause);
+        fail_all(runner, &orphans, OUTCOME_STORE_FAILED, cause);
         timer_soon(&runner->dispatch);
         return;
     }
+    ledger_tally(runner->gateway->ledger, runner->agent)->workers_lost++;
     log_error("worker lost", LOG_STR("agent", runner->agent), LOG_TEXT("reason", how),
               LOG_INT("restart_ms", back_off(runner)));
     for (struct job *job; (job = TAILQ_LAST(&orphans, job_queue));) {
@@ -116,7 +120,7 @@ static void on_lost(void *context, const char *how, struct str start_failure)
         job->request.replay = true;
         if (++job->crashes >= MOST_CRASHES ||
             (job->streamed && job->request.streaming == STREAMING_APPEND_ONLY))
-            fail(runner, job, STR("the agent's worker crashed"));
+            fail(runner, job, OUTCOME_UNAVAILABLE, STR("the agent's worker crashed"));
         else
             TAILQ_INSERT_HEAD(&runner->waiting, job, in_runner);
     }
@@ -145,7 +149,7 @@ static void dispatch(void *context)
     if (TAILQ_EMPTY(&runner->waiting) || (!runner->current && timer_running(&runner->backoff)))
         return;
     if (!runner->current && !start_worker(runner, &error)) {
-        fail_all(runner, &runner->waiting, str_from(error.message));
+        fail_all(runner, &runner->waiting, OUTCOME_UNAVAILABLE, str_from(error.message));
         return;
     }
     for (struct job *job; runner->running < runner->plan.concurrent_turns &&
@@ -174,6 +178,11 @@ struct runner *runner_new(struct gateway *gateway, struct str agent, runner_job_
     return runner;
 }
 
+bool runner_has_worker(const struct runner *runner)
+{
+    return !LIST_EMPTY(&runner->workers);
+}
+
 void runner_reload(struct runner *runner)
 {
     AUTO(worker_plan_release) struct worker_plan old = runner->plan;
@@ -195,7 +204,7 @@ void runner_free(struct runner *runner)
         next = LIST_NEXT(worker, siblings);
         dismiss(worker, &runner->waiting);
     }
-    fail_all(runner, &runner->waiting, STR("the engine is stopping"));
+    fail_all(runner, &runner->waiting, OUTCOME_UNAVAILABLE, STR("the engine is stopping"));
     timer_release(&runner->dispatch);
     timer_release(&runner->backoff);
     timer_release(&runner->idle);

@@ -20,6 +20,8 @@ void runner_free(struct runner *runner);
 /* Calls nothing back before it returns. */
 void runner_submit(struct runner *runner, struct job *job);
 
+bool runner_has_worker(const struct runner *runner);
+
 /* If the agent's manifest or secrets have changed, new jobs go to a new worker, while the old one
  * finishes those that it has. */
 void runner_reload(struct runner *runner);

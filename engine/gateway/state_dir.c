@@ -1,6 +1,7 @@
 #include "engine/gateway/state_dir.h"
 
 #include "engine/core/log.h"
+#include "engine/gateway/schema.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
@@ -16,22 +17,7 @@
 enum { TOKEN_BYTES = 24 };
 
 static const char *const schema_steps[] = {
-    /* state: pending, answered or set-aside. event is NULL for a message that came without an id.
-     * message is JSON, and is dropped once there is a reply. */
-    "CREATE TABLE inbox ("
-    "  id INTEGER PRIMARY KEY,"
-    "  event TEXT UNIQUE,"
-    "  received_ms INTEGER NOT NULL,"
-    "  state TEXT NOT NULL,"
-    "  agent TEXT NOT NULL,"
-    "  session TEXT NOT NULL,"
-    "  matched_by TEXT NOT NULL,"
-    "  turn TEXT NOT NULL,"
-    "  message TEXT,"
-    "  reply TEXT,"
-    "  reason TEXT"
-    ") STRICT;"
-    "CREATE INDEX inbox_pending ON inbox (id) WHERE state = 'pending'",
+    INBOX_SCHEMA OUTBOX_SCHEMA PAIRING_SCHEMA ACCOUNT_SCHEMA LEDGER_SCHEMA,
 };
 
 static struct str find_home(struct arena *arena)
@@ -54,17 +40,28 @@ static bool make_absolute(struct arena *arena, struct str path, struct str *abso
     return true;
 }
 
+bool state_dir_find(const struct options *options, struct arena *arena, struct str *folder,
+                    struct error *error)
+{
+    struct str base = str_from(getenv("XDG_STATE_HOME"));
+    if (!str_starts_with(base, STR("/")))
+        base = arena_printf(arena, "%s/.local/state", find_home(arena).ptr);
+    struct str state = options->state_dir ? str_from(options->state_dir)
+                                          : arena_printf(arena, "%s/ocl-engine", base.ptr);
+    return make_absolute(arena, state, folder, error);
+}
+
 bool state_dir_find_roots(const struct options *options, struct arena *arena, struct roots *roots,
                           struct error *error)
 {
     roots->home = find_home(arena);
-    struct str base = str_from(getenv("XDG_STATE_HOME"));
-    if (!str_starts_with(base, STR("/")))
-        base = arena_printf(arena, "%s/.local/state", roots->home.ptr);
-    struct str state = options->state_dir ? str_from(options->state_dir)
-                                          : arena_printf(arena, "%s/ocl-engine", base.ptr);
-    return make_absolute(arena, state, &roots->state, error) &&
+    return state_dir_find(options, arena, &roots->state, error) &&
            make_absolute(arena, path_folder(str_from(options->artifact)), &roots->artifact, error);
+}
+
+struct str state_dir_socket_path(struct arena *arena, int folder_fd)
+{
+    return arena_printf(arena, "/proc/self/fd/%d/control.sock", folder_fd);
 }
 
 int state_dir_lock(struct str folder, struct error *error)

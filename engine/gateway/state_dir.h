@@ -6,9 +6,15 @@
 #include "engine/core/roots.h"
 #include "engine/options.h"
 
-/* Touches nothing. */
+/* Neither touches anything. */
+MUST_USE bool state_dir_find(const struct options *options, struct arena *arena, struct str *folder,
+                             struct error *error);
 MUST_USE bool state_dir_find_roots(const struct options *options, struct arena *arena,
                                    struct roots *roots, struct error *error);
+
+/* The control socket, named through a descriptor of the folder, since a socket's path must be
+ * short. */
+struct str state_dir_socket_path(struct arena *arena, int folder_fd);
 
 /* Makes the folder if need be. The descriptor keeps other engines out until it is closed; -1 on
  * failure. */

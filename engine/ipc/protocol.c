@@ -1,8 +1,9 @@
 #include "engine/ipc/protocol.h"
 
 static const char *const streaming_names[] = {"off", "append-only", "retractable", NULL};
-const char *const outcome_names[] = {
-    "ok", "too-long", "rate-limited", "provider-failed", "timed-out", "unavailable", NULL};
+const char *const outcome_names[] = {"ok",        "too-long",    "rate-limited", "provider-failed",
+                                     "timed-out", "unavailable", "store-failed", "over-budget",
+                                     NULL};
 
 RECORD(named_value, FIELD(named_value, name), FIELD(named_value, value));
 RECORD(worker_secrets, FIELD_LIST(worker_secrets, secrets, named_value),

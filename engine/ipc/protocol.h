@@ -80,8 +80,12 @@ enum outcome {
     OUTCOME_RATE_LIMITED, /* by the provider */
     OUTCOME_PROVIDER_FAILED,
     OUTCOME_TIMED_OUT,
-    OUTCOME_UNAVAILABLE, /* a missing key, a full disk, a worker that will not run */
+    OUTCOME_UNAVAILABLE,  /* a missing key, a worker that keeps crashing */
+    OUTCOME_STORE_FAILED, /* such as a full disk; the same turn may succeed later */
+    OUTCOME_OVER_BUDGET,
 };
+
+enum { OUTCOME_COUNT = OUTCOME_OVER_BUDGET + 1 };
 
 struct usage {
     uint64_t input; /* tokens, the cached ones included */
@@ -131,6 +135,7 @@ enum message_type {
 #include "engine/ipc/messages.def"
 #undef MESSAGE
 
+extern const struct record named_value_record;
 extern const struct record *const message_records[MESSAGE_TYPE_COUNT];
 extern const char *const outcome_names[];
 

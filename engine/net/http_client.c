@@ -19,6 +19,7 @@ struct http_call {
     struct http_spec spec;
     struct buf body;
     struct timer silence;
+    bool sent;
     const char *failure; /* our own reason for ending it */
 };
 
@@ -47,6 +48,7 @@ static void finish(struct http_call *call, CURLcode code)
         .status = status_of(call),
         .failure = call->failure || code == CURLE_OK ? call->failure : curl_easy_strerror(code),
         .timed_out = !call->failure && code == CURLE_OPERATION_TIMEDOUT,
+        .sent = call->sent,
         .body = buf_str(&call->body),
     };
     call->spec.on_done(call->spec.context, call, &result);
@@ -145,6 +147,16 @@ static size_t on_body(const char *data, UNUSED size_t one, size_t size, void *co
     return size > room ? 0 : size;
 }
 
+static int before_sending(void *context, UNUSED const char *peer, UNUSED const char *local,
+                          UNUSED int peer_port, UNUSED int local_port)
+{
+    struct http_call *call = context;
+    if (call->sent && call->spec.at_most_once)
+        call->failure = "the connection closed without an answer";
+    call->sent = true;
+    return call->failure ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
 static void set_trust(CURL *easy)
 {
     const char *file = getenv("SSL_CERT_FILE");
@@ -181,6 +193,8 @@ static void set_request(struct http_call *call, const struct http_spec *spec)
     curl_easy_setopt(call->easy, CURLOPT_URL, arena_copy(&arena, spec->url).ptr);
     curl_easy_setopt(call->easy, CURLOPT_HTTPHEADER, call->headers);
     curl_easy_setopt(call->easy, CURLOPT_CUSTOMREQUEST, spec->method);
+    if (spec->proxy.len)
+        curl_easy_setopt(call->easy, CURLOPT_PROXY, arena_copy(&arena, spec->proxy).ptr);
     if (spec->body.ptr) {
         curl_easy_setopt(call->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)spec->body.len);
         curl_easy_setopt(call->easy, CURLOPT_POSTFIELDS, spec->body.ptr);
@@ -202,6 +216,8 @@ struct http_call *http_call_start(struct http_client *client, const struct http_
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, call);
     /* Otherwise a cancelled call blocks the loop until its name lookup returns. */
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
     if (spec->configure)

@@ -15,6 +15,7 @@ struct http_result {
     long status;         /* 0 if no answer began */
     const char *failure; /* NULL if the whole answer came. Static text, so never a URL. */
     bool timed_out;
+    bool sent;       /* the request may have reached the server */
     struct str body; /* what on_data did not take */
 };
 
@@ -25,6 +26,10 @@ struct http_spec {
     struct str body;     /* borrowed until the call ends */
     uint32_t silence_ms; /* gives up after this long without a byte of the body */
     size_t max_body;     /* of what is collected */
+    struct str proxy;    /* in place of the environment's */
+    /* libcurl sends a request again if a reused connection closes without an answer. This stops it.
+     */
+    bool at_most_once;
 
     /* Optional: sets further options, just before the call starts. */
     void (*configure)(void *context, CURL *easy);

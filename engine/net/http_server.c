@@ -2,7 +2,6 @@
 
 #include "engine/core/log.h"
 #include "engine/net/address.h"
-#include "engine/net/listener.h"
 #include "stdlib/base/json_writer.h"
 
 #include <fcntl.h>
@@ -403,13 +402,13 @@ static void on_ready(UNUSED int fd, UNUSED short what, void *context)
     timer_soon(&server->run);
 }
 
-struct http_server *http_server_open(struct event_base *loop, const char *host, uint32_t port,
+struct http_server *http_server_open(struct event_base *loop, const struct listen_address *address,
                                      const struct limits *limits,
                                      const struct http_server_hooks *hooks, struct error *error)
 {
     struct http_server *server = NEW(struct http_server);
     *server = (struct http_server){.loop = loop, .hooks = *hooks, .limits = *limits};
-    server->listener = listener_open(loop, host, port, on_accepted, server, error);
+    server->listener = listener_open(loop, address, on_accepted, server, error);
     if (!server->listener) {
         free(server);
         return NULL;

@@ -3,7 +3,7 @@
 #ifndef OCL_NET_HTTP_SERVER_H
 #define OCL_NET_HTTP_SERVER_H
 
-#include "engine/core/loop.h"
+#include "engine/net/listener.h"
 #include "stdlib/artifact/limits.h"
 #include "stdlib/base/error.h"
 
@@ -31,7 +31,7 @@ struct http_server_hooks {
 };
 
 /* NULL on failure. */
-struct http_server *http_server_open(struct event_base *loop, const char *host, uint32_t port,
+struct http_server *http_server_open(struct event_base *loop, const struct listen_address *address,
                                      const struct limits *limits,
                                      const struct http_server_hooks *hooks, struct error *error);
 /* Every request must have been answered. Accepts NULL. */

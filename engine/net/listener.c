@@ -6,8 +6,10 @@
 #include <errno.h>
 #include <event2/listener.h>
 #include <netdb.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 enum { LINGER_MS = 2000, LINGERING_MAX = 128, ACCEPT_PAUSE_MS = 100 };
@@ -87,32 +89,50 @@ static void resume(void *context)
     evconnlistener_enable(listener->socket);
 }
 
-struct listener *listener_open(struct event_base *loop, const char *host, uint32_t port,
-                               listener_accepted *accepted, void *context, struct error *error)
+static struct evconnlistener *bind_to(struct listener *listener, const void *address, size_t size)
+{
+    return evconnlistener_new_bind(listener->loop, on_accept, listener,
+                                   LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC |
+                                       LEV_OPT_REUSEABLE,
+                                   SOMAXCONN, address, (int)size);
+}
+
+static bool bind_path(struct listener *listener, const char *path, struct error *error)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    unlink(path);
+    listener->socket = bind_to(listener, &address, sizeof address);
+    return listener->socket || error_errno(error, "cannot listen on %s", path);
+}
+
+static bool bind_port(struct listener *listener, const char *host, uint32_t port,
+                      struct error *error)
 {
     AUTO(arena_release) struct arena arena = {0};
     struct addrinfo *found = NULL;
     int failure = getaddrinfo(host, arena_printf(&arena, "%u", port).ptr,
                               &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (failure) {
-        error_format(error, 0, "cannot listen on %s: %s", host, gai_strerror(failure));
-        return NULL;
-    }
+    if (failure)
+        return error_set(error, "cannot listen on %s: %s", host, gai_strerror(failure));
+    listener->socket = bind_to(listener, found->ai_addr, found->ai_addrlen);
+    bool bound = listener->socket || error_errno(error, "cannot listen on %s:%u", host, port);
+    freeaddrinfo(found);
+    return bound;
+}
+
+struct listener *listener_open(struct event_base *loop, const struct listen_address *address,
+                               listener_accepted *accepted, void *context, struct error *error)
+{
     struct listener *listener = NEW(struct listener);
     *listener = (struct listener){.loop = loop, .accepted = accepted, .context = context};
-    listener->socket =
-        evconnlistener_new_bind(loop, on_accept, listener,
-                                LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
-                                SOMAXCONN, found->ai_addr, (int)found->ai_addrlen);
-    if (listener->socket) {
-        evconnlistener_set_error_cb(listener->socket, on_accept_failed);
-        timer_init(&listener->pause, loop, resume, listener);
-    } else {
-        error_from_errno(error, "cannot listen on %s:%u", host, port);
+    if (!(address->socket_path ? bind_path(listener, address->socket_path, error)
+                               : bind_port(listener, address->host, address->port, error))) {
         free(listener);
-        listener = NULL;
+        return NULL;
     }
-    freeaddrinfo(found);
+    evconnlistener_set_error_cb(listener->socket, on_accept_failed);
+    timer_init(&listener->pause, loop, resume, listener);
     return listener;
 }
 

@@ -13,8 +13,14 @@ struct listener;
 /* Gets a non-blocking socket to own. */
 typedef void listener_accepted(void *context, int fd, const struct sockaddr *peer, socklen_t size);
 
-/* Port 0 asks for any free one. NULL on failure. */
-struct listener *listener_open(struct event_base *loop, const char *host, uint32_t port,
+struct listen_address {
+    const char *host;
+    uint32_t port;           /* 0 for any free one */
+    const char *socket_path; /* if set, a Unix socket there, in place of any that is left */
+};
+
+/* NULL on failure. */
+struct listener *listener_open(struct event_base *loop, const struct listen_address *address,
                                listener_accepted *accepted, void *context, struct error *error);
 void listener_close(struct listener *listener);
 

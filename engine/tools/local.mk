@@ -17,3 +17,4 @@ include engine/tools/mcp/local.mk
 include engine/tools/shell/local.mk
 include engine/tools/skills/local.mk
 include engine/tools/web/local.mk
+include engine/tools/message/local.mk

@@ -28,7 +28,7 @@ void webchat_page(const struct api_call *call)
     http_add_header(http, "Referrer-Policy", STR("no-referrer"));
 
     bool open =
-        call->caller == CALLER_OPERATOR || call->gateway->deployment->settings->webchat_public;
+        call->caller >= CALLER_OPERATOR || call->gateway->deployment->settings->webchat_public;
     if (!open)
         http_add_header(http, "WWW-Authenticate", STR("Bearer"));
     http_answer(http, open ? 200 : 401, "text/html; charset=utf-8", buf_str(&page));

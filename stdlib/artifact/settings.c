@@ -1,8 +1,10 @@
 #include "stdlib/artifact/settings.h"
 
+RECORD(channel_option, FIELD(channel_option, name), FIELD(channel_option, value));
 RECORD(channel_account, FIELD(channel_account, channel), FIELD(channel_account, account),
        FIELD_LIST(channel_account, tokens, named_secret),
-       FIELD_RECORD(channel_account, api_root, guarded_url));
+       FIELD_RECORD(channel_account, api_root, guarded_url),
+       FIELD_LIST(channel_account, options, channel_option));
 RECORD(settings, FIELD(settings, listen_host), FIELD(settings, listen_port), FIELD(settings, token),
        FIELD(settings, bridge_token), FIELD(settings, webchat_public),
        FIELD(settings, trusted_proxies), FIELD_RECORD(settings, limits, limits),

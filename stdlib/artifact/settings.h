@@ -5,12 +5,19 @@
 #include "stdlib/artifact/limits.h"
 #include "stdlib/artifact/secret.h"
 
+/* A setting that only its channel's adapter knows the meaning of. */
+struct channel_option {
+    struct str name;
+    struct str value;
+};
+
 /* A bot that the engine should run. */
 struct channel_account {
     struct str channel;
     struct str account;
     struct named_secrets tokens; /* named by their keys in the config, such as "botToken" */
     struct guarded_url api_root;
+    VEC(struct channel_option) options;
 };
 
 struct settings {

@@ -11,7 +11,11 @@ const struct channel_profile channel_profiles[] = {
         .open_limits_rooms = true,
         .topics_choose_agents = true,
         .api_root = "https://api.telegram.org",
-        .tokens = {{"botToken", "TELEGRAM_BOT_TOKEN", "tokenFile"}, {"webhookSecret", NULL, NULL}},
+        .tokens = {{"botToken", "TELEGRAM_BOT_TOKEN", "tokenFile"},
+                   {"webhookSecret", NULL, NULL},
+                   {"webhookUrl", NULL, NULL},
+                   {"proxy", NULL, NULL}},
+        .options = "webhookPath replyToMode linkPreview",
     },
     {
         .name = "discord",
@@ -23,7 +27,8 @@ const struct channel_profile channel_profiles[] = {
         .rooms_by_name = true,
         .has_group_chats = true,
         .api_root = "https://discord.com/api/v10",
-        .tokens = {{"token", "DISCORD_BOT_TOKEN", NULL}},
+        .tokens = {{"token", "DISCORD_BOT_TOKEN", NULL}, {"proxy", NULL, NULL}},
+        .options = "allowBots replyToMode suppressEmbeds",
     },
     {
         .name = "slack",
@@ -37,6 +42,7 @@ const struct channel_profile channel_profiles[] = {
         .tokens = {{"botToken", "SLACK_BOT_TOKEN", NULL},
                    {"appToken", "SLACK_APP_TOKEN", NULL},
                    {"signingSecret", NULL, NULL}},
+        .options = "mode webhookPath allowBots replyToMode unfurlLinks unfurlMedia",
     },
     {
         .name = "msteams",

@@ -10,7 +10,7 @@ struct channel_token {
     const char *file_key; /* names a file that holds the token */
 };
 
-enum { CHANNEL_TOKENS_MAX = 3 };
+enum { CHANNEL_TOKENS_MAX = 4 };
 
 struct channel_profile {
     const char *name;
@@ -29,6 +29,7 @@ struct channel_profile {
     bool topics_choose_agents;
     const char *api_root; /* NULL unless the engine can run this channel itself */
     struct channel_token tokens[CHANNEL_TOKENS_MAX]; /* the first is required */
+    const char *options; /* the keys that its adapter reads, separated by spaces */
 };
 
 /* Ends in the generic form, which has no name. */

@@ -55,7 +55,9 @@ test('/new starts afresh and keeps what was stored', async (t) => {
 
 for (const model of ['oa/small', 'an/small']) {
   test(`history is trimmed to the window of ${model}, and stored whole`, async (t) => {
-    const { engine, provider } = await startEngine(t, { config: { agents: { defaults: { model } } }, script: () => 'ok' });
+    const { engine, provider } = await startEngine(t, {
+      config: { tools: { deny: ['*'] }, agents: { defaults: { model } } }, script: () => 'ok',
+    });
     const text = (n) => `${n} ${'word '.repeat(40)}`;
     for (let n = 0; n < 40; n++) {
       if (n === 30) await engine.restart();
@@ -73,7 +75,9 @@ for (const model of ['oa/small', 'an/small']) {
 
 test('when the model says that the prompt is too long, less history is sent', async (t) => {
   const overflow = { status: 400, error: { code: 'context_length_exceeded' } };
-  const { engine } = await startEngine(t, { script: ({ raw }) => (raw.length > 5000 ? overflow : 'ok') });
+  const { engine } = await startEngine(t, {
+    config: { tools: { deny: ['*'] } }, script: ({ raw }) => (raw.length > 5000 ? overflow : 'ok'),
+  });
   for (let n = 0; n < 10; n++) assert.equal((await engine.chat('x'.repeat(1000))).reply, 'ok');
   const { status, json } = await engine.chat('x'.repeat(6000));
   assert.deepEqual([status, json.error.code], [400, 'context_length_exceeded']);

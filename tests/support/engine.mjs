@@ -1,6 +1,6 @@
 // Compiles a config, runs ocl-engine on it and talks to it.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -164,6 +164,22 @@ export class Engine {
     const body = { channel: 'sms', id: `m${this.nextId++}`, senderId: 'guest', text, ...fields };
     const result = await this.request('/v1/inbound', { body, token });
     return { ...result, reply: result.json?.reply };
+  }
+
+  /** Runs a subcommand, and resolves to { status, stdout, stderr }. */
+  run(args, input = '') {
+    return new Promise((resolve) => {
+      execFile(enginePath, [...args, '--state-dir', this.stateDir], { cwd: this.dir, env: cleanEnv(this.dir, this.env) },
+        (error, stdout, stderr) => resolve({ status: error?.code ?? error?.signal ?? 0, stdout, stderr }))
+        .stdin.on('error', () => {}).end(input);
+    });
+  }
+
+  /** The JSON answer of a subcommand that must succeed. */
+  async command(...args) {
+    const { status, stdout, stderr } = await this.run([...args, '--json']);
+    assert.equal(status, 0, stderr);
+    return JSON.parse(stdout);
   }
 
   /** Rows from an SQLite file in the state folder. */

@@ -1,0 +1,251 @@
+#include "engine/channels/account.h"
+
+#include "engine/core/backoff.h"
+#include "engine/core/database.h"
+#include "engine/core/log.h"
+#include "engine/core/redact.h"
+#include "engine/net/http_server.h"
+#include "stdlib/base/json_reader.h"
+
+#include <stdlib.h>
+
+#define ANSWER_MAX_BYTES (16 * MIB)
+
+const char *const account_health_names[] = {"connecting", "up", "down", "off"};
+
+RECORD(account_settings, FIELD(account_settings, id), FIELD(account_settings, api_root),
+       FIELD_LIST(account_settings, secrets, named_value),
+       FIELD_LIST(account_settings, options, named_value));
+
+/* A call or a message that the adapter waits on. */
+struct account_task {
+    bool abandoned;
+    struct http_call *call;
+    struct api_request request;
+    account_answered *answered;
+    account_stored *stored;
+    void *context;
+    LIST_ENTRY(account_task) siblings;
+};
+
+static struct str find_value(const struct named_value *values, size_t count, const char *key)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (str_is(values[i].name, key))
+            return values[i].value;
+    }
+    return STR("");
+}
+
+struct str account_secret(const struct account *account, const char *key)
+{
+    return find_value(account->settings.secrets.items, account->settings.secrets.count, key);
+}
+
+struct str account_option(const struct account *account, const char *key)
+{
+    return find_value(account->settings.options.items, account->settings.options.count, key);
+}
+
+bool account_require_secret(const struct account *account, const char *key, struct error *error)
+{
+    return account_secret(account, key).len || error_set(error, "its %s is not set", key);
+}
+
+struct str account_redact(const struct account *account, struct arena *arena, struct str text)
+{
+    struct strs secrets = {0};
+    VEC_EACH (secret, &account->settings.secrets)
+        strs_push(arena, &secrets, secret->value);
+    return redact(arena, text, &secrets);
+}
+
+#define LOG_ACCOUNT(account)                                                                       \
+    LOG_TEXT("channel", (account)->channel->name), LOG_STR("account", (account)->settings.id)
+
+void account_up(struct account *account)
+{
+    if (account->health != ACCOUNT_UP)
+        log_info("account up", LOG_ACCOUNT(account));
+    account->health = ACCOUNT_UP;
+    account->failures = 0;
+}
+
+static VPRINTF_LIKE(3) void set_problem(struct account *account, enum account_health health,
+                                        const char *format, va_list args)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct str problem = account_redact(account, &arena, arena_vprintf(&arena, format, args));
+    if (account->health != health || !str_eq(problem, account->problem))
+        log_error(health == ACCOUNT_OFF ? "account off" : "account down", LOG_ACCOUNT(account),
+                  LOG_STR("cause", problem));
+    str_free(&account->problem);
+    account->problem = str_clone(problem);
+    account->health = health;
+}
+
+int64_t account_down(struct account *account, int64_t stated_ms, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    set_problem(account, ACCOUNT_DOWN, format, args);
+    va_end(args);
+    int64_t wait =
+        backoff_ms(gateway_limits(account->gateway)->channel_backoff_ms, account->failures++);
+    return wait > stated_ms ? wait : stated_ms;
+}
+
+void account_off(struct account *account, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    set_problem(account, ACCOUNT_OFF, format, args);
+    va_end(args);
+}
+
+static struct account_task *add_task(struct account *account, void *context)
+{
+    struct account_task *task = NEW(struct account_task);
+    task->context = context;
+    LIST_INSERT_HEAD(&account->tasks, task, siblings);
+    return task;
+}
+
+static void free_task(struct account_task *task)
+{
+    api_request_release(&task->request);
+    free(task);
+}
+
+struct http_call *account_start_call(const struct account *account,
+                                     const struct api_request *request, struct http_spec spec)
+{
+    spec.method = request->method;
+    spec.url = request->url;
+    spec.headers = request->headers;
+    bool has_body = request->body.len || (request->method && strcmp(request->method, "POST") == 0);
+    spec.body = has_body ? buf_str(&request->body) : (struct str){0};
+    spec.proxy = account_secret(account, "proxy");
+    return http_call_start(gateway_http(account->gateway), &spec);
+}
+
+static void on_answer(void *context, struct http_call *call, const struct http_result *result)
+{
+    struct account_task *task = context;
+    struct error not_json;
+    AUTO(json_release) struct json_object *body = json_parse(result->body, &not_json);
+    LIST_REMOVE(task, siblings);
+    task->answered(task->context, call, result, body);
+    free_task(task);
+}
+
+void account_call(struct account *account, struct api_request *request, uint32_t silence_ms,
+                  account_answered *answered, void *context)
+{
+    struct account_task *task = add_task(account, context);
+    task->answered = answered;
+    task->request = *request;
+    *request = (struct api_request){0};
+    task->call = account_start_call(account, &task->request,
+                                    (struct http_spec){.silence_ms = silence_ms,
+                                                       .max_body = ANSWER_MAX_BYTES,
+                                                       .on_done = on_answer,
+                                                       .context = task});
+}
+
+static void on_stored(void *context, bool safe)
+{
+    struct account_task *task = context;
+    if (!task->abandoned) {
+        LIST_REMOVE(task, siblings);
+        task->stored(task->context, safe);
+    }
+    free_task(task);
+}
+
+void account_receive(struct account *account, const struct inbound *message, account_stored *stored,
+                     void *context)
+{
+    struct account_task *task = add_task(account, context);
+    task->stored = stored;
+    struct inbound whole = *message;
+    whole.where.channel = whole.reply_to.channel = str_from(account->channel->name);
+    whole.where.account = whole.reply_to.account = account->settings.id;
+    whole.sender_verified = true;
+    struct str bots = account_option(account, "allowBots");
+    whole.bots_allowed =
+        str_is(bots, "true") || (str_is(bots, "mentions") && whole.sender.mentioned);
+    intake_receive(account->gateway->intake, &whole, on_stored, task);
+}
+
+void account_answer_webhook(void *http, bool safe)
+{
+    if (safe)
+        http_answer(http, 200, "text/plain", STR(""));
+    else
+        http_refuse(http, 503, "busy", "the message was not stored; send it again");
+}
+
+void account_save(struct account *account, struct str note)
+{
+    database_write(account->gateway->database,
+                   "INSERT OR REPLACE INTO account_notes (channel, account, note) VALUES (?, ?, ?)",
+                   SQL_ARGS(SQL_STR(str_from(account->channel->name)),
+                            SQL_STR(account->settings.id), SQL_STR(note)));
+}
+
+struct str account_load(struct account *account, struct arena *arena)
+{
+    return database_read_text(
+        account->gateway->database,
+        "SELECT note FROM account_notes WHERE channel = ? AND account = ?",
+        SQL_ARGS(SQL_STR(str_from(account->channel->name)), SQL_STR(account->settings.id)), arena);
+}
+
+struct account *account_new(struct gateway *gateway, const struct channel *channel,
+                            const struct account_settings *settings)
+{
+    struct account *account = NEW(struct account);
+    account->gateway = gateway;
+    account->channel = channel;
+    record_clone(&account_settings_record, settings, &account->arena, &account->settings);
+    return account;
+}
+
+void account_start(struct account *account)
+{
+    struct error error;
+    account->receiving = true;
+    if (!account->channel->start(account, &error)) {
+        account->receiving = false;
+        account_off(account, "%s", error.message);
+    }
+}
+
+void account_stop(struct account *account)
+{
+    if (!account->receiving)
+        return;
+    account->receiving = false;
+    for (struct account_task *task = LIST_FIRST(&account->tasks), *next; task; task = next) {
+        next = LIST_NEXT(task, siblings);
+        if (task->stored) {
+            task->abandoned = true;
+            task->stored(task->context, false);
+        } else {
+            http_call_cancel(task->call);
+            task->answered(task->context, NULL, &(struct http_result){.failure = "stopped"}, NULL);
+            free_task(task);
+        }
+    }
+    LIST_INIT(&account->tasks);
+    account->channel->stop(account);
+}
+
+void account_free(struct account *account)
+{
+    account_stop(account);
+    str_free(&account->problem);
+    arena_release(&account->arena);
+    free(account);
+}

@@ -1,0 +1,105 @@
+/* One bot on one channel, and what the gateway does for its adapter. */
+#ifndef OCL_CHANNELS_ACCOUNT_H
+#define OCL_CHANNELS_ACCOUNT_H
+
+#include "engine/channels/channel.h"
+#include "engine/gateway/intake.h"
+
+#include <sys/queue.h>
+
+/* An account's settings with their secrets resolved. A reload that changes none leaves it running.
+ */
+struct account_settings {
+    struct str id;
+    struct str api_root; /* without a slash at the end */
+    VEC(struct named_value) secrets;
+    VEC(struct named_value) options;
+};
+
+extern const struct record account_settings_record;
+
+enum account_health {
+    ACCOUNT_CONNECTING,
+    ACCOUNT_UP,
+    ACCOUNT_DOWN, /* it keeps trying */
+    ACCOUNT_OFF,  /* it cannot work until the operator acts, and reloads */
+};
+
+extern const char *const account_health_names[];
+
+struct account {
+    struct arena arena;
+    struct gateway *gateway;
+    const struct channel *channel;
+    struct account_settings settings;
+    void *state;             /* the adapter's */
+    struct str webhook_path; /* start sets it, to get requests */
+    bool receiving;          /* from start until just before stop */
+
+    enum account_health health;
+    struct str problem;      /* the last one */
+    unsigned failures;       /* in a row */
+    int64_t next_send_ms;    /* by our own pacing */
+    int64_t paused_until_ms; /* as the service asked */
+    LIST_HEAD(, account_task) tasks;
+};
+
+/* NUL-terminated, and empty if it is not set. Both go by the key in the config; the option true is
+ * "true". */
+struct str account_secret(const struct account *account, const char *key);
+struct str account_option(const struct account *account, const char *key);
+
+/* For start: fails with a message that names the key. */
+MUST_USE bool account_require_secret(const struct account *account, const char *key,
+                                     struct error *error);
+
+/* Text from the service, fit to log. */
+struct str account_redact(const struct account *account, struct arena *arena, struct str text);
+
+/* Each logs a change, and shows in status. account_down() returns how long to wait before the next
+ * try: longer with each failure in a row, and at least stated_ms. */
+void account_up(struct account *account);
+int64_t account_down(struct account *account, int64_t stated_ms, const char *format, ...)
+    PRINTF_LIKE(3);
+void account_off(struct account *account, const char *format, ...) PRINTF_LIKE(2);
+
+/* body is the answer's JSON, or NULL. When the account stops receiving, it is called with a failure
+ * and a NULL call, and should only release its context. */
+typedef void account_answered(void *context, struct http_call *call,
+                              const struct http_result *result, struct json_object *body);
+
+/* Takes over the request. Calls back once, from the loop. */
+void account_call(struct account *account, struct api_request *request, uint32_t silence_ms,
+                  account_answered *answered, void *context);
+
+/* safe means that the message is on disk or was dropped on purpose, and may be acknowledged. If
+ * not, it must come again; that is also the answer when the account stops receiving. */
+typedef void account_stored(void *context, bool safe);
+
+/* Copies the message, and fills in its channel and account. Never pass the bot's own. Calls back
+ * once, from the loop; messages that are passed in one pass of it are stored, or fail, together. */
+void account_receive(struct account *account, const struct inbound *message, account_stored *stored,
+                     void *context);
+
+/* An account_stored whose context is a struct http_request: answers 200, or 503 to be sent it
+ * again. */
+void account_answer_webhook(void *http, bool safe);
+
+/* A note that outlasts a restart, such as where to resume. It is written with the next commit, so
+ * one that is saved in the same pass as a message is on disk exactly if the message is. */
+void account_save(struct account *account, struct str note);
+struct str account_load(struct account *account, struct arena *arena);
+
+/* For accounts.c. */
+struct account *account_new(struct gateway *gateway, const struct channel *channel,
+                            const struct account_settings *settings);
+void account_start(struct account *account);
+void account_stop(struct account *account);
+void account_free(struct account *account);
+
+/* Starts the call that a request describes, for one whose result matters after the account is gone.
+ * The request must outlast the call. */
+struct http_call *account_start_call(const struct account *account,
+                                     const struct api_request *request, struct http_spec spec);
+
+#endif

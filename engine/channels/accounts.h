@@ -1,0 +1,29 @@
+/* The accounts that the artifact names. One that fails leaves the others alone. */
+#ifndef OCL_CHANNELS_ACCOUNTS_H
+#define OCL_CHANNELS_ACCOUNTS_H
+
+#include "engine/channels/account.h"
+
+struct accounts {
+    struct gateway *gateway;
+    struct arena arena;
+    VEC(struct account *) all;
+};
+
+/* Starts none when the engine is offline. */
+struct accounts *accounts_open(struct gateway *gateway);
+/* Restarts those whose settings changed, and those that are off. */
+void accounts_reload(struct accounts *accounts);
+/* They can still send. */
+void accounts_stop_receiving(struct accounts *accounts);
+/* Accepts NULL. */
+void accounts_close(struct accounts *accounts);
+
+/* NULL if there is none. A reload may free it, so keep its name and not the pointer. */
+struct account *accounts_find(const struct accounts *accounts, struct str channel, struct str id);
+
+bool accounts_have_webhook(const struct accounts *accounts, struct str path);
+/* Answers the request, now or later. */
+void accounts_take_webhook(const struct accounts *accounts, struct http_request *http);
+
+#endif

@@ -1,0 +1,97 @@
+/* A chat service. Its adapter only turns events into route inputs, and replies into API requests;
+ * admission, repeats, storage, routing, splitting, pacing and retries are not its business. A new
+ * channel is one folder and one row in channels.def. */
+#ifndef OCL_CHANNELS_CHANNEL_H
+#define OCL_CHANNELS_CHANNEL_H
+
+#include "engine/channels/attachment.h"
+#include "engine/channels/destination.h"
+#include "engine/channels/markup.h"
+#include "engine/net/http_client.h"
+#include "stdlib/base/error.h"
+
+struct account;
+struct http_request;
+struct json_object;
+
+/* A call to the service, for an adapter to describe. A URL may hold a token, so none is logged. */
+struct api_request {
+    struct arena arena;
+    const char *method; /* if NULL: POST with a body, otherwise GET */
+    struct str url;     /* left empty, no call is made */
+    struct strs headers;
+    struct buf body;
+};
+
+void api_request_release(struct api_request *request);
+
+/* One part of a reply. */
+struct outgoing {
+    struct destination to; /* only the first part has reply_to */
+    struct str text;       /* rendered by the channel's markup */
+    bool plain;            /* the service refused the markup, so it was rendered without */
+    struct str nonce;      /* at most 25 letters and digits; the same at each try */
+};
+
+enum send_verdict {
+    SEND_CONFIRMED,
+    SEND_RETRY, /* it was not posted, and may be later */
+    SEND_RETRY_PLAIN,
+    SEND_MOVED,   /* the chat has a new id */
+    SEND_REFUSED, /* it never will be posted */
+};
+
+struct send_result {
+    enum send_verdict verdict;
+    struct str reason; /* the service's words; they are redacted before anyone sees them */
+    struct str moved_to;
+    int64_t wait_ms;     /* before the next send to this chat, also after a confirmed one */
+    bool wait_is_global; /* the wait holds for the whole account */
+};
+
+struct channel {
+    const char *name;
+    const char *api_root;  /* unless the account has its own */
+    const char *token_key; /* of the secret that tells one bot from another */
+    const struct markup *markup;
+
+    /* Receiving. start fails only for a fault in the config, such as a missing token; the adapter
+     * then holds nothing. stop releases account->state, after the account's calls have ended. */
+    bool (*start)(struct account *account, struct error *error);
+    void (*stop)(struct account *account);
+    /* Optional. Gets a request to account->webhook_path. Returns false, leaving it unanswered, if
+     * it is not authentic for this account. */
+    bool (*take_webhook)(struct account *account, struct http_request *http);
+
+    /* The rest is used also while the account does not receive, so it cannot rely on its state. */
+
+    /* The least time between two sends: of the account, and to this chat. */
+    uint32_t account_interval_ms;
+    uint32_t (*chat_interval_ms)(struct str chat);
+    void (*request_send)(const struct account *account, const struct outgoing *message,
+                         struct api_request *request);
+    /* Judges an answer that has a status. body is its JSON, or NULL; the result may borrow from it
+     * and from the arena. */
+    struct send_result (*judge_send)(struct http_call *call, long status, struct json_object *body,
+                                     struct arena *arena);
+
+    /* Optional. */
+    uint32_t typing_every_ms;
+    void (*request_typing)(const struct account *account, const struct destination *to,
+                           struct api_request *request);
+
+    /* If locates_files, it is called first with a NULL location, and again with the JSON that this
+     * first request gave. */
+    bool locates_files;
+    void (*request_file)(const struct account *account, const struct attachment *file,
+                         struct json_object *location, struct api_request *request);
+};
+
+#define CHANNEL(name) extern const struct channel name##_channel;
+#include "engine/channels/channels.def"
+#undef CHANNEL
+
+/* NULL for one that the engine does not speak. */
+const struct channel *channel_find(struct str name);
+
+#endif

@@ -1,0 +1,29 @@
+/* Fetches a message's attachments into its turn. A picture is added as a picture and a text file as
+ * text; anything else, anything too large and anything that cannot be fetched gets a short notice.
+ */
+#ifndef OCL_CHANNELS_DOWNLOAD_H
+#define OCL_CHANNELS_DOWNLOAD_H
+
+#include "engine/channels/attachment.h"
+#include "engine/channels/destination.h"
+#include "engine/gateway/gateway.h"
+#include "engine/ipc/protocol.h"
+
+struct download;
+
+/* All is borrowed until done is called, from the loop. */
+struct download_order {
+    struct gateway *gateway;
+    const struct destination *origin;
+    const struct attachments *files;
+    struct turn_request *turn;
+    struct arena *arena; /* of the turn */
+    void (*done)(void *context);
+    void *context;
+};
+
+struct download *download_start(const struct download_order *order);
+/* Accepts NULL. */
+void download_cancel(struct download *download);
+
+#endif

@@ -1,0 +1,161 @@
+/* The gateway's half of the message tool: decides where the agent may write, and waits to see
+ * whether the channel takes it. */
+#include "engine/channels/accounts.h"
+#include "engine/channels/message_order.h"
+#include "engine/channels/outbox.h"
+#include "engine/core/clock.h"
+#include "engine/gateway/service.h"
+#include "stdlib/artifact/table.h"
+
+enum { CHECK_EVERY_MS = 20, WAIT_MS = 15000 };
+
+RECORD(message_order, FIELD_RECORD(message_order, to, destination), FIELD(message_order, text));
+
+struct watch {
+    struct service_call *call;
+    struct str key;
+    struct timer timer;
+    int64_t until_ms;
+};
+
+static bool same_account(const struct destination *to, const struct account *account)
+{
+    return str_is(to->channel, account->channel->name) && str_eq(to->account, account->settings.id);
+}
+
+static bool has_binding(const struct artifact *artifact, uint32_t agent,
+                        const struct account *account)
+{
+    for (uint32_t i = 0; i < table_row_count(artifact); i++) {
+        AUTO(arena_release) struct arena arena = {0};
+        struct row row = table_row(artifact, i, &arena);
+        if (row.agent == agent && str_is(row.match.channel, account->channel->name) &&
+            (!row.match.account.len || str_eq(row.match.account, account->settings.id)))
+            return true;
+    }
+    return false;
+}
+
+/* An account is the agent's if a binding, the fallback or one of its cron jobs gives it to the
+ * agent. */
+static bool is_bound(const struct artifact *artifact, const struct job *job,
+                     const struct account *account)
+{
+    uint32_t agent = artifact_find_agent(artifact, job->agent);
+    if (agent == NO_AGENT)
+        return false;
+    AUTO(arena_release) struct arena arena = {0};
+    const struct manifest *manifest = artifact_manifest(artifact, agent, &arena);
+    VEC_EACH (cron, &manifest->cron) {
+        if (same_account(
+                &(struct destination){cron->deliver.channel, .account = cron->deliver.account},
+                account))
+            return true;
+    }
+    struct route route;
+    route_find(artifact,
+               &(struct route_input){.channel = str_from(account->channel->name),
+                                     .account = account->settings.id},
+               &route);
+    return route.agent == agent || has_binding(artifact, agent, account);
+}
+
+static bool choose_account(const struct gateway *gateway, const struct job *job,
+                           struct destination *to, struct error *error)
+{
+    const struct account *chosen = NULL;
+    VEC_EACH (each, &gateway->accounts->all) {
+        const struct account *account = *each;
+        if ((to->channel.len && !str_is(to->channel, account->channel->name)) ||
+            (to->account.len && !str_eq(to->account, account->settings.id)) ||
+            !(same_account(&job->origin, account) ||
+              is_bound(gateway->deployment->artifact, job, account)))
+            continue;
+        if (chosen)
+            return error_set(error, "this agent has several accounts; give channel and accountId");
+        chosen = account;
+    }
+    if (!chosen)
+        return error_set(error, "this agent has no such account to send through");
+    to->channel = str_from(chosen->channel->name);
+    to->account = chosen->settings.id;
+    return to->chat.len || error_set(error, "target is required");
+}
+
+static bool resolve(const struct gateway *gateway, const struct job *job, struct destination *to,
+                    struct error *error)
+{
+    const struct destination *origin = &job->origin;
+    bool on_own_channel =
+        origin->channel.len && (!to->channel.len || str_eq(to->channel, origin->channel));
+    if (on_own_channel) {
+        to->channel = origin->channel;
+        to->account = str_or(to->account, origin->account);
+    }
+    bool here = on_own_channel && str_eq(to->account, origin->account) &&
+                (!to->chat.len || str_eq(to->chat, origin->chat)) &&
+                (!to->thread.len || str_eq(to->thread, origin->thread));
+    if (here) {
+        to->chat = origin->chat;
+        to->thread = origin->thread;
+        return true;
+    }
+    if (!job->request.trusted)
+        return error_set(error, "%s",
+                         origin->channel.len ? "in this conversation, messages can go only to it"
+                                             : "this conversation takes only your reply");
+    return choose_account(gateway, job, to, error);
+}
+
+static void abandon(struct service_call *call)
+{
+    struct watch *watch = call->state;
+    timer_release(&watch->timer);
+}
+
+static void check(void *context)
+{
+    struct watch *watch = context;
+    struct service_call *call = watch->call;
+    struct str reason;
+    enum delivery_state state =
+        outbox_state(call->gateway->outbox, watch->key, &call->arena, &reason);
+    if (state == DELIVERY_PENDING && clock_steady_ms() < watch->until_ms) {
+        timer_start(&watch->timer, CHECK_EVERY_MS);
+        return;
+    }
+    abandon(call);
+    if (state == DELIVERY_DONE)
+        service_succeed(call, STR("Delivered."));
+    else if (state == DELIVERY_PENDING)
+        service_succeed(
+            call,
+            STR("Queued. It will be delivered when the channel takes it; do not send it again."));
+    else
+        service_fail(call, "it was not delivered: %s",
+                     str_or(reason, STR("it could not be stored")).ptr);
+}
+
+static void serve(struct service_call *call, const struct job *job, const void *request)
+{
+    const struct message_order *order = request;
+    struct destination to = order->to;
+    struct error error;
+    to.reply_to = STR("");
+    if (outbox_is_silent(order->text)) {
+        service_fail(call, "the message is empty");
+    } else if (!resolve(call->gateway, job, &to, &error)) {
+        service_fail(call, "%s", error.message);
+    } else {
+        struct watch *watch = ARENA_NEW(&call->arena, struct watch);
+        *watch = (struct watch){call, job_new_turn_key(&call->arena),
+                                .until_ms = clock_steady_ms() + WAIT_MS};
+        call->state = watch;
+        call->abandon = abandon;
+        outbox_add(call->gateway->outbox, watch->key, &to, order->text);
+        timer_init(&watch->timer, call->gateway->loop, check, watch);
+        timer_start(&watch->timer, CHECK_EVERY_MS);
+    }
+}
+
+const struct service message_service = {"message", &message_order_record, serve};

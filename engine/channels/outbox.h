@@ -1,0 +1,49 @@
+/* Replies on their way out. A reply is stored in parts, and each stays until its channel confirms
+ * it. The parts for one chat leave one at a time, in order, at the pace that the channel allows.
+ *
+ * A try is recorded before it is made. One that was never answered, through a crash or a broken
+ * connection, may have been posted: it is repeated once, and then set aside. */
+#ifndef OCL_CHANNELS_OUTBOX_H
+#define OCL_CHANNELS_OUTBOX_H
+
+#include "engine/channels/destination.h"
+#include "engine/gateway/gateway.h"
+
+struct outbox;
+
+/* Takes up what an earlier run left. */
+struct outbox *outbox_open(struct gateway *gateway);
+/* Accepts NULL. */
+void outbox_close(struct outbox *outbox);
+
+/* Whether a reply is in no need of sending: it is blank, or just NO_REPLY or HEARTBEAT_OK. */
+bool outbox_is_silent(struct str markdown);
+
+/* Joins the database's open batch, so that it is stored exactly if the caller's own writes are; the
+ * caller should wait for that batch. key names the reply, and a key that is there already adds
+ * nothing. */
+void outbox_add(struct outbox *outbox, struct str key, const struct destination *to,
+                struct str markdown);
+
+enum delivery_state { DELIVERY_UNKNOWN, DELIVERY_PENDING, DELIVERY_DONE, DELIVERY_FAILED };
+
+extern const char *const delivery_state_names[];
+
+/* Done means that the channel confirmed every part. *reason is the last failure, or empty. */
+enum delivery_state outbox_state(struct outbox *outbox, struct str key, struct arena *arena,
+                                 struct str *reason);
+
+/* Whether something is being sent, or is about to be. What waits after a failure does not count. */
+bool outbox_busy(const struct outbox *outbox);
+size_t outbox_pending_count(struct outbox *outbox);
+
+/* Writes the parts that wait or were set aside as items of a JSON array. */
+void outbox_put_list(struct outbox *outbox, struct buf *json);
+
+/* Sends a part that was set aside again; with id 0, all of them. Returns how many. */
+size_t outbox_retry(struct outbox *outbox, int64_t id);
+
+/* Has the chats that wait after a failure try at once. */
+void outbox_wake(struct outbox *outbox);
+
+#endif

@@ -1,0 +1,127 @@
+/* The requests that carry replies, and the channel's row. */
+#include "engine/channels/telegram/telegram.h"
+
+#include "stdlib/base/json_writer.h"
+#include "stdlib/base/unicode.h"
+
+void telegram_begin(const struct account *account, const char *method, struct api_request *request)
+{
+    request->url = arena_printf(&request->arena, "%s/bot%s/%s", account->settings.api_root.ptr,
+                                account_secret(account, "botToken").ptr, method);
+    strs_push(&request->arena, &request->headers, STR("Content-Type: application/json"));
+    json_open_object(&request->body, NULL);
+}
+
+int64_t telegram_stated_wait_ms(struct http_call *call, struct json_object *body)
+{
+    int64_t seconds = json_get_int(json_get(body, "parameters"), "retry_after", 0);
+    return seconds > 0 && seconds < INT32_MAX ? seconds * 1000 : http_call_retry_after_ms(call);
+}
+
+static void put_number(struct buf *out, const char *key, struct str digits)
+{
+    uint64_t number = 0;
+    if (str_to_uint(digits, INT64_MAX, &number))
+        json_put_int(out, key, (int64_t)number);
+}
+
+/* A cron job or a tool names a topic as a binding does, "CHAT:topic:N". Returns the thread. */
+static struct str put_chat(struct buf *out, const struct destination *to)
+{
+    struct str chat;
+    struct str topic;
+    str_cut(to->chat, ':', &chat, &topic);
+    json_put_str(out, "chat_id", chat);
+    return str_consume(&topic, STR("topic:")) ? topic : to->thread;
+}
+
+static void request_send(const struct account *account, const struct outgoing *message,
+                         struct api_request *request)
+{
+    struct buf *body = &request->body;
+    telegram_begin(account, "sendMessage", request);
+    struct str thread = put_chat(body, &message->to);
+    /* Typing needs the General topic's id, and a send is refused with it. */
+    if (!str_is(thread, TELEGRAM_GENERAL_TOPIC))
+        put_number(body, "message_thread_id", thread);
+    json_put_str(body, "text", message->text);
+    if (!message->plain)
+        json_put_str(body, "parse_mode", STR("HTML"));
+    if (str_is(account_option(account, "linkPreview"), "false"))
+        json_put_raw(body, "link_preview_options", STR("{\"is_disabled\":true}"));
+    if (message->to.reply_to.len && !str_is(account_option(account, "replyToMode"), "off")) {
+        json_put_raw(body, "reply_parameters", STR("{\"allow_sending_without_reply\":true"));
+        put_number(body, "message_id", message->to.reply_to);
+        json_close_object(body);
+    }
+    json_close_object(body);
+}
+
+static struct send_result judge_send(struct http_call *call, long status, struct json_object *body,
+                                     struct arena *arena)
+{
+    struct send_result result = {
+        .verdict = SEND_REFUSED,
+        .reason = json_get_str(body, "description"),
+        .moved_to = json_text(json_get(json_get(body, "parameters"), "migrate_to_chat_id")),
+        .wait_ms = telegram_stated_wait_ms(call, body),
+    };
+    struct str said = unicode_fold(arena, result.reason);
+    if (json_get_bool(body, "ok"))
+        result.verdict = SEND_CONFIRMED;
+    else if (status == 401 || status == 429 || status >= 500)
+        result.verdict = SEND_RETRY;
+    else if (result.moved_to.len)
+        result.verdict = SEND_MOVED;
+    else if (str_contains(said, STR("can't parse entities")) || str_contains(said, STR("empty")))
+        result.verdict = SEND_RETRY_PLAIN;
+    return result;
+}
+
+/* One a second in a chat and twenty a minute in a group, whose id is negative. */
+static uint32_t chat_interval_ms(struct str chat)
+{
+    return str_starts_with(chat, STR("-")) ? 3000 : 1000;
+}
+
+static void request_typing(const struct account *account, const struct destination *to,
+                           struct api_request *request)
+{
+    telegram_begin(account, "sendChatAction", request);
+    put_number(&request->body, "message_thread_id", put_chat(&request->body, to));
+    json_put_str(&request->body, "action", STR("typing"));
+    json_close_object(&request->body);
+}
+
+static void request_file(const struct account *account, const struct attachment *file,
+                         struct json_object *location, struct api_request *request)
+{
+    struct str path = json_get_str(json_get(location, "result"), "file_path");
+    if (!location) {
+        telegram_begin(account, "getFile", request);
+        json_put_str(&request->body, "file_id", file->reference);
+        json_close_object(&request->body);
+    } else if (path.len) {
+        request->url =
+            arena_printf(&request->arena, "%s/file/bot%s/%s", account->settings.api_root.ptr,
+                         account_secret(account, "botToken").ptr, path.ptr);
+    }
+}
+
+const struct channel telegram_channel = {
+    .name = "telegram",
+    .api_root = "https://api.telegram.org",
+    .token_key = "botToken",
+    .markup = &telegram_markup,
+    .start = telegram_start,
+    .stop = telegram_stop,
+    .take_webhook = telegram_take_webhook,
+    .account_interval_ms = 34,
+    .chat_interval_ms = chat_interval_ms,
+    .request_send = request_send,
+    .judge_send = judge_send,
+    .typing_every_ms = 4000,
+    .request_typing = request_typing,
+    .locates_files = true,
+    .request_file = request_file,
+};

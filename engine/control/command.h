@@ -1,0 +1,30 @@
+/* The operator's subcommands. A new one is a function and one row in commands.def. */
+#ifndef OCL_CONTROL_COMMAND_H
+#define OCL_CONTROL_COMMAND_H
+
+#include "engine/options.h"
+
+#include <stdio.h>
+
+struct command {
+    const char *words;
+    const char *operands;
+    const char *summary;
+    /* The command's own words have been taken off options->operands. Returns an exit status. */
+    int (*run)(const struct command *command, const struct options *options);
+};
+
+/* Finds the command that the operands start with, and takes its words off them. If they start with
+ * none, *command is NULL. Fails if they only nearly make one. */
+MUST_USE bool command_find(struct options *options, const struct command **command,
+                           struct error *error);
+
+void command_print_help(FILE *out);
+
+/* Prints the error, and returns the exit status for it. */
+int command_fail(const struct error *error);
+
+int command_remote(const struct command *command, const struct options *options);
+int command_chat(const struct command *command, const struct options *options);
+
+#endif

@@ -1,0 +1,103 @@
+/* GET /metrics, in Prometheus's text format. Agent and account ids are slugs, so need no escaping.
+ */
+#include "engine/api/endpoint.h"
+#include "engine/channels/accounts.h"
+#include "engine/channels/outbox.h"
+#include "engine/gateway/dispatcher.h"
+#include "engine/gateway/ledger.h"
+
+#include <inttypes.h>
+
+static void declare(struct buf *out, const char *name, const char *type, const char *help)
+{
+    buf_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static void put_sample(struct buf *out, const char *name, const struct tally *tally,
+                       const char *labels, uint64_t value)
+{
+    buf_printf(out, "%s{agent=\"%s\"%s} %" PRIu64 "\n", name, tally->agent.ptr, labels, value);
+}
+
+struct sample {
+    struct buf *out;
+    const char *name;
+    const struct tally *tally;
+    struct agent_load load;
+};
+
+static void put_turns(const struct sample *s)
+{
+    for (size_t outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+        buf_printf(s->out, "%s{agent=\"%s\",outcome=\"%s\"} %" PRIu64 "\n", s->name,
+                   s->tally->agent.ptr, outcome_names[outcome], s->tally->turns[outcome]);
+}
+
+static void put_seconds(const struct sample *s)
+{
+    buf_printf(s->out, "%s{agent=\"%s\"} %.3f\n", s->name, s->tally->agent.ptr,
+               (double)s->tally->turn_ms / 1000);
+}
+
+static void put_tokens(const struct sample *s)
+{
+    const struct usage *usage = &s->tally->usage;
+    put_sample(s->out, s->name, s->tally, ",kind=\"input\"",
+               usage->input - size_min(usage->cached, usage->input));
+    put_sample(s->out, s->name, s->tally, ",kind=\"cached\"", usage->cached);
+    put_sample(s->out, s->name, s->tally, ",kind=\"output\"", usage->output);
+}
+
+static void put_queued(const struct sample *s)
+{
+    put_sample(s->out, s->name, s->tally, "", s->load.jobs);
+}
+
+static void put_workers_lost(const struct sample *s)
+{
+    put_sample(s->out, s->name, s->tally, "", s->tally->workers_lost);
+}
+
+static const struct {
+    const char *name;
+    const char *type;
+    const char *help;
+    void (*put)(const struct sample *sample);
+} agent_metrics[] = {
+    {"ocl_turns_total", "counter", "Turns that have ended.", put_turns},
+    {"ocl_turn_seconds_total", "counter", "Time from arrival to result.", put_seconds},
+    {"ocl_tokens_total", "counter", "Tokens, as providers reported them.", put_tokens},
+    {"ocl_turns_queued", "gauge", "Turns that wait or run.", put_queued},
+    {"ocl_workers_lost_total", "counter", "Workers that crashed or hung.", put_workers_lost},
+};
+
+void metrics_report(const struct api_call *call)
+{
+    static const char *const fates[FATE_COUNT] = {"routed", "repeated", "dropped"};
+    struct gateway *gateway = call->gateway;
+    const struct artifact *artifact = gateway->deployment->artifact;
+    AUTO(buf_release) struct buf out = {0};
+    for (size_t i = 0; i < COUNT_OF(agent_metrics); i++) {
+        declare(&out, agent_metrics[i].name, agent_metrics[i].type, agent_metrics[i].help);
+        for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
+            struct str id = artifact_agent_id(artifact, agent);
+            agent_metrics[i].put(&(struct sample){&out, agent_metrics[i].name,
+                                                  ledger_tally(gateway->ledger, id),
+                                                  dispatcher_load(gateway->dispatcher, id)});
+        }
+    }
+    declare(&out, "ocl_messages_total", "counter",
+            "Messages from channels, the bridge and WebChat.");
+    for (enum intake_fate fate = 0; fate < FATE_COUNT; fate++)
+        buf_printf(&out, "ocl_messages_total{fate=\"%s\"} %" PRIu64 "\n", fates[fate],
+                   intake_count(gateway->intake, fate));
+    declare(&out, "ocl_outbox_pending", "gauge",
+            "Parts of replies that no channel has confirmed yet.");
+    buf_printf(&out, "ocl_outbox_pending %zu\n", outbox_pending_count(gateway->outbox));
+    declare(&out, "ocl_account_up", "gauge", "Whether a channel account is receiving.");
+    VEC_EACH (account, &gateway->accounts->all)
+        buf_printf(&out, "ocl_account_up{channel=\"%s\",account=\"%s\"} %d\n",
+                   (*account)->channel->name, (*account)->settings.id.ptr,
+                   (*account)->health == ACCOUNT_UP);
+    http_answer(call->http, 200, "text/plain; version=0.0.4; charset=utf-8", buf_str(&out));
+}

@@ -1,0 +1,294 @@
+#include "engine/gateway/backlog.h"
+
+#include "engine/channels/accounts.h"
+#include "engine/channels/download.h"
+#include "engine/channels/outbox.h"
+#include "engine/core/log.h"
+#include "engine/gateway/dispatcher.h"
+#include "stdlib/base/map.h"
+
+#include <stdlib.h>
+
+/* A quicker answer needs no sign that one is coming. */
+enum { FIRST_TYPING_MS = 300 };
+
+struct pending {
+    struct arena arena;
+    struct backlog *backlog;
+    struct job job;
+    struct inbox_entry entry;
+    VEC(struct intake_listener) listeners; /* the first, and those of its repeats */
+    struct download *download;
+    struct timer typing;
+    enum outcome outcome; /* these once it has run */
+    struct str result;
+    STAILQ_ENTRY(pending) in_line;
+};
+
+STAILQ_HEAD(pending_line, pending);
+
+struct backlog {
+    struct gateway *gateway;
+    struct map by_event;
+    /* Replies for the outbox, in order: those in the open batch, and those that wait for the next.
+     * If a batch fails, all of it is written again before anything newer. */
+    struct pending_line recording;
+    struct pending_line finished;
+    struct timer record;
+};
+
+static void end_pending(struct pending *pending, struct intake_result result)
+{
+    result.agent = pending->entry.agent;
+    result.session = pending->job.request.session;
+    result.matched_by = pending->entry.matched_by;
+    map_remove(&pending->backlog->by_event, pending->entry.event);
+    VEC_EACH (listener, &pending->listeners)
+        listener->on_result(listener->context, &result);
+    download_cancel(pending->download);
+    timer_release(&pending->typing);
+    arena_release(&pending->arena);
+    free(pending);
+}
+
+static struct str apology_for(enum outcome outcome)
+{
+    return outcome == OUTCOME_TOO_LONG
+               ? STR("Sorry, that is too long for me. Please send less at once.")
+               : STR("Sorry, I could not answer that. Please try again later.");
+}
+
+static void write_outcome(struct pending *pending)
+{
+    const struct gateway *gateway = pending->backlog->gateway;
+    const struct inbox_entry *entry = &pending->entry;
+    struct str turn = pending->job.request.turn;
+    bool to_channel = entry->origin.channel.len;
+    if (pending->outcome == OUTCOME_OK) {
+        inbox_mark_answered(gateway->database, entry->row, to_channel ? STR("") : pending->result);
+        if (to_channel && !outbox_is_silent(pending->result))
+            outbox_add(gateway->outbox, turn, &entry->origin, pending->result);
+        return;
+    }
+    inbox_mark_set_aside(gateway->database, entry->row, pending->result);
+    if (to_channel)
+        outbox_add(gateway->outbox, arena_printf(&pending->arena, "%s-apology", turn.ptr),
+                   &entry->origin, apology_for(pending->outcome));
+}
+
+static void end_all(struct pending_line *line)
+{
+    for (struct pending *pending = STAILQ_FIRST(line), *next; pending; pending = next) {
+        next = STAILQ_NEXT(pending, in_line);
+        end_pending(pending, (struct intake_result){0});
+    }
+    STAILQ_INIT(line);
+}
+
+static void on_recorded(void *context, const struct error *error)
+{
+    struct backlog *backlog = context;
+    if (error) {
+        STAILQ_CONCAT(&backlog->recording, &backlog->finished);
+        STAILQ_CONCAT(&backlog->finished, &backlog->recording);
+    } else {
+        end_all(&backlog->recording);
+    }
+    if (!STAILQ_EMPTY(&backlog->finished))
+        timer_start(&backlog->record,
+                    error ? gateway_limits(backlog->gateway)->channel_backoff_ms : 0);
+}
+
+static void record(void *context)
+{
+    struct backlog *backlog = context;
+    if (!STAILQ_EMPTY(&backlog->recording) || STAILQ_EMPTY(&backlog->finished))
+        return;
+    STAILQ_CONCAT(&backlog->recording, &backlog->finished);
+    for (struct pending *each = STAILQ_FIRST(&backlog->recording); each;
+         each = STAILQ_NEXT(each, in_line))
+        write_outcome(each);
+    database_sync(backlog->gateway->database, on_recorded, backlog);
+}
+
+static void on_result(struct job *job, const struct job_result *result)
+{
+    struct pending *pending = CONTAINER_OF(job, struct pending, job);
+    struct backlog *backlog = pending->backlog;
+    bool answered = result->outcome == OUTCOME_OK;
+    bool left_for_next_start = !answered && backlog->gateway->phase == GATEWAY_STOPPING;
+    pending->outcome = result->outcome;
+    pending->result = arena_copy(&pending->arena, result->text);
+    if (pending->entry.origin.channel.len && !left_for_next_start) {
+        timer_stop(&pending->typing);
+        STAILQ_INSERT_TAIL(&backlog->finished, pending, in_line);
+        timer_soon(&backlog->record);
+        return;
+    }
+    /* A caller who waits need not wait for this too: a replay would find the reply in the store. */
+    if (!left_for_next_start)
+        write_outcome(pending);
+    end_pending(pending,
+                (struct intake_result){.verdict = answered ? INTAKE_ANSWERED : INTAKE_TURN_FAILED,
+                                       .text = result->text,
+                                       .outcome = result->outcome});
+}
+
+static void on_delta(struct job *job, const struct turn_delta *delta)
+{
+    const struct intake_listener *first = CONTAINER_OF(job, struct pending, job)->listeners.items;
+    first->on_delta(first->context, delta);
+}
+
+static void ignore_answer(UNUSED void *context, UNUSED struct http_call *call,
+                          UNUSED const struct http_result *result, UNUSED struct json_object *body)
+{
+}
+
+static void show_typing(void *context)
+{
+    struct pending *pending = context;
+    const struct gateway *gateway = pending->backlog->gateway;
+    const struct destination *origin = &pending->entry.origin;
+    struct account *account = accounts_find(gateway->accounts, origin->channel, origin->account);
+    if (!account || !account->receiving || !account->channel->request_typing)
+        return;
+    if (dispatcher_is_running(&pending->job) && account->health == ACCOUNT_UP) {
+        struct api_request request = {0};
+        account->channel->request_typing(account, origin, &request);
+        account_call(account, &request, account->channel->typing_every_ms, ignore_answer, NULL);
+    }
+    timer_start(&pending->typing, account->channel->typing_every_ms);
+}
+
+static void on_downloaded(void *context)
+{
+    struct pending *pending = context;
+    pending->download = NULL;
+    dispatcher_release(&pending->job);
+}
+
+static void on_stored(void *context, const struct error *error)
+{
+    struct pending *pending = context;
+    if (error) {
+        log_error("message not taken", LOG_STR("session", pending->job.request.session),
+                  LOG_TEXT("reason", "it could not be stored"));
+        dispatcher_withdraw(&pending->job);
+        end_pending(pending,
+                    (struct intake_result){.verdict = INTAKE_BUSY,
+                                           .text = STR("the message could not be stored")});
+    } else if (pending->entry.attachments.count) {
+        pending->download = download_start(&(struct download_order){
+            pending->backlog->gateway, &pending->entry.origin, &pending->entry.attachments,
+            &pending->job.request, &pending->arena, on_downloaded, pending});
+    } else {
+        dispatcher_release(&pending->job);
+    }
+}
+
+void backlog_add(struct backlog *backlog, const struct inbox_entry *entry,
+                 const struct intake_listener *listener)
+{
+    struct pending *pending = NEW(struct pending);
+    pending->backlog = backlog;
+    record_clone(&inbox_entry_record, entry, &pending->arena, &pending->entry);
+    entry = &pending->entry;
+    pending->job = (struct job){.agent = entry->agent,
+                                .request = entry->request,
+                                .origin = entry->origin,
+                                .patient = entry->origin.channel.len,
+                                .held = true,
+                                .on_delta = on_delta,
+                                .on_result = on_result};
+    if (listener)
+        *VEC_PUSH(&pending->arena, &pending->listeners) = *listener;
+    if (entry->event.len)
+        map_put(&backlog->by_event, entry->event, pending);
+    if (entry->origin.channel.len) {
+        timer_init(&pending->typing, backlog->gateway->loop, show_typing, pending);
+        timer_start(&pending->typing, FIRST_TYPING_MS);
+    }
+    dispatcher_submit(backlog->gateway->dispatcher, &pending->job);
+    database_sync(backlog->gateway->database, on_stored, pending);
+}
+
+bool backlog_join(struct backlog *backlog, struct str event, const struct intake_listener *listener)
+{
+    struct pending *pending = map_get(&backlog->by_event, event);
+    if (pending && listener)
+        *VEC_PUSH(&pending->arena, &pending->listeners) = *listener;
+    return pending;
+}
+
+struct resumption {
+    struct backlog *backlog;
+    bool was_set_aside;
+    size_t count;
+};
+
+static void resume(void *context, const struct inbox_entry *stored)
+{
+    struct resumption *resumption = context;
+    const struct gateway *gateway = resumption->backlog->gateway;
+    struct inbox_entry entry = *stored;
+    entry.request.replay = true;
+    bool has_agent = artifact_find_agent(gateway->deployment->artifact, entry.agent) != NO_AGENT;
+    bool to_channel = entry.origin.channel.len;
+    /* Offline, a customer's message must not be used up by a reply that is never sent. */
+    if ((to_channel && gateway->options->offline) ||
+        (resumption->was_set_aside &&
+         (!to_channel || !has_agent || map_get(&resumption->backlog->by_event, entry.event))))
+        return;
+    log_info(has_agent ? "message recovered" : "message set aside; its agent is gone",
+             LOG_STR("agent", entry.agent), LOG_STR("session", entry.request.session));
+    if (!has_agent) {
+        inbox_mark_set_aside(gateway->database, entry.row, STR("its agent is gone"));
+        return;
+    }
+    if (resumption->was_set_aside)
+        inbox_mark_pending(gateway->database, entry.row);
+    resumption->count++;
+    backlog_add(resumption->backlog, &entry, NULL);
+}
+
+bool backlog_recover(struct backlog *backlog, struct error *error)
+{
+    return inbox_visit_pending(backlog->gateway->database, resume,
+                               &(struct resumption){.backlog = backlog}, error);
+}
+
+bool backlog_retry(struct backlog *backlog, int64_t id, size_t *count, struct error *error)
+{
+    struct resumption resumption = {backlog, .was_set_aside = true};
+    bool read = inbox_visit_set_aside(backlog->gateway->database, id, resume, &resumption, error);
+    *count = resumption.count;
+    return read;
+}
+
+bool backlog_busy(const struct backlog *backlog)
+{
+    return !STAILQ_EMPTY(&backlog->recording) || !STAILQ_EMPTY(&backlog->finished);
+}
+
+struct backlog *backlog_open(struct gateway *gateway)
+{
+    struct backlog *backlog = NEW(struct backlog);
+    backlog->gateway = gateway;
+    STAILQ_INIT(&backlog->recording);
+    STAILQ_INIT(&backlog->finished);
+    timer_init(&backlog->record, gateway->loop, record, backlog);
+    return backlog;
+}
+
+void backlog_close(struct backlog *backlog)
+{
+    if (!backlog)
+        return;
+    /* Their messages are still pending on disk, so the next start finds their replies again. */
+    end_all(&backlog->recording);
+    end_all(&backlog->finished);
+    map_release(&backlog->by_event);
+    timer_release(&backlog->record);
+    free(backlog);
+}

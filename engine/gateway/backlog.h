@@ -1,0 +1,34 @@
+/* The stored messages that have no reply yet. Each waits for its commit and its attachments, runs
+ * as a job, and ends with its reply recorded: for a channel's message, in the outbox. */
+#ifndef OCL_GATEWAY_BACKLOG_H
+#define OCL_GATEWAY_BACKLOG_H
+
+#include "engine/gateway/inbox.h"
+#include "engine/gateway/intake.h"
+
+struct backlog;
+
+struct backlog *backlog_open(struct gateway *gateway);
+/* The dispatcher must be gone. Accepts NULL. */
+void backlog_close(struct backlog *backlog);
+
+/* Copies an entry that was just written to the inbox, and runs it once that is on disk. The
+ * listener may be NULL. */
+void backlog_add(struct backlog *backlog, const struct inbox_entry *entry,
+                 const struct intake_listener *listener);
+
+/* Whether the event is among them; if so, a listener that is not NULL gets its result too. */
+bool backlog_join(struct backlog *backlog, struct str event,
+                  const struct intake_listener *listener);
+
+/* Runs the messages that an earlier run stored and did not answer. */
+MUST_USE bool backlog_recover(struct backlog *backlog, struct error *error);
+
+/* Runs a channel's message that was set aside again; with id 0, all of them. */
+MUST_USE bool backlog_retry(struct backlog *backlog, int64_t id, size_t *count,
+                            struct error *error);
+
+/* Whether a reply is about to be recorded. */
+bool backlog_busy(const struct backlog *backlog);
+
+#endif

@@ -1,0 +1,48 @@
+#include "engine/gateway/retention.h"
+
+#include "engine/core/clock.h"
+#include "engine/core/database.h"
+
+enum {
+    AT_ONCE = 2000, /* keeps each deletion short, since the loop waits for it */
+    AGAIN_MS = 200,
+    EVERY_MS = 60000,
+};
+
+/* Ids grow with time, so only the oldest rows need looking at. */
+#define OLD_ROWS(table, time)                                                                      \
+    " FROM " table " WHERE " time " < ? AND id IN"                                                 \
+    " (SELECT id FROM " table " WHERE state <> 'pending' ORDER BY id LIMIT ?)"
+#define PRUNING(table, time)                                                                       \
+    {                                                                                              \
+        "SELECT count(*)" OLD_ROWS(table, time), "DELETE" OLD_ROWS(table, time)                    \
+    }
+
+static const struct {
+    const char *count;
+    const char *delete;
+} prunings[] = {PRUNING("inbox", "received_ms"), PRUNING("outbox", "created_ms")};
+
+static void prune(void *context)
+{
+    struct retention *retention = context;
+    struct database *database = retention->gateway->database;
+    int64_t kept_ms = (int64_t)gateway_limits(retention->gateway)->seen_id_seconds * 1000;
+    const struct sql_arg *args = SQL_ARGS(SQL_INT(clock_wall_ms() - kept_ms), SQL_INT(AT_ONCE));
+    int64_t wait_ms = kept_ms < EVERY_MS ? kept_ms : EVERY_MS;
+    for (size_t i = 0; i < COUNT_OF(prunings); i++) {
+        int64_t count = database_read_int(database, prunings[i].count, args);
+        if (count)
+            database_write(database, prunings[i].delete, args);
+        if (count == AT_ONCE)
+            wait_ms = AGAIN_MS;
+    }
+    timer_start(&retention->timer, wait_ms);
+}
+
+void retention_start(struct retention *retention, struct gateway *gateway)
+{
+    retention->gateway = gateway;
+    timer_init(&retention->timer, gateway->loop, prune, retention);
+    timer_start(&retention->timer, AGAIN_MS);
+}

@@ -1,0 +1,3 @@
+libengine_a_SOURCES += \
+	engine/tools/message/message.c \
+	engine/tools/message/tools.def
