@@ -21,4 +21,7 @@ libengine_a_SOURCES += \
 	engine/channels/render.c \
 	engine/channels/split.c
 
+include engine/channels/discord/local.mk
+include engine/channels/events/local.mk
+include engine/channels/slack/local.mk
 include engine/channels/telegram/local.mk

@@ -51,8 +51,11 @@ static void finish(struct http_call *call, CURLcode code)
         .sent = call->sent,
         .body = buf_str(&call->body),
     };
+    bool kept = call->spec.connect_only && !result.failure;
+    timer_stop(&call->silence);
     call->spec.on_done(call->spec.context, call, &result);
-    http_call_cancel(call);
+    if (!kept)
+        http_call_cancel(call);
 }
 
 static void on_silence(void *call)
@@ -220,6 +223,7 @@ struct http_call *http_call_start(struct http_client *client, const struct http_
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, call);
     /* Otherwise a cancelled call blocks the loop until its name lookup returns. */
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)spec->connect_only);
     if (spec->configure)
         spec->configure(spec->context, easy);
 

@@ -30,6 +30,8 @@ struct http_spec {
     /* libcurl sends a request again if a reused connection closes without an answer. This stops it.
      */
     bool at_most_once;
+    /* Sends nothing. If the connection is made, the call outlasts on_done until it is cancelled. */
+    bool connect_only;
 
     /* Optional: sets further options, just before the call starts. */
     void (*configure)(void *context, CURL *easy);

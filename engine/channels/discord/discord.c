@@ -1,0 +1,151 @@
+/* The requests that carry replies, and the channel's row. */
+#include "engine/channels/discord/discord.h"
+
+#include "engine/channels/events/address.h"
+#include "stdlib/base/json_writer.h"
+
+#include <stdlib.h>
+
+enum { SUPPRESS_EMBEDS = 1 << 2, LONGEST_WAIT_S = 86400 };
+
+void discord_begin(const struct account *account, struct api_request *request, const char *format,
+                   ...)
+{
+    struct arena *arena = &request->arena;
+    va_list args;
+    va_start(args, format);
+    struct str path = arena_vprintf(arena, format, args);
+    va_end(args);
+    request->url = arena_printf(arena, "%s/%s", account->settings.api_root.ptr, path.ptr);
+    strs_push(arena, &request->headers,
+              arena_printf(arena, "Authorization: Bot %s", account_secret(account, "token").ptr));
+    /* Any other form may be blocked. */
+    strs_push(arena, &request->headers,
+              STR("User-Agent: DiscordBot (ocl-engine, " PACKAGE_VERSION ")"));
+}
+
+static void begin_json(struct api_request *request)
+{
+    strs_push(&request->arena, &request->headers, STR("Content-Type: application/json"));
+    json_open_object(&request->body, NULL);
+}
+
+bool discord_is_id(struct str text)
+{
+    uint64_t number = 0;
+    return str_to_uint(text, UINT64_MAX, &number);
+}
+
+static int64_t seconds_to_ms(struct str text)
+{
+    double seconds = strtod(str_ptr(text), NULL);
+    return seconds > 0 && seconds < LONGEST_WAIT_S ? (int64_t)(seconds * 1000) + 1 : 0;
+}
+
+int64_t discord_stated_wait_ms(struct http_call *call, struct json_object *body)
+{
+    int64_t wait_ms = seconds_to_ms(json_text(json_get(body, "retry_after")));
+    if (!wait_ms)
+        wait_ms = http_call_retry_after_ms(call);
+    if (!wait_ms && str_is(http_call_header(call, "X-RateLimit-Remaining"), "0"))
+        wait_ms = seconds_to_ms(http_call_header(call, "X-RateLimit-Reset-After"));
+    return wait_ms;
+}
+
+/* An answer that is not JSON comes from a proxy on the way, and says nothing about the request. */
+bool discord_may_retry(long status, struct json_object *body)
+{
+    return status == 401 || status == 429 || status >= 500 || !body;
+}
+
+static void put_message(const struct account *account, const struct outgoing *message,
+                        struct buf *body)
+{
+    json_put_str(body, "content", message->text);
+    json_put_str(body, "nonce", message->nonce);
+    json_put_bool(body, "enforce_nonce", true);
+    json_put_raw(body, "allowed_mentions", STR("{\"parse\":[]}"));
+    if (!str_is(account_option(account, "suppressEmbeds"), "false"))
+        json_put_int(body, "flags", SUPPRESS_EMBEDS);
+    if (message->to.reply_to.len) {
+        json_open_object(body, "message_reference");
+        json_put_str(body, "message_id", message->to.reply_to);
+        json_put_bool(body, "fail_if_not_exists", false);
+        json_close_object(body);
+    }
+}
+
+/* A thread is a channel of its own. For a user, the first request only finds the direct chat. */
+static void request_send(const struct account *account, const struct outgoing *message,
+                         struct api_request *request)
+{
+    struct chat_address to = chat_address_read(str_or(message->to.thread, message->to.chat));
+    if (!discord_is_id(to.id))
+        return;
+    begin_json(request);
+    if (to.is_user) {
+        discord_begin(account, request, "users/@me/channels");
+        json_put_str(&request->body, "recipient_id", to.id);
+    } else {
+        discord_begin(account, request, "channels/%.*s/messages", STR_ARG(to.id));
+        put_message(account, message, &request->body);
+    }
+    json_close_object(&request->body);
+}
+
+/* Posts to one channel are one rate bucket, which is what a wait for this chat holds back. */
+static struct send_result judge_send(struct http_call *call, long status, struct json_object *body,
+                                     UNUSED struct arena *arena)
+{
+    struct send_result result = {
+        .verdict = discord_may_retry(status, body) ? SEND_RETRY : SEND_REFUSED,
+        .reason = json_get_str(body, "message"),
+        .wait_ms = discord_stated_wait_ms(call, body),
+        .wait_is_global = json_get_bool(body, "global") || (status == 429 && !body),
+    };
+    if (status / 100 == 2) {
+        result.verdict = json_get(body, "recipients") ? SEND_MOVED : SEND_CONFIRMED;
+        result.moved_to = json_get_str(body, "id");
+    }
+    return result;
+}
+
+static uint32_t chat_interval_ms(UNUSED struct str chat)
+{
+    return 0;
+}
+
+static void request_typing(const struct account *account, const struct destination *to,
+                           struct api_request *request)
+{
+    request->method = "POST";
+    if (discord_is_id(to->chat))
+        discord_begin(account, request, "channels/%.*s/typing", STR_ARG(to->chat));
+}
+
+/* The URL is signed, and needs no token. */
+static void request_file(const struct account *account, const struct attachment *file,
+                         UNUSED struct json_object *location, struct api_request *request)
+{
+    if (url_is_on(account, file->reference, STR("https://cdn.discordapp.com")))
+        request->url = arena_copy(&request->arena, file->reference);
+}
+
+static const struct markup markdown = {.limit = 2000};
+
+const struct channel discord_channel = {
+    .name = "discord",
+    .api_root = "https://discord.com/api/v10",
+    .token_key = "token",
+    .markup = &markdown,
+    .start = discord_start,
+    .stop = discord_stop,
+    /* Half of the fifty requests a second, since a reply also has its sign of typing. */
+    .account_interval_ms = 42,
+    .chat_interval_ms = chat_interval_ms,
+    .request_send = request_send,
+    .judge_send = judge_send,
+    .typing_every_ms = 8000,
+    .request_typing = request_typing,
+    .request_file = request_file,
+};

@@ -1,0 +1,123 @@
+/* The requests that carry replies, and the channel's row. */
+#include "engine/channels/slack/slack.h"
+
+#include "engine/channels/events/address.h"
+#include "stdlib/base/json_writer.h"
+
+static void authorize(const struct account *account, const char *token_key,
+                      struct api_request *request)
+{
+    strs_push(&request->arena, &request->headers,
+              arena_printf(&request->arena, "Authorization: Bearer %s",
+                           account_secret(account, token_key).ptr));
+}
+
+void slack_begin(const struct account *account, const char *token_key, const char *method,
+                 struct api_request *request)
+{
+    request->url = arena_printf(&request->arena, "%s/%s", account->settings.api_root.ptr, method);
+    authorize(account, token_key, request);
+}
+
+static bool failed_with(struct json_object *body, const char *const *errors)
+{
+    while (*errors && !str_is(json_get_str(body, "error"), *errors))
+        errors++;
+    return *errors;
+}
+
+bool slack_blames_token(struct json_object *body)
+{
+    static const char *const errors[] = {
+        "account_inactive", "invalid_auth",           "not_allowed_token_type",
+        "not_authed",       "team_disabled",          "token_expired",
+        "token_revoked",    "user_removed_from_team", NULL,
+    };
+    return failed_with(body, errors);
+}
+
+/* An answer that names no error comes from a proxy on the way. A token may be mended. */
+bool slack_may_retry(struct json_object *body)
+{
+    static const char *const errors[] = {
+        "",
+        "fatal_error",
+        "internal_error",
+        "rate_limited",
+        "ratelimited",
+        "request_timeout",
+        "service_unavailable",
+        "team_added_to_org",
+        NULL,
+    };
+    return failed_with(body, errors) || slack_blames_token(body);
+}
+
+/* A user's id is taken as that of the direct chat. */
+static void request_send(const struct account *account, const struct outgoing *message,
+                         struct api_request *request)
+{
+    struct buf *body = &request->body;
+    struct str chat = chat_address_read(message->to.chat).id;
+    if (!chat.len)
+        return;
+    slack_begin(account, "botToken", "chat.postMessage", request);
+    strs_push(&request->arena, &request->headers,
+              STR("Content-Type: application/json; charset=utf-8"));
+    json_open_object(body, NULL);
+    json_put_str(body, "channel", chat);
+    json_put_str(body, "text", message->text);
+    json_put_bool(body, "mrkdwn", !message->plain);
+    if (message->to.thread.len)
+        json_put_str(body, "thread_ts", message->to.thread);
+    /* A preview makes Slack fetch whatever address a model was talked into writing. */
+    json_put_bool(body, "unfurl_links", str_is(account_option(account, "unfurlLinks"), "true"));
+    json_put_bool(body, "unfurl_media", str_is(account_option(account, "unfurlMedia"), "true"));
+    json_close_object(body);
+}
+
+static struct send_result judge_send(struct http_call *call, UNUSED long status,
+                                     struct json_object *body, UNUSED struct arena *arena)
+{
+    struct send_result result = {
+        .verdict = slack_may_retry(body) ? SEND_RETRY : SEND_REFUSED,
+        .reason = json_get_str(body, "error"),
+        .wait_ms = http_call_retry_after_ms(call),
+        /* Slack does not say whether the channel's limit was met, or the workspace's. */
+        .wait_is_global = true,
+    };
+    if (json_get_bool(body, "ok"))
+        result.verdict = SEND_CONFIRMED;
+    return result;
+}
+
+static uint32_t chat_interval_ms(UNUSED struct str chat)
+{
+    return 1000;
+}
+
+/* A file may be a link to any site, which must not get the token. */
+static void request_file(const struct account *account, const struct attachment *file,
+                         UNUSED struct json_object *location, struct api_request *request)
+{
+    if (!url_is_on(account, file->reference, STR("https://files.slack.com")))
+        return;
+    request->url = arena_copy(&request->arena, file->reference);
+    authorize(account, "botToken", request);
+}
+
+const struct channel slack_channel = {
+    .name = "slack",
+    .api_root = "https://slack.com/api",
+    .token_key = "botToken",
+    .markup = &slack_markup,
+    .start = slack_start,
+    .stop = slack_stop,
+    .take_webhook = slack_take_webhook,
+    /* Slack allows a workspace some hundreds of posts a minute. */
+    .account_interval_ms = 200,
+    .chat_interval_ms = chat_interval_ms,
+    .request_send = request_send,
+    .judge_send = judge_send,
+    .request_file = request_file,
+};
