@@ -26,11 +26,11 @@ export async function startService(t, { handle, connect, tls, socketOptions }) {
     return intercept.answer(response, request, proceed);
   }, tls && { create: (listener) => https.createServer(tls, listener) });
 
-  new WebSocketServer({ server, ...socketOptions }).on('connection', (socket, { url }) => {
+  new WebSocketServer({ server, ...socketOptions }).on('connection', (socket, { url, socket: { remotePort } }) => {
     socket.on('error', (error) => error.code?.startsWith('WS_ERR') && service.violations.push(error.message));
     socket.on('close', (code) => Object.assign(socket, { closeCode: code, closedAt: Date.now() }));
     socket.sendJson = (value) => socket.send(JSON.stringify(value));
-    service.sockets.push(Object.assign(socket, { openedAt: Date.now() }));
+    service.sockets.push(Object.assign(socket, { openedAt: Date.now(), peerPort: remotePort }));
     connect(socket, new URL(url, 'http://mock'));
   });
   t.after(() => service.sockets.forEach((socket) => socket.terminate()));
