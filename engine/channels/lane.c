@@ -152,6 +152,8 @@ static void conclude(struct lane *lane, struct send_result result)
     result.moved_to = arena_copy(&lane->part.arena, result.moved_to);
     if (result.verdict == SEND_REFUSED)
         log_error("reply set aside", LOG_LANE(lane), LOG_STR("reason", result.reason));
+    else if (result.verdict == SEND_MOVED && str_starts_with(lane->to.chat, STR("user:")))
+        log_info("direct chat found", LOG_LANE(lane), LOG_STR("new", result.moved_to));
     else if (result.verdict == SEND_MOVED)
         log_warning("the chat has a new id; change the bindings that name the old one",
                     LOG_LANE(lane), LOG_STR("new", result.moved_to));

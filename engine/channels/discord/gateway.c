@@ -3,6 +3,7 @@
 #include "engine/channels/discord/discord.h"
 
 #include "engine/core/clock.h"
+#include "engine/core/database.h"
 #include "engine/core/log.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/random.h"
@@ -149,6 +150,18 @@ static void on_settled(void *context, UNUSED bool safe)
         save_session(discord);
 }
 
+static void on_committed(UNUSED void *context, UNUSED const struct error *error)
+{
+}
+
+/* A crash before the note is on disk would cost the replay, so its commit is not left for later. */
+static void begin_session(struct discord *discord, struct json_object *ready)
+{
+    discord_session_begin(&discord->session, ready);
+    save_session(discord);
+    database_sync(discord->account->gateway->database, on_committed, NULL);
+}
+
 static void on_dispatch(struct discord *discord, struct json_object *frame)
 {
     struct discord_session *session = &discord->session;
@@ -157,10 +170,8 @@ static void on_dispatch(struct discord *discord, struct json_object *frame)
     uint32_t sequence = (uint32_t)json_get_int(frame, "s", 0);
     bool is_new = sequence > session->received;
 
-    if (str_is(type, "READY")) {
-        discord_session_begin(session, data);
-        save_session(discord);
-    }
+    if (str_is(type, "READY"))
+        begin_session(discord, data);
     if (str_is(type, "READY") || str_is(type, "RESUMED")) {
         discord->resumes = 0;
         websocket_greeted(discord->socket, 0);

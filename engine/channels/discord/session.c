@@ -22,7 +22,6 @@ void discord_session_begin(struct discord_session *session, struct json_object *
     session->resume_url = arena_copy(arena, json_get_str(ready, "resume_gateway_url"));
     session->bot = arena_copy(arena, json_get_str(json_get(ready, "user"), "id"));
     session->received = READY_SEQUENCE;
-    session->saved = 0;
 }
 
 void discord_session_end(struct discord_session *session)
@@ -42,7 +41,7 @@ void discord_session_load(struct discord_session *session, struct account *accou
         json_get_int(note, "owner", -1) != owner_of(account))
         return;
     discord_session_begin(session, note);
-    session->received = session->saved = json_get_int(note, "sequence", READY_SEQUENCE);
+    session->received = json_get_int(note, "sequence", READY_SEQUENCE);
 }
 
 void discord_session_release(struct discord_session *session)
@@ -59,23 +58,24 @@ int64_t discord_session_safe(const struct discord_session *session, const struct
     return safe > READY_SEQUENCE ? safe : READY_SEQUENCE;
 }
 
-void discord_session_save(struct discord_session *session, struct account *account,
+void discord_session_save(const struct discord_session *session, struct account *account,
                           const struct feed *feed)
 {
-    int64_t safe = discord_session_safe(session, feed);
-    if (!session->id.len || safe == session->saved)
+    if (!session->id.len)
         return;
+    AUTO(arena_release) struct arena arena = {0};
     AUTO(buf_release) struct buf note = {0};
     json_open_object(&note, NULL);
     json_put_int(&note, "version", NOTE_VERSION);
     json_put_int(&note, "owner", owner_of(account));
-    json_put_int(&note, "sequence", safe);
+    json_put_int(&note, "sequence", discord_session_safe(session, feed));
     json_put_str(&note, "session_id", session->id);
     json_put_str(&note, "resume_gateway_url", session->resume_url);
     json_open_object(&note, "user");
     json_put_str(&note, "id", session->bot);
     json_close_object(&note);
     json_close_object(&note);
-    account_save(account, buf_str(&note));
-    session->saved = safe;
+    /* Asks the database, since an earlier write may have been lost with its commit. */
+    if (!str_eq(buf_str(&note), account_load(account, &arena)))
+        account_save(account, buf_str(&note));
 }

@@ -11,7 +11,6 @@ struct discord_session {
     struct str resume_url;
     struct str bot;   /* its user id, which stays when the session ends */
     int64_t received; /* the highest sequence number */
-    int64_t saved;
     /* Each session counts from 1, so a position in the feed is this plus a sequence number. */
     int64_t origin;
 };
@@ -28,7 +27,7 @@ void discord_session_end(struct discord_session *session);
 int64_t discord_session_safe(const struct discord_session *session, const struct feed *feed);
 
 /* Does nothing if the note is up to date. */
-void discord_session_save(struct discord_session *session, struct account *account,
+void discord_session_save(const struct discord_session *session, struct account *account,
                           const struct feed *feed);
 
 #endif
