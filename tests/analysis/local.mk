@@ -1,0 +1,6 @@
+include compiler/analysis.mk
+
+ANALYSIS_TESTS = \
+	tests/analysis/diff_property.test.mjs
+TESTS += $(ANALYSIS_TESTS)
+EXTRA_DIST += $(ANALYSIS_TESTS)

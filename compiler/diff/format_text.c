@@ -1,0 +1,44 @@
+/* For a terminal. Like diff(1), it prints nothing if there is no difference. */
+#include "compiler/diff/diff.h"
+#include "compiler/diff/message.h"
+#include "compiler/lint/example.h"
+
+static void add_line(struct buf *out, const char *start, struct str text)
+{
+    buf_add(out, str_from(start));
+    utf8_add_printable(out, text);
+    buf_add_char(out, '\n');
+}
+
+static struct str describe_destination(struct arena *arena, const struct destination *to)
+{
+    struct str by = to->binding.len ? arena_printf(arena, "%s, line %u", to->binding.ptr, to->line)
+                                    : STR("no binding");
+    if (!to->agent.len)
+        return arena_printf(arena, "nobody (%s)", by.ptr);
+    return arena_printf(arena, "%s%s, session %s (%s)", to->agent.ptr,
+                        to->trusted ? ", trusted" : "", to->session.ptr, by.ptr);
+}
+
+void diff_write_text(struct buf *out, const struct diff *diff)
+{
+    VEC_EACH (change, &diff->routes) {
+        AUTO(arena_release) struct arena arena = {0};
+        add_line(out, out->len ? "\nroute " : "route ", message_describe(&arena, &change->facts));
+        add_line(out, "    such as ", example_options(&arena, &change->example, NULL));
+        add_line(out, "  - ", describe_destination(&arena, &change->sides[BEFORE]));
+        add_line(out, "  + ", describe_destination(&arena, &change->sides[AFTER]));
+        if (change->has_more)
+            add_line(out, "    ", STR("other bindings take more of these than are listed"));
+    }
+    VEC_EACH (each, &diff->agents) {
+        const struct agent_change *agent = *each;
+        buf_printf(out, "%sagent ", out->len ? "\n" : "");
+        utf8_add_printable(out, agent->id);
+        buf_printf(out, " (%s)\n", agent_change_status(agent));
+        VEC_EACH (grant, &agent->grants) {
+            buf_printf(out, "  %c %s", grant->gained ? '+' : '-', grant->kind);
+            add_line(out, " ", grant->what);
+        }
+    }
+}

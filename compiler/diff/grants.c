@@ -1,0 +1,165 @@
+#include "compiler/diff/grants.h"
+
+#include "compiler/diff/visit.h"
+#include "stdlib/artifact/layout.h"
+
+PRINTF_LIKE(3)
+static void add(struct grant_reader *reader, const char *kind, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    struct str what = arena_vprintf(reader->arena, format, args);
+    va_end(args);
+    *VEC_PUSH(reader->arena, &reader->grants) = (struct grant){kind, what};
+}
+
+static void add_tools(struct grant_reader *reader, const struct manifest *manifest)
+{
+    AUTO(map_release) struct map only_main = {0};
+    VEC_EACH (tool, &manifest->main_tools)
+        map_put(&only_main, *tool, tool);
+    VEC_EACH (tool, &manifest->tools) {
+        add(reader, "tool", "%s%s", tool->ptr,
+            map_get(&only_main, *tool) ? "" : " (not in the main session)");
+        map_remove(&only_main, *tool);
+    }
+    VEC_EACH (tool, &manifest->main_tools) {
+        if (map_get(&only_main, *tool))
+            add(reader, "tool", "%s (only in the main session)", tool->ptr);
+    }
+    VEC_EACH (tool, &manifest->models.items[0].withheld_tools)
+        add(reader, "restriction", "its model may not use %s", tool->ptr);
+    VEC_EACH (skill, &manifest->skills)
+        add(reader, "script", "%s for %s%s", skill->script.ptr, skill->name.ptr,
+            skill->network ? ", with network" : "");
+    VEC_EACH (server, &manifest->mcp_servers) {
+        add(reader, "MCP server", "%s (%s)", server->name.ptr,
+            str_or(server->command, str_or(server->url.url, STR("at a secret URL"))).ptr);
+        VEC_EACH (filter, &server->filters) {
+            VEC_EACH (pattern, &filter->allow)
+                add(reader, "MCP filter", "%s allows %s", server->name.ptr, pattern->ptr);
+            VEC_EACH (pattern, &filter->deny)
+                add(reader, "MCP filter", "%s denies %s", server->name.ptr, pattern->ptr);
+        }
+    }
+    if (manifest->github.write)
+        add(reader, "right", "to write on GitHub");
+}
+
+static uint32_t find_tool_set(const struct artifact *artifact, const struct access_rule *rule,
+                              struct str sender)
+{
+    return index_find(&artifact->index, rule ? rule->tools : SCOPE_NONE, sender,
+                      artifact->access.tool_sets.count);
+}
+
+/* Of tools.toolsBySender. The agent's own policy for a sender hides the global one. */
+static void add_sender_limits(struct grant_reader *reader, const struct manifest *manifest)
+{
+    const struct artifact *artifact = reader->artifact;
+    const struct access_rule *own =
+        visit_rule(artifact, artifact->access.agent_tools, manifest->id);
+    const struct access_rule *rules[] = {
+        own, visit_rule(artifact, artifact->access.agent_tools, STR(ACCESS_ANY))};
+    size_t count = find_tool_set(artifact, own, STR(ACCESS_ANY)) == INDEX_MISSING ? 2 : 1;
+    for (size_t i = 0; i < count; i++) {
+        VEC_EACH (key, lists_keys(reader->lists, rules[i] ? rules[i]->tools : SCOPE_NONE)) {
+            uint32_t set = find_tool_set(artifact, rules[i], *key);
+            if (set == INDEX_MISSING || (i && find_tool_set(artifact, own, *key) != INDEX_MISSING))
+                continue;
+            struct str sender = str_is(*key, ACCESS_ANY) ? STR("any other sender") : *key;
+            str_consume(&sender, STR(":"));
+            add(reader, "sender policy", "for %.*s", STR_ARG(sender));
+            VEC_EACH (tool, &artifact->access.tool_sets.items[set].withheld) {
+                if (strs_contain(&manifest->tools, *tool) ||
+                    strs_contain(&manifest->main_tools, *tool))
+                    add(reader, "restriction", "%.*s may not use %s", STR_ARG(sender), tool->ptr);
+            }
+        }
+    }
+}
+
+static void add_places(struct grant_reader *reader, const struct manifest *manifest)
+{
+    const struct sandbox *sandbox = &manifest->sandbox;
+    add(reader, "workspace", "%s", manifest->workspace.ptr);
+    VEC_EACH (host, &manifest->web.private_hosts)
+        add(reader, "private host", "%s", host->ptr);
+    if (sandbox->mode != SANDBOX_ALL || sandbox->runtime == RUNTIME_NONE) {
+        bool always = sandbox->mode == SANDBOX_OFF || sandbox->runtime == RUNTIME_NONE;
+        add(reader, "right", "to run unsandboxed%s", always ? "" : " in the main session");
+        if (always)
+            return;
+    }
+    add(reader, "sandbox", "%s", sandbox_runtime_names[sandbox->runtime]);
+    if (sandbox->network)
+        add(reader, "right", "to use the network from its sandbox");
+    if (sandbox->shared.len || sandbox->scope == SANDBOX_SHARED)
+        add(reader, "shared sandbox", "%s", str_or(sandbox->shared, STR("of all agents")).ptr);
+    if (sandbox->workspace_access != WORKSPACE_NONE)
+        add(reader, "mount", "its workspace (%s)",
+            workspace_access_names[sandbox->workspace_access]);
+    VEC_EACH (mount, &sandbox->mounts)
+        add(reader, "mount", "%s at %s (%s)", mount->source.ptr, mount->target.ptr,
+            mount->read_only ? "ro" : "rw");
+}
+
+/* A literal secret is named by its path, which starts as the roster happens to be spelt. */
+static struct str place_in_agent(struct arena *arena, struct str path)
+{
+    struct str skipped;
+    if (str_consume(&path, STR("agents."))) {
+        str_consume(&path, STR("entries."));
+        str_cut(path, '.', &skipped, &path);
+    }
+    AUTO(buf_release) struct buf out = {0};
+    while (path.len) {
+        struct str kept;
+        struct str key;
+        uint64_t position = 0;
+        str_cut(path, '[', &kept, &path);
+        str_cut(path, ']', &key, &path);
+        buf_add(&out, kept);
+        if (key.len && !str_to_uint(key, UINT64_MAX, &position))
+            buf_printf(&out, "[%.*s]", STR_ARG(key));
+    }
+    return arena_copy(arena, buf_str(&out));
+}
+
+static void add_secret(struct grant_reader *reader, struct str name)
+{
+    const struct secret_ref *secret = map_get(&reader->secrets, name);
+    if (!secret)
+        return;
+    struct str ids = strs_join(reader->arena, &secret->ids, STR(" or "));
+    if (secret->source == SECRET_LITERAL)
+        add(reader, "secret", "written at %s", place_in_agent(reader->arena, name).ptr);
+    else if (secret->source == SECRET_ENV)
+        add(reader, "secret", "%s", ids.ptr);
+    else
+        add(reader, "secret", "%s from %s", ids.ptr, str_or(secret->path, STR("the store")).ptr);
+}
+
+void grants_read(struct grant_reader *reader, uint32_t agent)
+{
+    if (!reader->secrets.count) {
+        VEC_EACH (secret, &artifact_settings(reader->artifact)->secrets)
+            map_put(&reader->secrets, secret->name, secret);
+    }
+    memset(&reader->grants, 0, sizeof reader->grants);
+    if (agent == NO_AGENT)
+        return;
+    const struct manifest *manifest = artifact_manifest(reader->artifact, agent, reader->arena);
+    add_tools(reader, manifest);
+    add_sender_limits(reader, manifest);
+    add_places(reader, manifest);
+    VEC_EACH (grant, &manifest->memory.shared) {
+        add(reader, "memory", "%s (read)", grant->name.ptr);
+        if (grant->write)
+            add(reader, "memory", "%s (write)", grant->name.ptr);
+    }
+    VEC_EACH (name, &manifest->secrets)
+        add_secret(reader, *name);
+    add_secret(reader, manifest->github.token);
+    add_secret(reader, manifest->web.search_key);
+}

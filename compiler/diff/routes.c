@@ -1,0 +1,364 @@
+/* A message changes its route when the claim that wins it (see claims.h) changes its outcome, or
+ * when another claim wins it. Then one of the two is missing from the other table, or they have
+ * swapped places. So only such claims are searched, each against the rivals that it can share a
+ * message with, and the real router judges every candidate. */
+#include "compiler/diff/diff.h"
+#include "compiler/diff/message.h"
+#include "stdlib/artifact/ids.h"
+#include "stdlib/artifact/layout.h"
+#include "stdlib/prelude/channels.h"
+
+#include <ctype.h>
+
+/* Each removed room could be in any server, so listing every pair would take quadratic space. */
+enum { RIVALS_LISTED = 5 };
+
+struct comparison {
+    struct diff *diff;
+    struct arena arena;
+    struct strs channels;
+    struct unnamed unnamed;
+    struct claims claims[SIDE_COUNT]; /* for one kind of peer at a time */
+    struct map listed;                /* to the positions of changes, by their facts */
+};
+
+/* The search for what becomes of one claim's messages in the other table. */
+struct search {
+    struct comparison *comparison;
+    const struct claim *claim;
+    enum side side;     /* of the claim */
+    bool is_link;       /* it only names a peer whose identity link changes */
+    uint32_t least_row; /* the other table's winner for its least message */
+    bool least_changes;
+    uint32_t found;
+    uint32_t first; /* the position of the first change */
+};
+
+static enum side other_side(enum side side)
+{
+    return side == BEFORE ? AFTER : BEFORE;
+}
+
+static struct destination destination_of(const struct artifact *artifact, const struct route *route)
+{
+    bool is_owned = route->agent != NO_AGENT;
+    return (struct destination){
+        .agent = is_owned ? artifact_agent_id(artifact, route->agent) : STR(""),
+        .session = {route->session_key, route->session_key_len},
+        .binding = route->binding,
+        .line = route->line,
+        .trusted = is_owned && route->trusted,
+    };
+}
+
+static bool route_both(const struct diff *diff, const struct route_input *message,
+                       struct route routes[static SIDE_COUNT], struct route_change *change)
+{
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        route_find(diff->artifacts[side], message, &routes[side]);
+        change->sides[side] = destination_of(diff->artifacts[side], &routes[side]);
+    }
+    change->example = *message;
+    return !str_eq(change->sides[BEFORE].session, change->sides[AFTER].session) ||
+           change->sides[BEFORE].trusted != change->sides[AFTER].trusted;
+}
+
+/* An example reads best without a made-up account. */
+static void prefer_default_account(const struct diff *diff, struct route_change *change,
+                                   const struct route routes[static SIDE_COUNT],
+                                   struct route room[static SIDE_COUNT])
+{
+    struct route_change plain = *change;
+    struct route_input message = change->example;
+    message.account = STR("");
+    if (!change->facts.account.len && route_both(diff, &message, room, &plain) &&
+        room[BEFORE].row == routes[BEFORE].row && room[AFTER].row == routes[AFTER].row)
+        *change = plain;
+}
+
+/* Moves a message's roles off the stack. */
+static void keep_roles(struct diff *diff, struct route_input *message)
+{
+    struct str *kept = ARENA_ARRAY(&diff->arena, struct str, message->roles.count);
+    for (uint32_t i = 0; i < message->roles.count; i++)
+        kept[i] = message->roles.items[i];
+    message->roles = (struct strs){kept, message->roles.count, message->roles.count};
+}
+
+/* Changes that differ only in their kind of chat, between the same two bindings, become one. */
+static uint32_t list_change(struct comparison *comparison, struct route_change change,
+                            const struct route routes[static SIDE_COUNT])
+{
+    struct diff *diff = comparison->diff;
+    enum peer_kind kind = change.facts.peer.kind;
+    struct route_input kindless = change.facts;
+    kindless.peer.kind = PEER_CHANNEL;
+    AUTO(buf_release) struct buf key = {0};
+    buf_printf(&key, "%u %u ", routes[BEFORE].row, routes[AFTER].row);
+    message_put_json(&key, NULL, &kindless);
+    const uint32_t *known = map_get(&comparison->listed, buf_str(&key));
+    if (known) {
+        struct peer *peer = &diff->routes.items[*known].facts.peer;
+        if (peer->kind != kind && kind != PEER_NONE)
+            peer->kind = PEER_NONE;
+        return *known;
+    }
+
+    struct route room[SIDE_COUNT];
+    prefer_default_account(diff, &change, routes, room);
+    keep_roles(diff, &change.facts);
+    change.example.roles = change.facts.roles;
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        change.sides[side].session = arena_copy(&diff->arena, change.sides[side].session);
+    if (str_eq(change.facts.channel, comparison->unnamed.channel))
+        change.facts.channel = STR("");
+
+    uint32_t *position = ARENA_NEW(&comparison->arena, uint32_t);
+    *position = diff->routes.count;
+    *VEC_PUSH(&diff->arena, &diff->routes) = change;
+    map_put(&comparison->listed, arena_copy(&comparison->arena, buf_str(&key)), position);
+    return *position;
+}
+
+/* Tries the least message of the claim and, if there is one, a rival. */
+static bool try_message(struct search *search, const struct claim *rival, bool as_parent)
+{
+    struct comparison *comparison = search->comparison;
+    const struct claims *claims = &comparison->claims[search->side];
+    struct str roles[2];
+    struct route_change change = {.facts =
+                                      claims_blank_message(claims, search->claim->channel, roles)};
+    claim_apply(search->claim, &change.facts, false);
+    if (rival)
+        claim_apply(rival, &change.facts, as_parent);
+    if (change.facts.roles.count == 2 && str_compare(roles[0], roles[1]) > 0) {
+        struct str first = roles[0];
+        roles[0] = roles[1];
+        roles[1] = first;
+    }
+
+    struct route routes[SIDE_COUNT];
+    struct route_input message = claims_complete(claims, change.facts);
+    bool differs = route_both(comparison->diff, &message, routes, &change);
+    const struct route *theirs = &routes[other_side(search->side)];
+    if (!rival)
+        search->least_row = theirs->row;
+    if (!differs || (rival && theirs->row != rival->row))
+        return false;
+    if (search->is_link ? !str_eq(change.sides[BEFORE].agent, change.sides[AFTER].agent)
+                        : routes[search->side].row != search->claim->row)
+        return false;
+    if (search->found++ > RIVALS_LISTED)
+        comparison->diff->routes.items[search->first].has_more = true;
+    else if (search->found == 1)
+        search->first = list_change(comparison, change, routes);
+    else
+        list_change(comparison, change, routes);
+    return true;
+}
+
+static bool is_done(const struct search *search, bool unusual)
+{
+    return (unusual && search->least_changes) || search->found > RIVALS_LISTED + 1;
+}
+
+/* Whether the rivals with this outcome can add nothing to what the least message showed. */
+static bool adds_nothing(const struct search *search, struct outcome theirs)
+{
+    if (search->is_link)
+        return !theirs.scope;
+    const struct claims *claims = &search->comparison->claims[other_side(search->side)];
+    const struct artifact *artifact = search->comparison->diff->artifacts[search->side];
+    struct outcome own = search->claim->outcome;
+    if (own.agent != NO_AGENT) {
+        own.agent = artifact_find_agent(claims->artifact, artifact_agent_id(artifact, own.agent));
+        own.scope =
+            own.agent == NO_AGENT ? UINT32_MAX : own.scope; /* it is gone: nothing equals it */
+    }
+    return outcome_eq(theirs, own) || outcome_eq(theirs, claims_outcome(claims, search->least_row));
+}
+
+static void try_group(struct search *search, const struct rival_group *group, bool unusual,
+                      bool as_parent)
+{
+    const struct claim *claim = search->claim;
+    bool is_direct = search->comparison->claims[BEFORE].kind == PEER_DIRECT;
+    VEC_EACH (each, &group->claims) {
+        const struct claim *rival = *each;
+        if (is_done(search, unusual) || (!as_parent && rival->row >= search->least_row))
+            return;
+        if (claim->twin && (!rival->twin || rival->twin->position < claim->position))
+            continue;
+        if (as_parent || search->is_link || unusual == (is_direct && rival->facts[FACT_GUILD].len))
+            try_message(search, rival, as_parent);
+    }
+}
+
+/* A rival of a stronger tier is left to its own search, as is a new one beside a kept claim. */
+static void try_rivals(struct search *search, bool unusual, bool as_parent)
+{
+    const struct claim *claim = search->claim;
+    struct claims *theirs = &search->comparison->claims[other_side(search->side)];
+    if (is_done(search, unusual))
+        return;
+    const struct rival_sets *sets = claims_rivals(theirs, claim, as_parent ? ~PLACE_FACTS : ~0U);
+    VEC_EACH (each, sets) {
+        const struct rivals *set = *each;
+        bool own_tier_only = claim->twin || as_parent;
+        if (set->tier < claim->tier || (own_tier_only && set->tier != claim->tier) ||
+            (claim->twin && set->last_twin <= claim->position))
+            continue;
+        VEC_EACH (group, &set->groups) {
+            const struct claim *first = (*group)->claims.items[0];
+            if (is_done(search, unusual) || (!as_parent && first->row >= search->least_row))
+                break;
+            if (!adds_nothing(search, first->outcome))
+                try_group(search, *group, unusual, as_parent);
+        }
+    }
+}
+
+/* Unusual messages, a direct one in a server or a thread that is bound by its own id, are listed
+ * only if the least message does not stand for them. */
+static void search_claim(struct search search)
+{
+    const struct claim *claim = search.claim;
+    search.least_changes = try_message(&search, NULL, false);
+    if (claim->twin && !claim->reordered)
+        return;
+    if (!search.is_link)
+        try_rivals(&search, false, false);
+    if (search.comparison->claims[BEFORE].kind == PEER_DIRECT)
+        try_rivals(&search, true, false);
+    if (!claim->twin && claim->facts[FACT_PEER].len)
+        try_rivals(&search, true, true);
+}
+
+static struct str link_name(const struct artifact *artifact, struct str id, struct str qualified)
+{
+    uint32_t count = artifact->links.count;
+    size_t link = size_min(index_find(&artifact->index, SCOPE_LINKS, id, count),
+                           index_find(&artifact->index, SCOPE_LINKS, qualified, count));
+    return link == INDEX_MISSING ? id : artifact_text(artifact, artifact->links.items[link]);
+}
+
+static void search_link(struct comparison *comparison, struct str channel, struct str id)
+{
+    struct diff *diff = comparison->diff;
+    struct error error;
+    struct str qualified =
+        arena_printf(&comparison->arena, "%.*s:%.*s", STR_ARG(channel), STR_ARG(id));
+    if (!id.len || !route_input_check(&(struct route_input){channel, .peer.id = id}, &error) ||
+        str_eq(link_name(diff->artifacts[BEFORE], id, qualified),
+               link_name(diff->artifacts[AFTER], id, qualified)))
+        return;
+    char *spelt = memcpy(arena_alloc(&diff->arena, id.len + 1, 1), id.ptr, id.len);
+    for (size_t i = 0; i < id.len && channel_profile_of(channel)->upper_case_ids; i++)
+        spelt[i] = (char)toupper((unsigned char)spelt[i]);
+    struct claim link = {
+        .channel = channel, .facts[FACT_PEER] = {spelt, id.len}, .asked = FACT_BIT(FACT_PEER)};
+    search_claim((struct search){comparison, &link, BEFORE, .is_link = true});
+}
+
+/* An entry of a link is "channel:id", or an id on any channel. */
+static bool split_link(struct str entry, struct str *channel, struct str *id)
+{
+    return str_cut(entry, ':', channel, id) && id_is_slug(*channel);
+}
+
+static void search_links(struct comparison *comparison, enum side side)
+{
+    VEC_EACH (entry, lists_keys(&comparison->diff->lists[side], SCOPE_LINKS)) {
+        struct str channel;
+        struct str id;
+        if (split_link(*entry, &channel, &id)) {
+            search_link(comparison, channel, id);
+            continue;
+        }
+        VEC_EACH (each, &comparison->channels)
+            search_link(comparison, *each, *entry);
+    }
+}
+
+/* A direct chat has no server, and so no roles. */
+static void note_bound(struct diff *diff, const struct claims *claims, const struct claim *claim)
+{
+    unsigned of_servers = FACT_BIT(FACT_GUILD) | FACT_BIT(FACT_ROLE);
+    if (claims->kind == PEER_NONE || (claims->kind == PEER_DIRECT && claim->asked & of_servers))
+        return;
+    struct str roles[2];
+    struct route_input place = claims_blank_message(claims, claim->channel, roles);
+    claim_apply(claim, &place, false);
+    keep_roles(diff, &place);
+    *VEC_PUSH(&diff->arena, &diff->bound) = place;
+}
+
+static void compare_kind(struct comparison *comparison, enum peer_kind kind)
+{
+    struct claims *claims = comparison->claims;
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        claims[side] =
+            (struct claims){comparison->diff->artifacts[side], &comparison->unnamed, .kind = kind};
+        claims_collect(&claims[side], &comparison->diff->rows[side], &comparison->channels);
+    }
+    claims_pair(&claims[BEFORE], &claims[AFTER]);
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        VEC_EACH (claim, &claims[side].all) {
+            if (side == BEFORE || !(*claim)->twin)
+                note_bound(comparison->diff, &claims[side], *claim);
+            if (side == BEFORE || !(*claim)->twin || (*claim)->reordered)
+                search_claim((struct search){comparison, *claim, .side = side});
+        }
+        if (kind == PEER_DIRECT)
+            search_links(comparison, side);
+    }
+    claims_release(&claims[BEFORE]);
+    claims_release(&claims[AFTER]);
+}
+
+static void note_channel(struct comparison *comparison, struct map *channels, struct str channel)
+{
+    if (!map_get(channels, channel))
+        strs_push(&comparison->arena, &comparison->channels, channel);
+    map_put(channels, channel, comparison);
+}
+
+static void read_tables(struct comparison *comparison)
+{
+    struct diff *diff = comparison->diff;
+    AUTO(map_release) struct map channels = {0};
+    AUTO(map_release) struct map names = {0};
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        VEC_EACH (row, &diff->rows[side]) {
+            note_channel(comparison, &channels, row->match.channel);
+            map_put(&names, row->match.account, comparison);
+            VEC_EACH (place, &row->match.places)
+                map_put(&names, *place, comparison);
+        }
+        VEC_EACH (entry, lists_keys(&comparison->diff->lists[side], SCOPE_LINKS)) {
+            struct str channel;
+            struct str id;
+            bool is_qualified = split_link(*entry, &channel, &id);
+            if (is_qualified)
+                note_channel(comparison, &channels, channel);
+            map_put(&names, is_qualified ? id : *entry, comparison);
+        }
+    }
+    comparison->unnamed = (struct unnamed){
+        .channel = message_unused_name(&diff->arena, &channels, "other"),
+        .account = message_unused_name(&diff->arena, &names, "other"),
+        .peer = message_unused_name(&diff->arena, &names, "1234"),
+    };
+    strs_push(&comparison->arena, &comparison->channels, comparison->unnamed.channel);
+}
+
+void diff_routes(struct diff *diff)
+{
+    struct comparison comparison = {.diff = diff};
+    read_tables(&comparison);
+    compare_kind(&comparison, PEER_DIRECT);
+    compare_kind(&comparison, PEER_GROUP);
+    compare_kind(&comparison, PEER_NONE);
+    map_release(&comparison.listed);
+    arena_release(&comparison.arena);
+}
