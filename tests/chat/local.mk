@@ -1,6 +1,7 @@
 CHAT_TESTS = \
 	tests/chat/both.test.mjs \
 	tests/chat/discord.test.mjs \
+	tests/chat/docs.test.mjs \
 	tests/chat/mocks.test.mjs \
 	tests/chat/slack.test.mjs \
 	tests/chat/websocket.test.mjs
