@@ -24,7 +24,7 @@ static void add_hubs(struct buf *out, const struct graph *graph)
     VEC_EACH (hub, &graph->channels) {
         buf_printf(out,
                    "  c%u [color=\"%s\", fillcolor=\"%s\", fontcolor=white, fontsize=14, label=<",
-                   (*hub)->number, graph_color(*hub), graph_color(*hub));
+                   (*hub)->number, (*hub)->color, (*hub)->color);
         add_text(out, (*hub)->name);
         buf_add(out, STR(">];\n"));
     }
@@ -39,7 +39,7 @@ static void add_hubs(struct buf *out, const struct graph *graph)
 static void add_entry(struct buf *out, const struct graph_entry *entry, uint32_t agent,
                       uint32_t number)
 {
-    const char *color = graph_color(entry->channel);
+    const char *color = entry->channel->color;
     const char *style = entry->is_unused ? "dashed" : "solid";
     buf_printf(out, "  b%u_%u [style=%s, color=\"%s\", label=<", agent, number, style, color);
     add_lines(out, &entry->matches);

@@ -7,6 +7,10 @@
 
 enum { MATCHES_SHOWN = 4, MATCH_CHARS = 60, LINE_BYTES = 48 };
 
+/* Channels take these from the start, and memories from the end. */
+static const char *const colors[] = {"#2563eb", "#0f8a6c", "#c2570c", "#9333ea", "#be185d",
+                                     "#0e7490", "#5b7f0d", "#8a5a2b", "#475569"};
+
 /* Who gets in by a binding. */
 struct audience {
     unsigned kinds; /* a bit for each enum sender_kind */
@@ -28,7 +32,9 @@ static const struct graph_hub *hub_named(struct builder *builder, struct graph_h
     struct graph_hub *hub = map_get(known, name);
     if (!hub) {
         hub = ARENA_NEW(builder->arena, struct graph_hub);
-        *hub = (struct graph_hub){arena_copy(builder->arena, name), hubs->count};
+        size_t turn = hubs->count % COUNT_OF(colors);
+        const char *color = colors[known == &builder->channels ? turn : COUNT_OF(colors) - 1 - turn];
+        *hub = (struct graph_hub){arena_copy(builder->arena, name), hubs->count, color};
         map_put(known, hub->name, hub);
         *VEC_PUSH(builder->arena, hubs) = hub;
     }
@@ -218,13 +224,6 @@ const struct graph *graph_build(struct arena *arena, const struct program *progr
     map_release(&builder.memories);
     map_release(&builder.entries);
     return graph;
-}
-
-const char *graph_color(const struct graph_hub *hub)
-{
-    static const char *const colors[] = {"#2563eb", "#0f8a6c", "#c2570c", "#9333ea",
-                                         "#be185d", "#0e7490", "#5b7f0d", "#8a5a2b"};
-    return colors[hub->number % COUNT_OF(colors)];
 }
 
 struct strs graph_agent_lines(struct arena *arena, const struct graph_agent *agent)

@@ -10,6 +10,7 @@
 struct graph_hub {
     struct str name;
     uint32_t number;
+    const char *color; /* "#rrggbb" */
 };
 
 struct graph_hubs {
@@ -50,9 +51,6 @@ struct graph {
 
 /* Borrows from the program. */
 const struct graph *graph_build(struct arena *arena, const struct program *program);
-
-/* A colour, as "#rrggbb", that stays apart from those of the neighbouring hubs. */
-const char *graph_color(const struct graph_hub *hub);
 
 /* The lines of a box after its title, for formats that do not wrap text. */
 struct strs graph_agent_lines(struct arena *arena, const struct graph_agent *agent);

@@ -13,7 +13,7 @@ static void open_lane(struct buf *out, const char *classes, const struct graph_h
 {
     buf_printf(out, "<div class=\"%s%s\" style=\"--lane:%zu;--color:%s\">", classes,
                hub->number < LANES_MAX ? "" : " laneless", size_min(hub->number, LANES_MAX),
-               graph_color(hub));
+               hub->color);
 }
 
 static void add_hubs(struct buf *out, const struct graph_hubs *hubs, const char *side)

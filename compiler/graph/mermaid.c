@@ -35,7 +35,7 @@ static void add_hubs(struct buf *out, const struct graph *graph)
         buf_printf(out, "  c%u([\"", (*hub)->number);
         add_text(out, (*hub)->name);
         buf_printf(out, "\"])\n  style c%u fill:%s,stroke:none,color:#fff\n", (*hub)->number,
-                   graph_color(*hub));
+                   (*hub)->color);
     }
     VEC_EACH (hub, &graph->memories) {
         buf_printf(out, "  m%u[(\"", (*hub)->number);

@@ -1,4 +1,5 @@
 include compiler/analysis.mk
+include packaging/local.mk
 
 ANALYSIS_TESTS = \
 	tests/analysis/diff_property.test.mjs
