@@ -52,6 +52,16 @@ test("a thread has its channel's tool policy (R3)", async (t) => {
   assert.deepEqual(provider.requests.map(({ tools }) => tools.includes('message')), [true, false]);
 });
 
+test("a thread that is deleted before it is looked up does not escape its channel's policy (R3)", async (t) => {
+  const { engine, mock, provider } = await start(t);
+  const { id } = mock.addThread(SUPPORT);
+  ask(mock, id, 'gone');
+  mock.channels.delete(id);
+  assert.match((await engine.waitForLog('message dropped')).reason, /deleted/);
+  mock.say({ text: 'next' });
+  assert.deepEqual([await posted(mock, 1), provider.requests.length], [['re: next'], 1]);
+});
+
 test('the two-bots example routes by channel name, through threads, renames and a restart', async (t) => {
   const example = JSON.parse(occ(['parse', `${sourceDir}/examples/two-bots/openclaw.json`]).stdout);
   Object.values(example.agents).forEach((agent) => Object.assign(agent, { model: 'oa/one' }));
@@ -63,7 +73,8 @@ test('the two-bots example routes by channel name, through threads, renames and 
     const count = mock.posts.length;
     ask(mock, channel, 'hello');
     await posted(mock, count + 1);
-    return `${agentsOf(engine).at(-1)} by ${engine.logged('message routed').at(-1).matchedBy === 'default' ? 'default' : 'name'}`;
+    const { agent, matchedBy } = engine.logged('message routed').at(-1);
+    return `${agent} by ${matchedBy === 'default' ? 'default' : 'name'}`;
   };
   assert.equal(await agentIn(SUPPORT), 'helpdesk by name');
   assert.equal(await agentIn(INTERNAL), 'teammate by name');

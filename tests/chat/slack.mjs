@@ -102,7 +102,9 @@ class Slack {
       type: 'events_api', envelope_id: id, payload: delivery.payload, accepts_response_payload: false,
       retry_attempt: delivery.tries, retry_reason: delivery.tries++ ? 'timeout' : '',
     });
-    const retry = () => this.unacknowledged.has(delivery) && isOpen(socket) && this.#deliver(delivery, socket, retries - 1);
+    const retry = () => {
+      if (this.unacknowledged.has(delivery) && isOpen(socket)) this.#deliver(delivery, socket, retries - 1);
+    };
     if (retries) setTimeout(retry, this.retryMs).unref();
   }
 
@@ -143,7 +145,7 @@ class Slack {
     }
     switch (name) {
     case 'auth.test':
-      return answer({ url: `https://${this.name}.slack.com/`, team: 'Our Team', team_id: TEAM, user_id: BOT, bot_id: BOT_ID });
+      return answer({ url: `https://${this.name}.slack.com/`, team_id: TEAM, user_id: BOT, bot_id: BOT_ID });
     case 'apps.connections.open':
       if (method !== 'POST') return answer({ error: 'insecure_request' });
       this.#tickets.add(`ticket-${++this.#count}`);
@@ -178,7 +180,7 @@ class Slack {
 }
 
 /**
- * Options: name (the subdomain, and part of the tokens), limits (false turns the rate limits off), retryMs, pingMs, tls.
+ * Options: name (of the subdomain and the tokens), limits (false turns the rate limits off), retryMs, pingMs, tls.
  * The result is a Slack with the members of startService(), and config, the value for channels.slack.
  */
 export async function startSlack(t, options = {}) {

@@ -85,6 +85,14 @@ test('a name is fetched once, and follows a rename', async (t) => {
   assert.deepEqual([agentsOf(engine), mock.requested(/conversations/).length], [['main', 'room'], 1]);
 });
 
+test('a channel whose name is refused is still answered, and the log says why', async (t) => {
+  const { engine, mock } = await start(t);
+  mock.intercept(/conversations/, (response) => sendJson(response, 200, { ok: false, error: 'missing_scope' }));
+  ask(mock, SUPPORT, 'nameless');
+  assert.deepEqual(await posted(mock, 1), ['re: nameless']);
+  assert.equal((await engine.waitForLog('lookup refused')).reason, 'missing_scope');
+});
+
 test('message and app_mention give one turn, in either order, alone or again (P7)', async (t) => {
   const { mock, provider } = await start(t);
   const orders = ['ma', 'am', 'm', 'a', 'mama'];
@@ -217,7 +225,9 @@ test("it works with a third party's Web API", async (t) => {
     limits: QUICK, script: () => '**An** answer',
   });
   await engine.waitForLog('account up');
-  const event = { type: 'app_mention', user: USER, channel, ts: '1800000000.000001', thread_ts: ts, text: `<@${bot}> hi` };
+  const event = {
+    type: 'app_mention', user: USER, channel, ts: '1800000000.000001', thread_ts: ts, text: `<@${bot}> hi`,
+  };
   await deliver(engine, { type: 'event_callback', team_id: team, event });
   const reply = await until(async () => (await call('conversations.replies', { channel, ts })).messages[1]);
   assert.deepEqual([reply.text, agentsOf(engine)], ['*An* answer', ['room']]);

@@ -42,7 +42,8 @@ export async function posted(mock, count) {
 
 export function command(engine, ...words) {
   const options = { encoding: 'utf8', env: cleanEnv(engine.dir) };
-  const { status, stdout, stderr } = spawnSync(enginePath, [...words, '--state-dir', engine.stateDir, '--json'], options);
+  const args = [...words, '--state-dir', engine.stateDir, '--json'];
+  const { status, stdout, stderr } = spawnSync(enginePath, args, options);
   assert.equal(status, 0, stderr);
   return JSON.parse(stdout);
 }

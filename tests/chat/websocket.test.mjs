@@ -11,12 +11,14 @@ import { startSlack } from './slack.mjs';
 import { posted, startOn } from './start.mjs';
 
 const start = (t, options) => startOn('slack', t, options);
-const offer = (url) => (mock) => mock.intercept(/connections\.open/, (response) => sendJson(response, 200, { ok: true, url }));
+const offer = (url) => (mock) => (
+  mock.intercept(/connections\.open/, (response) => sendJson(response, 200, { ok: true, url })));
 
 function certificate(name) {
   const dir = scratch();
   execFileSync('openssl', ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes',
-    '-keyout', 'key', '-out', 'cert', '-subj', '/CN=test', '-addext', `subjectAltName=${name}`], { cwd: dir, stdio: 'ignore' });
+    '-keyout', 'key', '-out', 'cert', '-subj', '/CN=test', '-addext', `subjectAltName=${name}`],
+  { cwd: dir, stdio: 'ignore' });
   return { file: `${dir}/cert`, key: fs.readFileSync(`${dir}/key`), cert: fs.readFileSync(`${dir}/cert`) };
 }
 
@@ -58,7 +60,9 @@ for (const [what, answer, cause] of [
 ]) {
   test(`a handshake that is answered with ${what} fails`, async (t) => {
     const { server, port } = await serve(t, () => {});
-    server.on('upgrade', (request, socket) => socket.on('error', () => {}).on('end', socket.destroy).resume().write(answer));
+    server.on('upgrade', (request, socket) => {
+      socket.on('error', () => {}).on('end', socket.destroy).resume().write(answer);
+    });
     assert.match(await refusalOf(t, `ws://127.0.0.1:${port}`, { limits: { channel_timeout_ms: 1000 } }), cause);
   });
 }
@@ -67,7 +71,10 @@ test('an address of another kind is refused', async (t) => {
   assert.match(await refusalOf(t, 'ftp://127.0.0.1/'), /not that of a WebSocket/);
 });
 
-for (const [what, bytes] of [['over the cap', Buffer.alloc(17 << 20, ' ')], ['that is not UTF-8', Buffer.from([0xff])]]) {
+for (const [what, bytes] of [
+  ['over the cap', Buffer.alloc(17 << 20, ' ')],
+  ['that is not UTF-8', Buffer.from([0xff])],
+]) {
   test(`a message ${what} ends the socket, and the next one works`, async (t) => {
     const { engine, mock } = await start(t);
     mock.socket.send(bytes, { binary: false });
@@ -96,7 +103,9 @@ test("a socket goes through the account's proxy", async (t) => {
       client.on('error', () => upstream.destroy()).pipe(upstream).on('error', () => client.destroy()).pipe(client);
     });
   });
-  const { mock } = await startOn('discord', t, { options: { tls }, channel: { proxy: proxy.url }, env: { SSL_CERT_FILE: tls.file } });
+  const { mock } = await startOn('discord', t, {
+    options: { tls }, channel: { proxy: proxy.url }, env: { SSL_CERT_FILE: tls.file },
+  });
   mock.say({ text: 'tunnelled' });
   assert.deepEqual(await posted(mock, 1), ['re: tunnelled']);
   assert.ok(tunnels.has(mock.socket.peerPort));

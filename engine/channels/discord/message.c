@@ -2,6 +2,7 @@
 #include "engine/channels/discord/discord.h"
 
 #include "engine/channels/events/address.h"
+#include "engine/core/log.h"
 #include "stdlib/base/unicode.h"
 
 /* The other types are notices, such as of a pin. */
@@ -21,27 +22,37 @@ static void read_sender(struct json_object *source, struct arena *arena, struct 
         strs_push(arena, &message->where.roles, json_str(json_at(roles, i)));
 }
 
+/* A channel that is deleted or hidden takes no reply, and may be a thread whose parent's policy
+ * would be passed over. */
+static enum feed_reading drop_unplaced(const struct account *account, const struct inbound *message)
+{
+    log_warning("message dropped", LOG_TEXT("channel", account->channel->name),
+                LOG_STR("account", account->settings.id), LOG_STR("peer", message->reply_to.chat),
+                LOG_STR("sender", message->sender.id), LOG_STR("id", message->id),
+                LOG_TEXT("reason", "its channel is deleted, or hidden from the bot"));
+    return FEED_NOTHING;
+}
+
 /* A thread's own name is left out: anyone can choose it, and it could match a channel's binding. */
-static bool read_place(struct discord *discord, struct json_object *source, struct arena *arena,
-                       struct inbound *message)
+static enum feed_reading read_place(struct discord *discord, struct json_object *source,
+                                    struct arena *arena, struct inbound *message)
 {
     struct route_input *where = &message->where;
-    struct str chat = message->reply_to.chat;
     where->guild_id = json_get_str(source, "guild_id");
     if (!where->guild_id.len) {
         where->peer = (struct peer){PEER_DIRECT, .id = message->sender.id};
-        return true;
+        return FEED_MESSAGE;
     }
     struct listing channel;
     struct listing parent;
-    if (!directory_find(discord->channels, chat, arena, &channel))
-        return false;
-    where->peer = (struct peer){PEER_CHANNEL, chat, channel.name};
+    if (!directory_find(discord->channels, message->reply_to.chat, arena, &channel))
+        return FEED_NOT_YET;
+    where->peer = (struct peer){PEER_CHANNEL, message->reply_to.chat, channel.name};
     if (!channel.parent.len)
-        return true;
+        return channel.name.len ? FEED_MESSAGE : drop_unplaced(discord->account, message);
     bool known = directory_find(discord->channels, channel.parent, arena, &parent);
     where->parent = (struct peer){PEER_CHANNEL, channel.parent, parent.name};
-    return known;
+    return known ? FEED_MESSAGE : FEED_NOT_YET;
 }
 
 static bool names_bot(const struct discord *discord, struct json_object *source,
@@ -113,10 +124,12 @@ enum feed_reading discord_read_message(struct account *account, struct json_obje
         (!unicode_trim(text).len && !message->attachments.count))
         return FEED_NOTHING;
 
+    enum feed_reading reading = read_place(discord, event, arena, message);
+    if (reading != FEED_MESSAGE)
+        return reading;
     struct listing own_role = {0};
-    if (!read_place(discord, event, arena, message) ||
-        (json_count(json_get(event, "mention_roles")) &&
-         !directory_find(discord->own_roles, message->where.guild_id, arena, &own_role)))
+    if (json_count(json_get(event, "mention_roles")) &&
+        !directory_find(discord->own_roles, message->where.guild_id, arena, &own_role))
         return FEED_NOT_YET;
     message->sender.mentioned = names_bot(discord, event, own_role.name);
     message->text = without_mentions(text, discord->session.bot, own_role.name, arena);

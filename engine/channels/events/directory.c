@@ -104,7 +104,7 @@ static void on_answer(void *context, struct http_call *call, const struct http_r
     if (lookup.verdict == LOOKUP_FOUND) {
         set_listing(entry, lookup.listing, directory->source->fresh_ms);
     } else if (lookup.verdict == LOOKUP_REFUSED) {
-        warn(entry, "lookup refused; its messages are routed by id alone", lookup.reason);
+        warn(entry, "lookup refused", lookup.reason);
         set_listing(entry, (struct listing){0}, REFUSAL_FRESH_MS);
     } else {
         postpone(entry, &lookup);

@@ -42,8 +42,7 @@ static bool is_said(struct json_object *event)
 {
     struct str type = json_get_str(event, "type");
     struct str subtype = json_get_str(event, "subtype");
-    return (str_is(type, "message") ||
-            str_is(type, "app_mention")) &&
+    return (str_is(type, "message") || str_is(type, "app_mention")) &&
            (!subtype.len || str_is(subtype, "file_share") || str_is(subtype, "thread_broadcast") ||
             str_is(subtype, "me_message") || str_is(subtype, "bot_message"));
 }
