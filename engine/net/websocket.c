@@ -1,10 +1,9 @@
 #include "engine/net/websocket.h"
 
-#include "stdlib/base/buf.h"
+#include "engine/core/base64.h"
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
 
-#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdlib.h>
 #include <wslay/wslay.h>
@@ -248,8 +247,9 @@ static void on_deadline(void *context)
 
 static struct str base64(struct arena *arena, const unsigned char *bytes, size_t count)
 {
-    char *text = arena_alloc(arena, 2 * count + 1, 1);
-    return (struct str){text, (size_t)EVP_EncodeBlock((unsigned char *)text, bytes, (int)count)};
+    AUTO(buf_release) struct buf text = {0};
+    base64_encode(&text, (struct str){(const char *)bytes, count});
+    return arena_copy(arena, buf_str(&text));
 }
 
 /* Empty if the URL lacks it. */
