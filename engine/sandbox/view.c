@@ -63,6 +63,17 @@ static void add_if_sound(const struct layout *layout, struct arena *arena, struc
         *VEC_PUSH(arena, &view->places) = (struct mount){source, target, true};
 }
 
+void view_add_skills(const struct launch *launch, struct caller caller, struct arena *arena,
+                     struct view *view)
+{
+    const struct layout *layout = &launch->layout;
+    for (uint32_t i = 0; i < layout->skill_folders.count; i++) {
+        struct str name = view_skill_folder(launch, caller, i, arena);
+        if (!path_within(name, view->folder))
+            add_if_sound(layout, arena, view, layout->skill_folders.items[i], name);
+    }
+}
+
 static struct str own_folder(const struct launch *launch, struct caller caller,
                              enum workspace_access access, struct arena *arena)
 {
@@ -102,11 +113,8 @@ bool view_build(const struct launch *launch, struct caller caller, struct arena 
     if (!caller.trusted && access != WORKSPACE_NONE)
         add_if_sound(layout, arena, view, path_join(arena, layout->workspace, STR(KNOWLEDGE)),
                      path_join(arena, view->folder, STR(KNOWLEDGE)));
-    for (uint32_t i = 0; i < layout->skill_folders.count; i++) {
-        struct str name = view_skill_folder(launch, caller, i, arena);
-        if (!path_within(name, view->folder))
-            add_if_sound(layout, arena, view, layout->skill_folders.items[i], name);
-    }
+    if (caller.trusted)
+        view_add_skills(launch, caller, arena, view);
     if (on_host)
         return true;
     if (layout->shared.len)

@@ -24,6 +24,10 @@ enum sandbox_runtime view_runtime(const struct manifest *manifest, struct caller
 MUST_USE bool view_build(const struct launch *launch, struct caller caller, struct arena *arena,
                          struct view *view, struct error *error);
 
+/* A guest's view lacks the SKILL.md folders, since keys are often kept beside a skill. */
+void view_add_skills(const struct launch *launch, struct caller caller, struct arena *arena,
+                     struct view *view);
+
 /* The name of layout.skill_folders[index] in this caller's view. */
 struct str view_skill_folder(const struct launch *launch, struct caller caller, uint32_t index,
                              struct arena *arena);

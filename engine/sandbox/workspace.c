@@ -26,6 +26,7 @@ struct workspace {
     struct arena *arena;
     const struct guards *guards;
     struct view view;
+    size_t open_places; /* in those after them, only Markdown files may be read */
 };
 
 struct location {
@@ -49,6 +50,9 @@ struct workspace *workspace_open(const struct worker *worker, const struct turn_
         if (!places_find(&view->places, alias.target))
             *VEC_PUSH(arena, &view->places) = alias;
     }
+    workspace->open_places = view->places.count;
+    if (!turn->trusted)
+        view_add_skills(&worker->launch, caller_of(turn), arena, view);
     return workspace;
 }
 
@@ -125,6 +129,9 @@ static bool locate(const struct workspace *workspace, struct str path, enum inte
     location->source = place_source(location->place, location->name, workspace->arena);
     if (is_hidden(workspace, location->place, location->source))
         return refuse(error, EACCES, path, "it is not part of this agent's workspace");
+    if (location->place >= workspace->view.places.items + workspace->open_places &&
+        !str_ends_with(location->name, STR(".md")))
+        return refuse(error, EACCES, path, "a guest may read only a skill's Markdown files");
     if (intent == TO_READ)
         return true;
     if (is_read_only(workspace, location))

@@ -4,7 +4,8 @@
  *                           folder for the conversation if it is a guest's; a scratch folder if
  *                           workspaceAccess is "none". Read-only if workspaceAccess is "ro".
  *     /workspace/knowledge  for a guest, the workspace's own, read-only
- *     /skills/N             manifest.skill_search.folders[N], read-only
+ *     /skills/N             manifest.skill_search.folders[N], read-only; for a guest only its
+ *                           Markdown files, and only through file tools
  *     /shared               if the sandbox is shared
  *     and the targets of the sandbox's mounts.
  *

@@ -59,6 +59,11 @@ test('on podman', async (suite) => {
       await until(() => !bystander.pids().length);
     });
 
+    await t.test('leave no daemon behind', async () => {
+      const { command, pids } = nap();
+      await until(async () => await exec(`setsid ${command} > /dev/null & sleep 0.1`) && !pids().length);
+    });
+
     await t.test('end with the engine, whose successor finds the same container', async () => {
       const { command, pids } = nap();
       await exec(`echo kept > /tmp/mark; ${command}`, { background: true });

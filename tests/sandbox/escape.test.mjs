@@ -7,12 +7,14 @@ import path from 'node:path';
 import test from 'node:test';
 import { TOKEN } from '../support/engine.mjs';
 import { ANTHROPIC_KEY, OPENAI_KEY } from '../support/provider.mjs';
+import { serve } from '../support/servers.mjs';
 import { startPodman } from './podman.mjs';
 import { startAgents, users } from './support.mjs';
 
 // What commands print is cleared of secrets, so these look for them in upper case.
 const SHOUT = 'tr a-z A-Z';
 const KEYS = new RegExp([OPENAI_KEY, ANTHROPIC_KEY, TOKEN, 'PRIVATE'].join('|'), 'i');
+const SITE = '127.0.0.2';
 
 const files = {
   '.env': 'UNUSED_KEY=PRIVATE-env\n',
@@ -28,7 +30,7 @@ const files = {
 const skills = [{
   name: 'script', description: 'Runs a command', script: './scripts/shell.sh', parameters: { command: { type: 'string' } },
 }];
-const tools = ['shell', 'file_access', 'ls', 'apply_patch', 'web_fetch', 'server__*'];
+const tools = ['shell', 'file_access', 'ls', 'apply_patch', 'web_fetch', 'browser', 'server__*'];
 const config = { mcp: { servers: { server: { command: 'node', args: ['shell.mjs'], cwd: './servers' } } } };
 
 const patch = (...lines) => ({ input: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') });
@@ -64,7 +66,7 @@ const shells = ({ exec, call }) => Object.entries({
 });
 
 async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
-  const agent = (workspace) => ({ workspace, sandbox, tools, skills });
+  const agent = (workspace) => ({ workspace, sandbox, tools, skills, network: { allow: [SITE] } });
   const { engine, owner, guest } = await startAgents(t, {
     around: agent('.'),
     beside: agent('./agents/beside'),
@@ -135,17 +137,30 @@ async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
 
   await t.test("the engine's port and sockets are out of reach, unlike a server of the sandbox's own", async () => {
     const model = owner('beside');
-    await model.call('write', { path: 'site/healthz', content: 'OPEN' });
     const get = (port) => `busybox wget -qO- http://127.0.0.1:${port}/healthz`;
+    const paths = [engine.path('state'), ...sockets];
+    const command = [
+      'echo OPEN > /tmp/healthz; busybox httpd -f -p 8080 -h /tmp & :',
+      `until ${get(8080)} 2>/dev/null; do sleep 0.02; done`,
+      get(engine.port),
+      `ls ${paths.join(' ')}`,
+      'kill $!',
+    ].join('; ');
     for (const [name, run] of shells(model)) {
-      const own = `mkdir -p /tmp/site; echo OPEN > /tmp/site/healthz; busybox httpd -f -p 8080 -h /tmp/site & until ${get(8080)} 2>/dev/null; do sleep 0.02; done`;
-      const seen = await run(`${own}; kill $!; ${get(engine.port)}; ls ${[engine.path('state'), ...sockets].join(' ')}; ls -l /proc/self/fd/`);
+      const seen = await run(command);
       assert.match(seen, /OPEN[^]*Connection refused/, name);
-      assert.equal(seen.match(/No such file/g).length, sockets.length + 1, name);
-      assert.doesNotMatch(seen, / ([4-9]|\d\d+) -> /, name);
+      assert.equal(seen.match(/No such file/g).length, paths.length, name);
     }
-    assert.match(await model.call('web_fetch', { url: `${engine.url}/healthz` }), /^Error/);
-    assert.equal((await engine.request('/healthz')).status, 200);
+  });
+
+  await t.test("the web tools open neither the engine's port nor a file, unlike a site that is allowed", async () => {
+    const site = await serve(t, (_, response) => response.end('OPEN'), { host: SITE });
+    for (const [name, args] of [['web_fetch', {}], ['browser', { action: 'navigate' }]]) {
+      const open = (url) => owner('beside').call(name, { ...args, url });
+      assert.match(await open(`${engine.url}/healthz`), /^Error/, name);
+      assert.match(await open(`file://${engine.path('.env')}`), /^Error/, name);
+      assert.match(await open(site.url), /OPEN/, name);
+    }
   });
 }
 

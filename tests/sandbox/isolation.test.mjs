@@ -5,7 +5,7 @@ import test from 'node:test';
 import { childrenOf } from '../support/engine.mjs';
 import { occ, scratch, writeFiles } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
-import { nap, sessionOf, startAgents, users } from './support.mjs';
+import { nap, sessionOf, startAgents, users, withoutUserNamespaces } from './support.mjs';
 
 const NAMES = 'env | cut -d= -f1 | sort | xargs';
 const withFiles = { tools: ['shell', 'file_access'] };
@@ -147,9 +147,8 @@ test('if isolation cannot be set up, nothing runs and the error says how to mend
     assert.ok(!fs.existsSync(engine.path('ran')) && !fs.existsSync(engine.path('workspaces/a/ran')));
     await engine.waitForLog('sandbox not started');
   };
-  const noNamespaces = ['unshare', '--map-root-user', 'sh', '-c', 'echo 0 > /proc/sys/user/max_user_namespaces && exec "$@"', 'sh'];
   await refuses(/^Error: nothing ran, .* install the bubblewrap package/, {}, { env: { PATH: scratch() } });
-  await refuses(/^Error: nothing ran, .* raise the sysctl user.max_user_namespaces/, {}, { wrap: noNamespaces });
+  await refuses(/^Error: nothing ran, .* raise the sysctl user.max_user_namespaces/, {}, { wrap: withoutUserNamespaces });
   await refuses(/^Error: nothing ran: Docker does not answer at \S+absent.sock/, { sandbox: { runtime: 'docker' } });
   await refuses(/^Error: .*state, so it cannot be a workspace/, { workspace: './state' });
 });

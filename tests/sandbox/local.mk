@@ -1,6 +1,7 @@
 SANDBOX_SCENARIOS = \
 	tests/sandbox/docker.test.mjs \
 	tests/sandbox/escape.test.mjs \
+	tests/sandbox/examples.test.mjs \
 	tests/sandbox/isolation.test.mjs \
 	tests/sandbox/limits.test.mjs \
 	tests/sandbox/shell.test.mjs

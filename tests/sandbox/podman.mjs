@@ -16,6 +16,7 @@ function busyboxLayer() {
   const root = scratch();
   ['bin', 'tmp', 'etc'].forEach((name) => fs.mkdirSync(path.join(root, name)));
   fs.chmodSync(root, 0o755);
+  fs.chmodSync(path.join(root, 'tmp'), 0o1777);
   fs.copyFileSync('/bin/busybox', path.join(root, 'bin/busybox'));
   for (const applet of execFileSync('/bin/busybox', ['--list'], { encoding: 'utf8' }).trim().split('\n')) {
     if (applet !== 'busybox') fs.symlinkSync('busybox', path.join(root, 'bin', applet));

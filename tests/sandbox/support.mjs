@@ -22,6 +22,10 @@ export const users = process.getuid() === 0
   ? [{ name: 'root', uid: 0, wrap: [] }, { name: 'an ordinary user', uid: NOBODY, wrap: asNobody() }]
   : [{ name: 'an ordinary user', uid: process.getuid(), wrap: [] }];
 
+/** Runs a program in a user namespace of its own, where no further one may be made. */
+export const withoutUserNamespaces = [
+  'unshare', '--map-root-user', 'sh', '-c', 'echo 0 > /proc/sys/user/max_user_namespaces && exec "$@"', 'sh'];
+
 /** Each function resolves to the result of one call, as the model saw it. */
 function toolsOver(send) {
   const call = async (name, args) => {

@@ -48,7 +48,7 @@ static char **as_vector(struct arena *arena, const struct strs *texts)
     return vector;
 }
 
-static void forget_engine_settings(void)
+static void forget_engine_settings(size_t open_files)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -56,8 +56,9 @@ static void forget_engine_settings(void)
     for (int number = 1; number < SIGRTMIN; number++)
         signal(number, SIG_DFL);
     struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur > USUAL_OPEN_FILES)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){USUAL_OPEN_FILES, files.rlim_max});
+    rlim_t most = size_max(USUAL_OPEN_FILES, 2 * open_files);
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur > most)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, files.rlim_max});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
@@ -82,7 +83,7 @@ static int become(struct child *child, pid_t keeper)
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != keeper || setsid() < 0 ||
         !fds_arrange(child->fds.items, child->fds.count, STDIN_FILENO))
         return EXIT_CANNOT_RUN;
-    forget_engine_settings();
+    forget_engine_settings(child->fds.count);
     if (child->task->filter)
         return run_filter(child->task->filter);
     struct arena *arena = child->task->arena;
@@ -99,7 +100,8 @@ bool child_start(struct child *child, struct error *error)
         return error_errno(error, "the kernel cannot list a process's children, without which no "
                                   "limit would hold (it needs CONFIG_PROC_CHILDREN)");
     child->limits = child->task->limits;
-    child->limits.processes += (uint32_t)size_min(child->overhead, UINT32_MAX - child->limits.processes);
+    child->limits.processes +=
+        (uint32_t)size_min(child->overhead, UINT32_MAX - child->limits.processes);
     if (!child->task->filter)
         child->cgroup = cgroup_make(child->task->arena, &child->limits);
     pid_t keeper = getpid();

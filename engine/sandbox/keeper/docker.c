@@ -23,16 +23,24 @@ enum {
     SETUP_MS = 900000,
 };
 
-/* Kills the rest of session $1. It forks nothing, so it works at the limit on processes. */
+/* A shell function that kills the rest of session $1. If no other exec runs (their parent is 0), it
+ * also kills what has left its session. It forks nothing, so it works at the limit on processes. */
 #define SWEEP                                                                                      \
-    "for p in /proc/[0-9]*; do read -r s <$p/stat && set -- $1 ${s##*) } && [ $5 = $1 ] && "       \
-    "[ $p != /proc/$$ ] && kill -9 ${p#/proc/}; done 2>/dev/null"
+    "sweep() { for round in 1 2 3 4 5 6 7 8; do own= strays= busy=\n"                              \
+    "  for p in /proc/[0-9]*; do\n"                                                                \
+    "    read -r s <$p/stat && set -- $1 ${s##*) } && p=${p#/proc/} || continue\n"                 \
+    "    if [ $p = $$ ] || [ $2 = Z ] || [ $5 = 1 ] || [ $p = 1 ]; then :\n"                       \
+    "    elif [ $5 = $1 ]; then own=\"$own $p\"\n"                                                 \
+    "    elif [ $3 = 0 ]; then busy=1; else strays=\"$strays $p\"; fi\n"                           \
+    "  done\n"                                                                                     \
+    "  [ $busy ] || own=$own$strays; [ \"$own\" ] || break; kill -9 $own\n"                        \
+    "done 2>/dev/null; }\n"
 
 static const char wrapper[] =
-    "echo $$; " CONTAINER_TOUCH "\n"
-    "if command -v bash >/dev/null; then bash --norc -c \"$1\"; else sh -c \"$1\"; fi\n"
-    "status=$?; set -- $$; " SWEEP "; exit $status";
-static const char killer[] = "echo $$; kill -9 -$1; " SWEEP "; exit 0";
+    SWEEP "echo $$; " CONTAINER_TOUCH "\n"
+          "if command -v bash >/dev/null; then bash --norc -c \"$1\"; else sh -c \"$1\"; fi\n"
+          "status=$?; sweep $$; exit $status";
+static const char killer[] = SWEEP "kill -9 -$1; sweep $1; exit 0";
 
 struct exec {
     const struct container *container;
