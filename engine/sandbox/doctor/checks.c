@@ -1,0 +1,243 @@
+#include "engine/sandbox/doctor/checks.h"
+
+#include "engine/sandbox/keeper/docker_api.h"
+#include "engine/sandbox/keeper/keeper.h"
+#include "engine/sandbox/keeper/mount_plan.h"
+#include "engine/sandbox/paths.h"
+#include "engine/sandbox/survey.h"
+#include "engine/worker/landlock.h"
+#include "stdlib/base/file.h"
+#include "stdlib/base/unicode.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TRIAL_MS = 20000, TRIAL_PROCESSES = 16 };
+
+static void find(struct examination *examination, enum verdict verdict, const struct launch *launch,
+                 const char *format, ...) PRINTF_LIKE(4);
+
+static void find(struct examination *examination, enum verdict verdict, const struct launch *launch,
+                 const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    struct str message = arena_vprintf(&examination->arena, format, args);
+    va_end(args);
+    *VEC_PUSH(&examination->arena, &examination->findings) = (struct finding){
+        examination->check, verdict, launch ? launch->manifest.id : STR(""), message};
+}
+
+static bool is_first_time(struct examination *examination, struct str subject)
+{
+    struct str key = arena_printf(&examination->arena, "%s %s", examination->check, subject.ptr);
+    bool first = !map_get(&examination->examined, key);
+    map_put(&examination->examined, key, examination);
+    return first;
+}
+
+static void check_landlock(struct examination *examination, UNUSED const struct launch *launch)
+{
+    AUTO(landlock_release) struct landlock rules = {.fd = -1};
+    struct error error;
+    if (landlock_begin(&rules, &error))
+        find(examination, VERDICT_OK, NULL, "workers can be confined");
+    else
+        find(examination,
+             examination->options->without_landlock ? VERDICT_WARNING : VERDICT_PROBLEM, NULL, "%s",
+             error.message);
+}
+
+static void check_keys(struct examination *examination, UNUSED const struct launch *launch)
+{
+    const struct deployment *deployment = examination->deployment;
+    VEC_EACH (secret, &deployment->settings->secrets) {
+        struct str problem = vault_problem(deployment->vault, secret->name);
+        find(examination, problem.len ? VERDICT_PROBLEM : VERDICT_OK, NULL, "%s: %s",
+             secret->name.ptr, str_or(problem, STR("set")).ptr);
+    }
+}
+
+static void check_folder(struct examination *examination, const struct launch *launch,
+                         const char *role, struct str path)
+{
+    struct str nearest = path;
+    AUTO(fd_close) int fd = -1;
+    while ((fd = path_open_exact(nearest.ptr, O_PATH | O_DIRECTORY, 0)) < 0 && errno == ENOENT)
+        nearest = arena_copy(&examination->arena, path_folder(nearest));
+    if (fd < 0 || access(nearest.ptr, W_OK | X_OK) != 0)
+        find(examination, VERDICT_PROBLEM, launch, "the %s %s cannot be used: %s", role, path.ptr,
+             errno == ELOOP ? "it has a link that an agent could change" : strerror(errno));
+    else
+        find(examination, VERDICT_OK, launch, "the %s %s %s", role, path.ptr,
+             nearest.len == path.len ? "is writable" : "will be made");
+}
+
+static void check_state(struct examination *examination, UNUSED const struct launch *launch)
+{
+    struct str path = survey_locate(examination->deployment->survey, &examination->arena,
+                                    examination->roots.state);
+    check_folder(examination, NULL, "state folder", path);
+}
+
+static void check_folders(struct examination *examination, const struct launch *launch)
+{
+    const struct layout *layout = &launch->layout;
+    if (layout->problem.len)
+        find(examination, VERDICT_PROBLEM, launch, "%s", layout->problem.ptr);
+    check_folder(examination, launch, "workspace", layout->workspace);
+    if (!path_within(layout->state_dir, layout->state_root))
+        check_folder(examination, launch, "state folder", layout->state_dir);
+    struct stat status;
+    if (manifest_grants(&launch->manifest, STR("exec")) && getuid() == 0 &&
+        launch->manifest.sandbox.mode != SANDBOX_OFF && stat(layout->workspace.ptr, &status) == 0 &&
+        status.st_uid != 0)
+        find(
+            examination, VERDICT_WARNING, launch,
+            "the workspace belongs to another user, whose files a sandbox of root's cannot change; "
+            "run the engine as that user");
+    VEC_EACH (mount, &layout->mounts) {
+        struct error error;
+        AUTO(fd_close) int fd = mount_open_source(mount, &error);
+        if (fd < 0)
+            find(examination, VERDICT_PROBLEM, launch, "%s", error.message);
+    }
+}
+
+/* Runs an empty command as a keeper would, but with no folder of the agent's. What goes wrong is
+ * written to the descriptor. */
+static bool try_bubblewrap(const struct launch *launch, int output)
+{
+    struct arena arena = {0}; /* it lasts as long as the process */
+    struct task task = {
+        .arena = &arena,
+        .launch = launch,
+        .control = -1,
+        .own = {{-1, -1, dup(output)}, STDERR_FILENO + 1},
+        .view = {.start = STR("/")},
+        .limits = {.timeout_ms = TRIAL_MS, .memory_bytes = 256 * MIB, .processes = TRIAL_PROCESSES},
+    };
+    strs_push(&arena, &task.argv, STR("/bin/true"));
+    struct process_result result = {0};
+    bool works =
+        bubblewrap_run(&task, &result) && result.ending == PROCESS_EXITED && !result.status;
+    dprintf(output, "%s", result.cause.message);
+    return works;
+}
+
+/* Guests are sandboxed even where the config has no sandbox. */
+static bool needs_bubblewrap(const struct launch *launch)
+{
+    const struct manifest *manifest = &launch->manifest;
+    bool needed =
+        manifest->skills.count || manifest_grants(manifest, STR("browser")) ||
+        (manifest_grants(manifest, STR("exec")) && manifest->sandbox.runtime != RUNTIME_DOCKER);
+    VEC_EACH (server, &manifest->mcp_servers)
+        needed |= server->command.len && manifest->sandbox.mode != SANDBOX_OFF;
+    return needed;
+}
+
+static void check_bubblewrap(struct examination *examination, const struct launch *launch)
+{
+    int ends[2];
+    if (!needs_bubblewrap(launch) || !is_first_time(examination, STR("")) ||
+        pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    pid_t pid = fork();
+    if (pid == 0)
+        _exit(!try_bubblewrap(launch, ends[1]));
+    fd_close(&ends[1]);
+    AUTO(fd_close) int reports = ends[0];
+    AUTO(buf_release) struct buf said = {0};
+    struct error error;
+    int status = -1;
+    bool heard = fd_read_all(reports, MIB, &said, &error);
+    if (pid > 0 && waitpid(pid, &status, 0) == pid && heard && status == 0)
+        find(examination, VERDICT_OK, NULL, "a sandbox with its own user namespace starts");
+    else
+        find(examination, VERDICT_PROBLEM, NULL, "%.*s", STR_ARG(unicode_trim(buf_str(&said))));
+}
+
+static void check_docker(struct examination *examination, const struct launch *launch)
+{
+    const struct sandbox *sandbox = &launch->manifest.sandbox;
+    struct str image = sandbox->docker.image;
+    if (sandbox->runtime != RUNTIME_DOCKER || !manifest_grants(&launch->manifest, STR("exec")) ||
+        !is_first_time(examination, image))
+        return;
+    AUTO(docker_release) struct docker docker = {0};
+    struct error error;
+    long status = docker_connect(&docker, launch->layout.docker_host, &examination->arena, &error)
+                      ? docker_call(&docker, "GET", STR(""), "/images/%s/json", image.ptr)
+                      : 0;
+    if (status == DOCKER_OK)
+        find(examination, VERDICT_OK, NULL, "the image %s is there", image.ptr);
+    else if (status == DOCKER_NOT_FOUND)
+        find(examination, VERDICT_WARNING, NULL,
+             "the image %s is missing; the first command will pull it", image.ptr);
+    else
+        find(examination, VERDICT_PROBLEM, NULL, "%s", error.message);
+}
+
+static void check_program(struct examination *examination, const struct launch *launch,
+                          struct str name, const struct program *program)
+{
+    find(examination, program->problem.len ? VERDICT_PROBLEM : VERDICT_OK, launch, "%s: %s",
+         name.ptr, str_or(program->problem, program->path).ptr);
+}
+
+static void check_programs(struct examination *examination, const struct launch *launch)
+{
+    const struct manifest *manifest = &launch->manifest;
+    const struct layout *layout = &launch->layout;
+    if (manifest_grants(manifest, STR("exec")) && layout->shell.problem.len)
+        check_program(examination, launch, STR("exec"), &layout->shell);
+    if (manifest_grants(manifest, STR("browser")))
+        check_program(examination, launch, STR("browser"), &layout->browser);
+    for (size_t i = 0; i < manifest->skills.count; i++)
+        check_program(examination, launch, manifest->skills.items[i].name,
+                      &layout->skills.items[i]);
+    for (size_t i = 0; i < manifest->mcp_servers.count; i++) {
+        if (manifest->mcp_servers.items[i].command.len)
+            check_program(examination, launch, manifest->mcp_servers.items[i].name,
+                          &layout->servers.items[i]);
+    }
+}
+
+static const struct check {
+    const char *name;
+    bool per_agent; /* otherwise launch is NULL */
+    void (*run)(struct examination *examination, const struct launch *launch);
+} checks[] = {
+    {"landlock", false, check_landlock},    {"keys", false, check_keys},
+    {"folders", false, check_state},        {"folders", true, check_folders},
+    {"bubblewrap", true, check_bubblewrap}, {"docker", true, check_docker},
+    {"programs", true, check_programs},
+};
+
+static void run_each(struct examination *examination, const struct launch *launch)
+{
+    for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
+        examination->check = check->name;
+        if (check->per_agent == (launch != NULL))
+            check->run(examination, launch);
+    }
+}
+
+void checks_run(struct examination *examination)
+{
+    const struct deployment *deployment = examination->deployment;
+    run_each(examination, NULL);
+    for (uint32_t agent = 0; agent < artifact_agent_count(deployment->artifact); agent++) {
+        AUTO(arena_release) struct arena arena = {0};
+        struct launch launch = {.manifest = *artifact_manifest(deployment->artifact, agent, &arena),
+                                .roots = examination->roots};
+        launch.layout = survey_layout(deployment->survey, &launch.manifest, &arena);
+        run_each(examination, &launch);
+    }
+}
