@@ -37,6 +37,9 @@ bool lint_is_for_other_target(struct str id, enum target target)
 
 static void run_rules(struct lint *lint)
 {
+    lint->lowering = (struct lowering){.arena = &lint->arena, .for_engine = lint->for_engine};
+    lint->rows =
+        ARENA_ARRAY(&lint->reach.network.arena, enum row_state, lint->program->bindings.count);
     VEC_EACH (agent, &lint->program->agents)
         map_put(&lint->agents, (*agent)->manifest.id, *agent);
     for (lint->rule = rules; lint->rule < rules + COUNT_OF(rules); lint->rule++) {

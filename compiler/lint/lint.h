@@ -14,6 +14,9 @@ void lint_run(const struct program *program);
 /* Whether a rule of this id exists, but only for the other target. */
 bool lint_is_for_other_target(struct str id, enum target target);
 
+/* What the rules so far have said of a row, so that one mistake gets one finding. */
+enum row_state { ROW_SOUND, ROW_DOUBTED, ROW_DEAD };
+
 /* What a rule is given. */
 struct lint {
     const struct program *program;
@@ -25,6 +28,8 @@ struct lint {
     struct reach reach;
     const struct network *network;
     struct map agents; /* by id */
+    enum row_state *rows;
+    struct lowering lowering; /* for the helpers of lowering that need only an arena and a target */
 
     const struct lint_rule *rule;
     struct map reported;

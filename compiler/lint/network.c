@@ -161,6 +161,11 @@ void network_release(struct network *network)
     *network = (struct network){0};
 }
 
+bool network_lists(const struct network *network, uint32_t scope, struct str key)
+{
+    return index_find(&network->artifact->index, scope, key, INDEX_MISSING) != INDEX_MISSING;
+}
+
 struct network_channel *network_channel(const struct network *network, struct str name)
 {
     return map_get(&network->channels_by_name, name);

@@ -44,6 +44,9 @@ struct network {
 MUST_USE bool network_open(struct network *network, const struct program *program);
 void network_release(struct network *network);
 
+/* Whether a list of access.h has this member. */
+bool network_lists(const struct network *network, uint32_t scope, struct str key);
+
 /* Both take normalised names, and return NULL if there is none. */
 struct network_channel *network_channel(const struct network *network, struct str name);
 const struct bot *network_bot(const struct network_channel *channel, struct str account);

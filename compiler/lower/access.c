@@ -33,8 +33,7 @@ static void cut_prefix(struct str *text, struct str prefix)
         *text = id_trim(str_skip(*text, prefix.len));
 }
 
-/* An id as the channel sends it, from any of the ways in which a config may write it. */
-static struct str bare_id(struct lowering *lowering, struct str channel, struct str id)
+struct str bare_id(struct lowering *lowering, struct str channel, struct str id)
 {
     const struct channel_profile *profile = channel_profile_of(channel);
     id = id_trim(id);

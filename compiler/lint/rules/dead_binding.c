@@ -1,0 +1,11 @@
+/* Top-level bindings with a blank field, of which lowering makes no row. It reports nested ones. */
+#include "compiler/lint/lint.h"
+
+void lint_dead_binding(struct lint *lint)
+{
+    LINT_EACH (node, lint, "bindings.*.match.channel bindings.*.match.peer.id") {
+        if (ast_is(node, AST_STRING) && !unicode_trim(ast_str(node)).len)
+            lint_report(lint, node, "this binding can never match: %s is blank",
+                        lint_quote_key(lint, node));
+    }
+}

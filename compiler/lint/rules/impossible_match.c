@@ -1,0 +1,48 @@
+/* Bindings that ask for a fact which their channel's messages never have. */
+#include "compiler/lint/rows.h"
+
+struct fact {
+    enum row_field field;
+    const char *lacked_by; /* channels, as a|b */
+    const char *name;
+    bool only_in_guilds;
+};
+
+static const struct fact facts[] = {
+    {ROW_GUILD, "telegram|slack|whatsapp|signal|webchat", "Discord server", true},
+    {ROW_ROLES, "telegram|slack|whatsapp|signal|webchat", "Discord roles", true},
+    {ROW_TEAM, "telegram|discord|whatsapp|signal|webchat", "Slack workspace", false},
+};
+
+/* Returns whether it reported. */
+static bool check_fact(struct lint *lint, const struct binding *row, const struct fact *fact)
+{
+    const struct match *match = &row->match;
+    struct ast *node = row_field(row, fact->field);
+    struct str text = unicode_trim(ast_str(ast_count(node) == 1 ? ast_first(node) : node));
+    bool is_direct = match->place == PLACE_ANY_DIRECT || match->place == PLACE_DIRECT_ID;
+    if (!text.len && !ast_count(node))
+        return false;
+    if (paths_lists(str_from(fact->lacked_by), match->channel))
+        lint_report(lint, node, "this binding never matches: a message on %s has no %s",
+                    lint_quote(lint, row_field(row, ROW_CHANNEL)), fact->name);
+    else if (is_direct && fact->only_in_guilds && str_is(match->channel, "discord"))
+        lint_report(lint, node, "this binding never matches: a direct message has no %s",
+                    fact->name);
+    else if (str_is(text, "*"))
+        lint_report(lint, node, "\"*\" is no wildcard here; to match any, leave %s out",
+                    lint_quote_key(lint, node));
+    else
+        return false;
+    return true;
+}
+
+void lint_impossible_match(struct lint *lint)
+{
+    ROWS_EACH_SOUND (row, lint) {
+        for (size_t i = 0; i < COUNT_OF(facts) && *row_state(lint, row) == ROW_SOUND; i++) {
+            if (check_fact(lint, row, &facts[i]))
+                *row_state(lint, row) = ROW_DEAD;
+        }
+    }
+}
