@@ -23,4 +23,23 @@
 #define KNOWN_CHANNEL_ALIASES                                                                      \
     "lark|gchat|google-chat|imsg|internet-relay-chat|teams|nc|nc-talk|twitch-chat|zl|zlu"
 
+/* Tools beyond those of tools.def: OpenClaw's own, then those of the plugins that it comes with,
+ * by name or by the plugin's id. */
+#define KNOWN_TOOLS                                                                                \
+    "code_execution|secrets|x_search|sessions|sessions_search|conversations_list|"                 \
+    "conversations_send|conversations_turn|github_identity_status|github_publish|agents_wait|"     \
+    "sessions_yield|subagents|session_status|suggest_task|dismiss_task|screen|theme|dashboard|"    \
+    "terminal|portal|canvas|show_widget|heartbeat_respond|gateway|plugins|openclaw|nodes|"         \
+    "computer|mobile_ui|agents_list|get_goal|create_goal|update_goal|progress_card|ask_user|"      \
+    "skill_workshop|view_image|image_generate|music_generate|video_generate|tts|pdf|crabbox|"      \
+    "file-transfer|file_fetch|dir_list|dir_fetch|file_write|llm-task|intent|memory-wiki|"          \
+    "node_inference|onepassword|talk-voice|talk_voice|workboard|xai|lobster"
+
+/* How the names of further tools of those plugins start. */
+#define KNOWN_TOOL_FAMILIES "wiki|workboard"
+
+#define KNOWN_TOOL_GROUPS                                                                          \
+    "group:runtime|group:fs|group:web|group:memory|group:sessions|group:ui|group:messaging|"       \
+    "group:automation|group:nodes|group:agents|group:media|group:openclaw|group:plugins"
+
 #endif

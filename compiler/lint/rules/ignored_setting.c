@@ -1,0 +1,128 @@
+/* Settings that another, or the lack of another, leaves without effect. */
+#include "compiler/lint/lint.h"
+
+struct dependence {
+    const char *paths;
+    /* Returns the node to blame, the setting itself if there is no other, or NULL if all is well.
+     */
+    const struct ast *(*culprit)(struct lint *lint, const struct ast *node);
+    const char *why;
+    bool only_openclaw;
+};
+
+static const struct ast *sibling_is(const struct ast *node, const char *key, const char *values)
+{
+    const struct ast *sibling = ast_get(node->parent, key);
+    return sibling && paths_lists(str_from(values), ast_str(sibling)) ? sibling : NULL;
+}
+
+static const struct ast *other_than_main(UNUSED struct lint *lint, const struct ast *node)
+{
+    return str_is(ast_str(node), "main") ? NULL : node;
+}
+
+static const struct ast *bind_is_not_custom(UNUSED struct lint *lint, const struct ast *node)
+{
+    return sibling_is(node, "bind", "custom") ? NULL : node;
+}
+
+static const struct ast *reset_is_not_daily(UNUSED struct lint *lint, const struct ast *node)
+{
+    return sibling_is(node, "mode", "idle|none");
+}
+
+static const struct ast *delay_is_not_custom(UNUSED struct lint *lint, const struct ast *node)
+{
+    return sibling_is(node, "mode", "natural");
+}
+
+/* The groupPolicy beside a node, if it has this value and no account or group may set another. */
+static const struct ast *whole_policy_is(const struct ast *node, const char *value)
+{
+    AST_EACH (group, ast_get(node->parent, "groups")) {
+        if (ast_get(group, "groupPolicy") || ast_get(group, "topics"))
+            return NULL;
+    }
+    return ast_get(node->parent, "accounts") ? NULL : sibling_is(node, "groupPolicy", value);
+}
+
+static const struct ast *rooms_are_disabled(UNUSED struct lint *lint, const struct ast *node)
+{
+    return ast_count(node) ? whole_policy_is(node, "disabled") : NULL;
+}
+
+static const struct ast *groups_are_open(UNUSED struct lint *lint, const struct ast *node)
+{
+    bool lists_anyone = false;
+    AST_EACH (item, node)
+        lists_anyone |= str_is(ast_str(item), ACCESS_ANY);
+    return ast_count(node) && !lists_anyone ? whole_policy_is(node, "open")
+               : NULL;
+}
+
+static const struct ast *channel_has_own_default(struct lint *lint, const struct ast *node)
+{
+    VEC_EACH (channel, &lint->network->channels) {
+        if ((*channel)->node && (*channel)->profile->api_root &&
+            !ast_get((*channel)->node, "groupPolicy") && !str_is(ast_str(node), "allowlist"))
+            return (*channel)->node;
+    }
+    return NULL;
+}
+
+static const struct ast *cron_is_off(struct lint *lint, const struct ast *node)
+{
+    const struct ast *enabled = ast_at(lint->root, "cron.enabled");
+    return ast_count(node) && !ast_bool(enabled, true) ? enabled : NULL;
+}
+
+static const struct ast *elevation_is_off(struct lint *lint, const struct ast *node)
+{
+    const struct ast *enabled = ast_at(lint->root, "tools.elevated.enabled");
+    return ast_bool(node, false) && !ast_bool(enabled, true) ? enabled : NULL;
+}
+
+static const struct ast *has_no_profile(struct lint *lint, const struct ast *node)
+{
+    const struct ast *tools = node->parent;
+    bool has_base = ast_get(tools, "profile") || ast_get(tools, "allow") ||
+                    ast_at(lint->root, "tools.profile") || ast_at(lint->root, "tools.allow") ||
+                    ast_get(lint->root, "plugins");
+    return ast_count(node) && !has_base ? node : NULL;
+}
+
+static const struct dependence dependences[] = {
+    {"session.mainKey", other_than_main, "the main session is always called 'main'", false},
+    {"gateway.customBindHost", bind_is_not_custom, "gateway.bind is not \"custom\"", false},
+    {"session.reset.atHour session.resetByType|resetByChannel.*.atHour", reset_is_not_daily,
+     "the mode is not \"daily\"", true},
+    {"@scope.humanDelay.minMs|maxMs", delay_is_not_custom, "the mode is not \"custom\"", true},
+    {"channels.telegram|discord|slack.@accounts.groups|guilds|channels", rooms_are_disabled,
+     "groupPolicy is \"disabled\"", false},
+    {"channels.telegram.@accounts.groupAllowFrom", groups_are_open,
+     "under the groupPolicy \"open\", any sender is admitted", false},
+    {"channels.defaults.groupPolicy", channel_has_own_default,
+     "Telegram, Discord and Slack have \"allowlist\" unless their own block says otherwise", false},
+    {"@agent.cron", cron_is_off, "cron.enabled is false", false},
+    {"@agent.tools.elevated.enabled", elevation_is_off,
+     "an agent can only narrow tools.elevated, which is off", true},
+    {"@agent.tools.alsoAllow", has_no_profile,
+     "it widens a profile, and without one the agent has every tool already", false},
+};
+
+void lint_ignored_setting(struct lint *lint)
+{
+    for (size_t i = 0; i < COUNT_OF(dependences); i++) {
+        const struct dependence *dependence = &dependences[i];
+        if (dependence->only_openclaw && lint->for_engine)
+            continue;
+        LINT_EACH (node, lint, dependence->paths) {
+            const struct ast *culprit = dependence->culprit(lint, node);
+            if (!culprit)
+                continue;
+            struct diag *diag = lint_report(lint, node, "%s is ignored: %s", lint_quote_key(lint, node),                                            dependence->why);
+            if (culprit != node)
+                lint_also(lint, diag, culprit, "because of this");
+        }
+    }
+}
