@@ -1,6 +1,5 @@
 #include "compiler/lint/catalog.h"
 
-#include "compiler/config/rules.h"
 #include "compiler/config/suggest.h"
 #include "stdlib/base/unicode.h"
 
@@ -38,12 +37,6 @@ struct catalog catalog_read(struct arena *arena)
     struct catalog catalog = {0};
     add_manual(arena, &catalog, str_from(catalog_lint_manual));
     add_manual(arena, &catalog, str_from(catalog_config_manual));
-    for (size_t i = 0; i < CONFIG_RULE_COUNT; i++) {
-        struct str id = str_from(config_rules[i].id);
-        struct str summary = str_from(config_rules[i].summary);
-        if (!catalog_find(&catalog, id))
-            *VEC_PUSH(arena, &catalog) = (struct catalog_entry){id, summary, summary};
-    }
     return catalog;
 }
 

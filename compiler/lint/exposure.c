@@ -1,10 +1,11 @@
 #include "compiler/lint/exposure.h"
 
+#include "compiler/lint/names.h"
 #include "compiler/lint/rows.h"
 
-bool exposure_is_strangers(const struct reach_path *path)
+bool exposure_is_strangers(const struct lint *lint, const struct reach_path *path)
 {
-    return path->agent && path->kind == SENDER_STRANGER;
+    return path->agent && path->kind == SENDER_STRANGER && names_has_known_policy(lint, path->channel);
 }
 
 static bool setting_is(struct lint *lint, const struct reach_path *path, const char *setting,
@@ -55,7 +56,8 @@ const char *exposure_host_shell(struct lint *lint, const struct reach_path *path
 static const struct ast *door_of(const struct reach_path *path)
 {
     bool is_direct = path->message.peer.kind == PEER_DIRECT;
-    struct ast *door = account_setting(&path->bot->account, is_direct ? "allowFrom" : "groupPolicy");
+    struct ast *door =
+        account_setting(&path->bot->account, is_direct ? "allowFrom" : "groupPolicy");
     return ast_or(door, ast_or(ast_get(path->bot->node, "public"), path->bot->node));
 }
 
@@ -68,13 +70,13 @@ void exposure_report(struct lint *lint, const struct reach_path *path, const cha
     const struct ast *place = is_bound ? row_node(row) : door;
     if (!place)
         return;
-    struct diag *diag = lint_report(
-        lint, place, "a stranger can %s: %s on %s -> %s -> agent %s -> %s; %s", harm,
-        path->message.peer.kind == PEER_DIRECT ? "a direct message" : "a room",
-        is_bound ? lint_quote(lint, row_field(row, ROW_CHANNEL))
-                 : lint_quote_key(lint, path->channel->node),
-        is_bound ? ast_path(&lint->arena, row->node).ptr : "the default route",
-        lint_agent_name(lint, row->agent), tool, why);
+    struct diag *diag =
+        lint_report(lint, place, "a stranger can %s: %s on %s -> %s -> agent %s -> %s; %s", harm,
+                    path->message.peer.kind == PEER_DIRECT ? "a direct message" : "a room",
+                    is_bound ? lint_quote(lint, row_field(row, ROW_CHANNEL))
+                             : lint_quote_key(lint, path->channel->node),
+                    is_bound ? ast_path(&lint->arena, row->node).ptr : "the default route",
+                    lint_agent_name(lint, row->agent), tool, why);
     if (is_bound)
         lint_also(lint, diag, door, "anyone is admitted here");
     lint_also(lint, diag, ast_or(ast_get(path->agent->node, "tools"), path->agent->node),

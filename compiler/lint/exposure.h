@@ -4,7 +4,8 @@
 
 #include "compiler/lint/lint.h"
 
-bool exposure_is_strangers(const struct reach_path *path);
+/* Whether it is a stranger's, and ends at an agent. */
+bool exposure_is_strangers(const struct lint *lint, const struct reach_path *path);
 
 /* Why a path's commands run on the host with nobody asked, or NULL if they do not. */
 const char *exposure_host_shell(struct lint *lint, const struct reach_path *path);

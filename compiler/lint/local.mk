@@ -5,6 +5,10 @@ occ_SOURCES += \
 	compiler/lint/catalog.h \
 	compiler/lint/example.c \
 	compiler/lint/example.h \
+	compiler/lint/exposure.c \
+	compiler/lint/exposure.h \
+	compiler/lint/folders.c \
+	compiler/lint/folders.h \
 	compiler/lint/lint.c \
 	compiler/lint/lint.h \
 	compiler/lint/names.c \
@@ -16,29 +20,57 @@ occ_SOURCES += \
 	compiler/lint/rows.c \
 	compiler/lint/rows.h \
 	compiler/lint/rules.def \
+	compiler/lint/rules/cancelled_skill.c \
+	compiler/lint/rules/cancelled_tool.c \
 	compiler/lint/rules/closed_policy.c \
 	compiler/lint/rules/conflicting_link.c \
 	compiler/lint/rules/covered_binding.c \
 	compiler/lint/rules/dead_binding.c \
 	compiler/lint/rules/duplicate_account.c \
+	compiler/lint/rules/duplicate_alias.c \
+	compiler/lint/rules/duplicate_token.c \
+	compiler/lint/rules/exposed_data.c \
+	compiler/lint/rules/exposed_gateway.c \
+	compiler/lint/rules/exposed_shell.c \
+	compiler/lint/rules/external_mount.c \
+	compiler/lint/rules/ignored_sandbox.c \
+	compiler/lint/rules/ignored_setting.c \
 	compiler/lint/rules/implied_agent.c \
 	compiler/lint/rules/impossible_match.c \
 	compiler/lint/rules/imprecise_id.c \
+	compiler/lint/rules/incomplete_deny.c \
+	compiler/lint/rules/literal_secret.c \
+	compiler/lint/rules/lost_fallbacks.c \
 	compiler/lint/rules/malformed_id.c \
+	compiler/lint/rules/memory_grant.c \
+	compiler/lint/rules/missing_credential.c \
+	compiler/lint/rules/nested_folder.c \
+	compiler/lint/rules/never_fires.c \
 	compiler/lint/rules/no_owner.c \
 	compiler/lint/rules/omitted_account.c \
 	compiler/lint/rules/open_policy.c \
+	compiler/lint/rules/repeated_fallback.c \
 	compiler/lint/rules/shadowed_binding.c \
+	compiler/lint/rules/shadowed_heartbeat.c \
 	compiler/lint/rules/shared_history.c \
+	compiler/lint/rules/shared_workspace.c \
 	compiler/lint/rules/unadmitted_binding.c \
 	compiler/lint/rules/unconfigured_channel.c \
+	compiler/lint/rules/unexpanded_variable.c \
 	compiler/lint/rules/unguarded_channel.c \
 	compiler/lint/rules/unknown_access_group.c \
 	compiler/lint/rules/unknown_account.c \
 	compiler/lint/rules/unknown_agent.c \
+	compiler/lint/rules/unknown_alias.c \
 	compiler/lint/rules/unknown_channel.c \
+	compiler/lint/rules/unknown_provider.c \
+	compiler/lint/rules/unknown_secret_provider.c \
+	compiler/lint/rules/unknown_tool.c \
 	compiler/lint/rules/unreachable_agent.c \
+	compiler/lint/rules/unsafe_mount.c \
 	compiler/lint/silence.c \
-	compiler/lint/silence.h
+	compiler/lint/silence.h \
+	compiler/lint/tool_entries.c \
+	compiler/lint/tool_entries.h
 
 compiler/lint/catalog.$(OBJEXT): $(srcdir)/doc/rules.md $(srcdir)/doc/config-rules.md

@@ -14,6 +14,11 @@ bool names_is_channel(struct str name)
            (channel_has_policy(name) && validate_find_member(channels_schema(), name));
 }
 
+bool names_has_known_policy(const struct lint *lint, const struct network_channel *channel)
+{
+    return lint->for_engine || names_is_channel(channel->name);
+}
+
 void names_consider_channels(struct suggestion *suggestion)
 {
     SCHEMA_EACH (member, schema_entries, channels_schema()->members) {

@@ -9,6 +9,9 @@
 bool names_is_channel(struct str name);
 void names_consider_channels(struct suggestion *suggestion);
 
+/* Whether the target applies the access rules that occ knows. A plugin's channel has its own. */
+bool names_has_known_policy(const struct lint *lint, const struct network_channel *channel);
+
 /* Offers each of a|b|c. */
 void names_consider(struct suggestion *suggestion, const char *words);
 

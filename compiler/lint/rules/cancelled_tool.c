@@ -58,7 +58,8 @@ static struct cause sandbox_cause(const struct context *context, unsigned id)
     if (builtin_tools[id].traits & IN_SANDBOX ||
         lint_own_or_global(lint, agent, "tools.sandbox.tools"))
         return (struct cause){0};
-    return (struct cause){mode, "a sandbox leaves it out, unless tools.sandbox.tools allows it too"};
+    return (struct cause){mode,
+                          "a sandbox leaves it out, unless tools.sandbox.tools allows it too"};
 }
 
 static struct cause cause_of(const struct context *context, const struct ast *node, unsigned id)

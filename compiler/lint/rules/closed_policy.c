@@ -1,5 +1,5 @@
 /* Access settings that read as if they let people in, and do not. */
-#include "compiler/lint/lint.h"
+#include "compiler/lint/names.h"
 
 static void check_direct(struct lint *lint, const struct bot *bot)
 {
@@ -39,7 +39,7 @@ void lint_closed_policy(struct lint *lint)
 {
     VEC_EACH (channel, &lint->network->channels) {
         VEC_EACH (bot, &(*channel)->bots) {
-            if (!bot->enabled || !bot->access || (*channel)->flags & AST_UNSET)
+            if (!bot->enabled || !bot->access || (*channel)->flags & AST_UNSET || !names_has_known_policy(lint, *channel))
                 continue;
             check_direct(lint, bot);
             check_rooms(lint, bot);

@@ -55,8 +55,8 @@ static const struct leak leaks[] = {
 
 static void check_path(struct lint *lint, const struct reach_path *path)
 {
-    const char *usual = lint->for_engine ? "the binding is marked trusted"
-                                         : "every sender meets the same agent";
+    const char *usual =
+        lint->for_engine ? "the binding is marked trusted" : "every sender meets the same agent";
     for (const struct leak *leak = leaks; leak < leaks + COUNT_OF(leaks); leak++) {
         if (reach_has_tool(path, str_from(leak->tool)) && leak->applies(lint, path)) {
             exposure_report(lint, path, leak->harm, leak->tool, leak->why ? leak->why : usual);
@@ -68,7 +68,7 @@ static void check_path(struct lint *lint, const struct reach_path *path)
 void lint_exposed_data(struct lint *lint)
 {
     VEC_EACH (path, &lint->reach.paths) {
-        if (exposure_is_strangers(*path) && !exposure_host_shell(lint, *path))
+        if (exposure_is_strangers(lint, *path) && !exposure_host_shell(lint, *path))
             check_path(lint, *path);
     }
 }

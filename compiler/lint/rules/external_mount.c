@@ -14,8 +14,8 @@ static bool may_hold(struct str workspace, struct str source)
     str_cut(workspace, '/', &anchor, &tail);
     if (!anchor.len)
         return folder_holds(workspace, source);
-    return str_contains(workspace, STR("..")) || str_contains(workspace, STR("${")) ||
-           !tail.len || str_contains(source, tail);
+    return str_contains(workspace, STR("..")) || str_contains(workspace, STR("${")) || !tail.len ||
+           str_contains(source, tail);
 }
 
 static void check_bind(struct lint *lint, const struct agent *agent, const struct bind *bind)
@@ -34,9 +34,9 @@ static void check_bind(struct lint *lint, const struct agent *agent, const struc
     }
     if (!missing || opts_in(lint, agent, missing))
         return;
-    struct diag *diag =
-        lint_report(lint, bind->node, "OpenClaw will not start the sandbox of %s with this mount: %s",
-                    lint_agent_name(lint, agent->number), why);
+    struct diag *diag = lint_report(lint, bind->node,
+                                    "OpenClaw will not start the sandbox of %s with this mount: %s",
+                                    lint_agent_name(lint, agent->number), why);
     diag_hint(lint->diags, diag, "move it, or set docker.%s", missing);
 }
 

@@ -38,7 +38,8 @@ static void check_agent(struct lint *lint, const struct agent *agent)
     } else if (sandbox->scope == SANDBOX_SHARED && ast_count(docker)) {
         struct diag *diag = lint_report(
             lint, docker, "under the scope \"shared\", an agent's own docker settings are ignored");
-        lint_also(lint, diag, lint_inherited(lint, agent, "sandbox.scope"), "the scope is set here");
+        lint_also(lint, diag, lint_inherited(lint, agent, "sandbox.scope"),
+                  "the scope is set here");
     } else if (sandbox->runtime == RUNTIME_BUBBLEWRAP && ast_get(docker, "image")) {
         lint_report(lint, ast_get(docker, "image"),
                     "this sandbox is bubblewrap, which has no image; set runtime to \"docker\"");

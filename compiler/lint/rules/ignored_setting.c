@@ -56,8 +56,7 @@ static const struct ast *groups_are_open(UNUSED struct lint *lint, const struct 
     bool lists_anyone = false;
     AST_EACH (item, node)
         lists_anyone |= str_is(ast_str(item), ACCESS_ANY);
-    return ast_count(node) && !lists_anyone ? whole_policy_is(node, "open")
-               : NULL;
+    return ast_count(node) && !lists_anyone ? whole_policy_is(node, "open") : NULL;
 }
 
 static const struct ast *channel_has_own_default(struct lint *lint, const struct ast *node)
@@ -120,7 +119,8 @@ void lint_ignored_setting(struct lint *lint)
             const struct ast *culprit = dependence->culprit(lint, node);
             if (!culprit)
                 continue;
-            struct diag *diag = lint_report(lint, node, "%s is ignored: %s", lint_quote_key(lint, node),                                            dependence->why);
+            struct diag *diag = lint_report(lint, node, "%s is ignored: %s",
+                                            lint_quote_key(lint, node), dependence->why);
             if (culprit != node)
                 lint_also(lint, diag, culprit, "because of this");
         }

@@ -32,7 +32,8 @@ static void check_tree(struct lint *lint, const struct ast *node)
 {
     if (is_literal_secret(node)) {
         struct diag *diag = lint_report(lint, node, "a secret is written in the file");
-        diag_hint(lint->diags, diag, "write \"${NAME}\", and set NAME in the environment or in .env");
+        diag_hint(lint->diags, diag,
+                  "write \"${NAME}\", and set NAME in the environment or in .env");
     }
     AST_EACH (child, node)
         check_tree(lint, child);

@@ -26,7 +26,8 @@ static void check_namespace(struct lint *lint, const struct ast *space)
         has_writer |= writes;
         if (agent && list && !map_get(&members, agent->manifest.id))
             lint_also(lint,
-                      lint_report(lint, permission, "%s gets access, although 'agents' leaves it out",
+                      lint_report(lint, permission,
+                                  "%s gets access, although 'agents' leaves it out",
                                   lint_agent_name(lint, agent->number)),
                       list, "the members are listed here");
         if (writes || !list)

@@ -23,11 +23,11 @@ static void check_folder(struct lint *lint, const struct map *by_path, struct fo
     } while (!(outer && is_mistake(&inner, outer)) && folder_go_up(&path));
     if (!outer || !is_mistake(&inner, outer) || (!inner.node && !outer->node))
         return;
-    struct diag *diag = lint_report(
-        lint, inner.node ? inner.node : outer->node, "the %s of %s lies in the %s of %s%s",
-        kind_of(&inner), lint_agent_name(lint, inner.agent->number), kind_of(outer),
-        lint_agent_name(lint, outer->agent->number),
-        outer->is_state ? "" : ", whose file tools can reach it");
+    struct diag *diag = lint_report(lint, inner.node ? inner.node : outer->node,
+                                    "the %s of %s lies in the %s of %s%s", kind_of(&inner),
+                                    lint_agent_name(lint, inner.agent->number), kind_of(outer),
+                                    lint_agent_name(lint, outer->agent->number),
+                                    outer->is_state ? "" : ", whose file tools can reach it");
     if (inner.node)
         lint_also(lint, diag, outer->node, "the outer folder comes from here");
 }

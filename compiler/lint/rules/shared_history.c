@@ -1,5 +1,5 @@
 /* Different people whose messages go into an agent's one main session. */
-#include "compiler/lint/rows.h"
+#include "compiler/lint/exposure.h"
 #include "stdlib/artifact/layout.h"
 
 static struct ast *scope_setting(const struct lint *lint, const struct binding *row,
@@ -68,7 +68,7 @@ static void check_listed(struct lint *lint, const struct bot *bot)
 void lint_shared_history(struct lint *lint)
 {
     VEC_EACH (path, &lint->reach.paths) {
-        if ((*path)->agent && (*path)->main_session && (*path)->kind == SENDER_STRANGER)
+        if ((*path)->main_session && exposure_is_strangers(lint, *path))
             report(lint, *path, "all strangers");
     }
     bool *seen = ARENA_ARRAY(&lint->arena, bool, lint->program->scope_count);

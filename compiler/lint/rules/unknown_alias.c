@@ -33,7 +33,8 @@ void lint_unknown_alias(struct lint *lint)
             map_get(&defined, word) || looks_like_openai(word) || may_be_built_in(lint, word))
             continue;
         struct diag *diag = lint_report(
-            lint, node, "%s is no alias and names no provider, so it is taken for a model of openai",
+            lint, node,
+            "%s is no alias and names no provider, so it is taken for a model of openai",
             lint_quote(lint, node));
         struct suggestion suggestion = {.typed = word};
         for (uint32_t i = 0; i < names.count && diags_want_hints(lint->diags); i++)

@@ -28,9 +28,9 @@ static void check_name(const struct providers *providers, const struct ast *node
     }
     if (providers->is_open && !suggestion.best.len)
         return;
-    struct diag *diag = lint_report(lint, node,
-                                    "the provider %s is not built in, nor in models.providers",
-                                    diag_quote_str(lint->diags, name));
+    struct diag *diag =
+        lint_report(lint, node, "the provider %s is not built in, nor in models.providers",
+                    diag_quote_str(lint->diags, name));
     diag_suggest(lint->diags, diag, suggestion.best);
 }
 
