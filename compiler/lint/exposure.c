@@ -5,7 +5,8 @@
 
 bool exposure_is_strangers(const struct lint *lint, const struct reach_path *path)
 {
-    return path->agent && path->kind == SENDER_STRANGER && names_has_known_policy(lint, path->channel);
+    return path->agent && path->kind == SENDER_STRANGER &&
+           names_has_known_policy(lint, path->channel);
 }
 
 static bool setting_is(struct lint *lint, const struct reach_path *path, const char *setting,

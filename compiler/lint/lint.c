@@ -35,11 +35,24 @@ bool lint_is_for_other_target(struct str id, enum target target)
     return false;
 }
 
+static void find_faults(struct lint *lint)
+{
+    const struct program *program = lint->program;
+    VEC_EACH (diag, &lint->diags->records) {
+        if ((*diag)->severity == SEVERITY_ERROR && (*diag)->node)
+            map_put(&lint->faulty, NODE_KEY((*diag)->node), *diag);
+    }
+    lint->rows = ARENA_ARRAY(&lint->reach.network.arena, enum row_state, program->bindings.count);
+    for (uint32_t row = 0; row < program->bindings.count; row++) {
+        if (map_get(&lint->faulty, NODE_KEY(program->bindings.items[row].node)))
+            lint->rows[row] = ROW_DOUBTED;
+    }
+}
+
 static void run_rules(struct lint *lint)
 {
     lint->lowering = (struct lowering){.arena = &lint->arena, .for_engine = lint->for_engine};
-    lint->rows =
-        ARENA_ARRAY(&lint->reach.network.arena, enum row_state, lint->program->bindings.count);
+    find_faults(lint);
     VEC_EACH (agent, &lint->program->agents)
         map_put(&lint->agents, (*agent)->manifest.id, *agent);
     for (lint->rule = rules; lint->rule < rules + COUNT_OF(rules); lint->rule++) {
@@ -50,6 +63,7 @@ static void run_rules(struct lint *lint)
         arena_release(&lint->arena);
     }
     map_release(&lint->agents);
+    map_release(&lint->faulty);
 }
 
 void lint_run(const struct program *program)
@@ -78,7 +92,7 @@ static struct span place_of(const struct lint *lint, const struct ast *node)
 
 struct diag *lint_report(struct lint *lint, const struct ast *node, const char *format, ...)
 {
-    if (ast_has(node, AST_INVALID) || map_get(&lint->reported, NODE_KEY(node))) {
+    if (ast_has(node, AST_INVALID) || map_get(&lint->faulty, NODE_KEY(node)) || map_get(&lint->reported, NODE_KEY(node))) {
         lint->discarded = (struct diag){0};
         return &lint->discarded;
     }

@@ -32,6 +32,7 @@ struct lint {
     struct lowering lowering; /* for the helpers of lowering that need only an arena and a target */
 
     const struct lint_rule *rule;
+    struct map faulty; /* the nodes that have an error */
     struct map reported;
     struct diag discarded;
 };

@@ -14,7 +14,7 @@ enum row_field { ROW_CHANNEL, ROW_ACCOUNT, ROW_GUILD, ROW_TEAM, ROW_ROLES, ROW_P
 static inline bool row_is_written(const struct binding *row)
 {
     return row->node && !ast_has(row->node, AST_SYNTHETIC) &&
- (row->origin == BINDING_NESTED || row->origin == BINDING_TOP_LEVEL);
+           (row->origin == BINDING_NESTED || row->origin == BINDING_TOP_LEVEL);
 }
 
 static inline enum row_state *row_state(const struct lint *lint, const struct binding *row)

@@ -39,7 +39,8 @@ void lint_closed_policy(struct lint *lint)
 {
     VEC_EACH (channel, &lint->network->channels) {
         VEC_EACH (bot, &(*channel)->bots) {
-            if (!bot->enabled || !bot->access || (*channel)->flags & AST_UNSET || !names_has_known_policy(lint, *channel))
+            if (!bot->enabled || !bot->access || (*channel)->flags & AST_UNSET ||
+                !names_has_known_policy(lint, *channel))
                 continue;
             check_direct(lint, bot);
             check_rooms(lint, bot);

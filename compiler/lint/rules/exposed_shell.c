@@ -4,7 +4,8 @@
 void lint_exposed_shell(struct lint *lint)
 {
     VEC_EACH (path, &lint->reach.paths) {
-        const char *why = exposure_is_strangers(lint, *path) ? exposure_host_shell(lint, *path) : NULL;
+        const char *why =
+            exposure_is_strangers(lint, *path) ? exposure_host_shell(lint, *path) : NULL;
         if (why)
             exposure_report(lint, *path, "run commands on the host", "exec", why);
     }

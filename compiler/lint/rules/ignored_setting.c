@@ -1,5 +1,5 @@
 /* Settings that another, or the lack of another, leaves without effect. */
-#include "compiler/lint/lint.h"
+#include "compiler/lint/tool_entries.h"
 
 struct dependence {
     const char *paths;
@@ -85,8 +85,13 @@ static const struct ast *has_no_profile(struct lint *lint, const struct ast *nod
 {
     const struct ast *tools = node->parent;
     bool has_base = ast_get(tools, "profile") || ast_get(tools, "allow") ||
-                    ast_at(lint->root, "tools.profile") || ast_at(lint->root, "tools.allow") ||
-                    ast_get(lint->root, "plugins");
+                    ast_at(lint->root, "tools.profile") || ast_at(lint->root, "tools.allow");
+    /* It is also how a plugin's optional tool is asked for. */
+    AST_EACH (item, node) {
+        struct tool_list entry = tool_entry(lint, item);
+        if (!entry.by_name || entry.by_plugin || entry.by_plugin_pattern)
+            return NULL;
+    }
     return ast_count(node) && !has_base ? node : NULL;
 }
 
@@ -106,7 +111,7 @@ static const struct dependence dependences[] = {
     {"@agent.tools.elevated.enabled", elevation_is_off,
      "an agent can only narrow tools.elevated, which is off", true},
     {"@agent.tools.alsoAllow", has_no_profile,
-     "it widens a profile, and without one the agent has every tool already", false},
+     "it widens a profile, and none is set, so the agent is not limited to these", false},
 };
 
 void lint_ignored_setting(struct lint *lint)
