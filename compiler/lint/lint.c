@@ -92,7 +92,8 @@ static struct span place_of(const struct lint *lint, const struct ast *node)
 
 struct diag *lint_report(struct lint *lint, const struct ast *node, const char *format, ...)
 {
-    if (ast_has(node, AST_INVALID) || map_get(&lint->faulty, NODE_KEY(node)) || map_get(&lint->reported, NODE_KEY(node))) {
+    if (ast_has(node, AST_INVALID) || map_get(&lint->faulty, NODE_KEY(node)) ||
+        map_get(&lint->reported, NODE_KEY(node))) {
         lint->discarded = (struct diag){0};
         return &lint->discarded;
     }

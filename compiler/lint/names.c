@@ -38,7 +38,9 @@ bool names_are_open(struct lint *lint)
     LINT_EACH (plugin, lint, "plugins.entries|allow.* plugins.load.paths.* plugins.slots.*") {
         struct str id = ast_is(plugin, AST_STRING) ? ast_str(plugin) : ast_key(plugin);
         if (!names_is_channel(id) &&
-            !paths_lists(STR(KNOWN_PROVIDERS "|" KNOWN_SEARCH_PROVIDERS "|" KNOWN_TOOLS "|browser|memory-core|none"), id))
+            !paths_lists(STR(KNOWN_PROVIDERS "|" KNOWN_SEARCH_PROVIDERS "|" KNOWN_TOOLS
+                                             "|browser|memory-core|none"),
+                         id))
             return true;
     }
     return false;

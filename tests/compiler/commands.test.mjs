@@ -60,7 +60,8 @@ test('check reports on every file, and on standard input', () => {
   const cwd = scratch({ 'good.json': split, 'bad.json': broken });
   const input = JSON.stringify(withWarning);
   const { status, stdout } = occ(['check', '--format', 'json', 'bad.json', 'good.json', '-'], { cwd, input });
-  assert.deepEqual(JSON.parse(stdout).diagnostics.map((found) => found.rule), ['unknown-agent', 'no-fallback']);
+  const reported = JSON.parse(stdout).diagnostics.filter((found) => found.severity !== 'note');
+  assert.deepEqual(reported.map((found) => found.rule), ['unknown-agent', 'no-fallback']);
   assert.equal(status, 1);
 });
 

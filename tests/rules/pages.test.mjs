@@ -23,7 +23,7 @@ const emitted = new Set([
   ...captures(read('compiler/config/rules.def'), /^CONFIG_RULE\(\w+, "(.+?)"/gm),
   ...captures(
     sourcesIn('compiler').join('\n'),
-    /(?:lower_(?:error|warning)\(\s*lowering|SEVERITY_(?:ERROR|WARNING|NOTE)),\s*"([a-z-]+)"/g,
+    /(?:(?:lower_error|lower_warning|report)\(\s*lowering|SEVERITY_(?:ERROR|WARNING|NOTE)),\s*"([a-z-]+)"/g,
   ),
   'unused-ignore',
 ]);

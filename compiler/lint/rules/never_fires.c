@@ -2,10 +2,12 @@
 #include "compiler/lint/lint.h"
 #include "grammar/cron.h"
 
+/* For the engine, lowering reports this. */
 static void check_hours(struct lint *lint, const struct ast *hours)
 {
     struct ast *end = ast_get(hours, "end");
-    if (lint_is_known(end) && str_eq(ast_str(ast_get(hours, "start")), ast_str(end)))
+    if (!lint->for_engine && lint_is_known(end) &&
+        str_eq(ast_str(ast_get(hours, "start")), ast_str(end)))
         lint_report(lint, end, "this heartbeat never runs: its hours end when they start");
 }
 

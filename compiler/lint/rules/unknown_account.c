@@ -46,7 +46,4 @@ void lint_unknown_account(struct lint *lint)
         check_account(lint, channel_at(lint, lint_inherited(lint, *agent, "heartbeat.target")),
                       lint_inherited(lint, *agent, "heartbeat.accountId"));
     }
-    LINT_EACH (deliver, lint, "@agent.cron.*.deliver")
-        check_account(lint, channel_at(lint, ast_get(deliver, "channel")),
-                      ast_get(deliver, "account"));
 }
