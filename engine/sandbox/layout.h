@@ -63,7 +63,6 @@ struct layout {
     struct str docker_host;
 };
 
-extern const struct record named_value_record;
 extern const struct record layout_record;
 
 /* Whether the guard keeps this path from sight. */
