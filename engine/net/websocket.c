@@ -4,6 +4,7 @@
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
 
+#include <malloc.h>
 #include <openssl/sha.h>
 #include <stdlib.h>
 #include <wslay/wslay.h>
@@ -13,6 +14,7 @@
 
 #define HEAD_MAX_BYTES (16 * KIB)
 #define UNSENT_MAX_BYTES MIB
+#define LARGE_MESSAGE_BYTES (64 * KIB)
 /* A server that never pauses must not keep the loop to itself. */
 #define READ_BYTES_PER_PASS (256 * KIB)
 
@@ -152,6 +154,9 @@ static void on_frames(UNUSED wslay_event_context_ptr frames,
     } else if (message->opcode == WSLAY_TEXT_FRAME && !socket->abandoned) {
         socket->spec.on_message(socket->spec.context, socket,
                                 (struct str){(const char *)message->msg, message->msg_length});
+        /* Its parsed form was many times as large, in pieces that the allocator would keep. */
+        if (message->msg_length > LARGE_MESSAGE_BYTES)
+            malloc_trim(0);
     }
 }
 
