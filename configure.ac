@@ -17,11 +17,15 @@ AC_PATH_PROG([BISON], [bison], [bison])
 PKG_CHECK_MODULES([BASE], [json-c >= 0.15 libutf8proc])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([COMPILER], [libpcre2-8])
-PKG_CHECK_MODULES([ENGINE], [libcurl >= 7.87 libevent_core >= 2.1 libmicrohttpd >= 0.9.75
-                             sqlite3 >= 3.37 libseccomp libcrypto md4c md4c-html yaml-0.1
-                             gumbo])
-AC_CHECK_LIB([wslay], [wslay_event_recv], [ENGINE_LIBS="$ENGINE_LIBS -lwslay"],
-             [AC_MSG_ERROR([the wslay WebSocket library is required])])
+AC_ARG_ENABLE([engine], [AS_HELP_STRING([--disable-engine], [build occ alone])])
+AM_CONDITIONAL([WITH_ENGINE], [test "$enable_engine" != no])
+AM_COND_IF([WITH_ENGINE], [
+    PKG_CHECK_MODULES([ENGINE], [libcurl >= 7.87 libevent_core >= 2.1 libmicrohttpd >= 0.9.75
+                                 sqlite3 >= 3.37 libseccomp libcrypto md4c md4c-html yaml-0.1
+                                 gumbo])
+    AC_CHECK_LIB([wslay], [wslay_event_recv], [ENGINE_LIBS="$ENGINE_LIBS -lwslay"],
+                 [AC_MSG_ERROR([the wslay WebSocket library is required])])
+])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

@@ -1,9 +1,12 @@
+if WITH_ENGINE
 bin_PROGRAMS += ocl-engine
+noinst_LIBRARIES += libengine.a
+endif
+
 ocl_engine_SOURCES = engine/main.c
 ocl_engine_LDADD = $(ENGINE_LINK)
 ENGINE_LINK = libengine.a $(STDLIB) $(ENGINE_LIBS) $(BASE_LIBS) -lm
 
-noinst_LIBRARIES += libengine.a
 libengine_a_SOURCES = engine/options.c engine/options.h
 
 include engine/api/local.mk

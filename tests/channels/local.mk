@@ -1,8 +1,9 @@
 CHANNEL_SCENARIOS = \
 	tests/channels/delivery.test.mjs \
+	tests/channels/kills.test.mjs \
 	tests/channels/markup.test.mjs \
 	tests/channels/message-tool.test.mjs \
 	tests/channels/operator.test.mjs \
 	tests/channels/telegram.test.mjs
 TESTS += $(CHANNEL_SCENARIOS)
-EXTRA_DIST += $(CHANNEL_SCENARIOS) tests/channels/start.mjs tests/channels/telegram.mjs
+EXTRA_DIST += $(CHANNEL_SCENARIOS) tests/channels/everywhere.mjs tests/channels/start.mjs tests/channels/telegram.mjs
