@@ -50,3 +50,5 @@ occ_SOURCES = \
 	compiler/main.c \
 	compiler/pipeline.c \
 	compiler/pipeline.h
+
+include compiler/analysis.mk

@@ -42,7 +42,8 @@ static void print_help(void)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         printf("  occ %-32s %s\n", commands[i]->usage, commands[i]->summary);
     puts("  occ COMMAND --help\n  occ --version\n\n"
-         "Exit status: 0 fine, 1 errors in the input, 2 bad usage or an unreadable file.");
+         "Exit status: 0 fine; 1 errors in the input, a difference or a failed assertion;\n"
+         "2 bad usage or an unreadable file.");
 }
 
 static const struct command *command_named(const char *name)

@@ -114,7 +114,7 @@ static enum exit_status run(const struct invocation *invocation)
 
 const struct command command_fix = {
     .name = "fix",
-    .usage = "FILE [--write]",
+    .usage = "fix FILE [--write]",
     .summary = "Mend retired keys and a roster without an owner, keeping comments and layout",
     .options = options,
     .takes_target = true,

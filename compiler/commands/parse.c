@@ -23,7 +23,7 @@ static enum exit_status run(const struct invocation *invocation)
 
 const struct command command_parse = {
     .name = "parse",
-    .usage = "FILE",
+    .usage = "parse FILE",
     .summary = "Print one JSON5 file as plain JSON",
     .least_files = 1,
     .most_files = 1,

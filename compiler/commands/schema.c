@@ -14,7 +14,7 @@ static enum exit_status run(UNUSED const struct invocation *invocation)
 
 const struct command command_schema = {
     .name = "schema",
-    .usage = "",
+    .usage = "schema",
     .summary = "Print the config's JSON Schema, with the engine's extensions, for editors",
     .run = run,
 };
