@@ -169,7 +169,7 @@ static void on_loaded(void *context, const struct error *error)
     bool again = !error && loaded_too_little(ask);
     arena_release(&ask->query_arena);
     if (error)
-        fail(ask, OUTCOME_UNAVAILABLE, str_from(error->message));
+        fail(ask, OUTCOME_STORE_FAILED, str_from(error->message));
     else if (ask->expired)
         ask_expire(ask);
     else if (again)

@@ -18,7 +18,7 @@ static void on_loaded(void *context, const struct error *error)
     struct recap *recap = context;
     struct job_result result = {.job = recap->job};
     if (error) {
-        result.outcome = OUTCOME_UNAVAILABLE;
+        result.outcome = OUTCOME_STORE_FAILED;
         result.text = str_from(error->message);
     }
     VEC_EACH (message, &recap->query.found) {

@@ -72,7 +72,7 @@ static void on_stored(void *context, const struct error *error)
     struct turn *turn = context;
     turn->stored = turn->messages.count;
     if (error)
-        finish(turn, OUTCOME_UNAVAILABLE, str_from(error->message));
+        finish(turn, OUTCOME_STORE_FAILED, str_from(error->message));
     else
         advance(turn);
 }
@@ -214,7 +214,7 @@ static void on_looked_up(void *context, const struct error *error)
 {
     struct turn *turn = context;
     if (error)
-        finish(turn, OUTCOME_UNAVAILABLE, str_from(error->message));
+        finish(turn, OUTCOME_STORE_FAILED, str_from(error->message));
     else if (turn->query.turn.len && turn->query.found.count)
         resume(turn);
     else
