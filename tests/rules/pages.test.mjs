@@ -50,10 +50,11 @@ for (const rule of listed) {
   });
 }
 
-for (const example of fs.readdirSync(path.join(sourceDir, 'examples'), { withFileTypes: true })) {
-  if (!example.isDirectory()) continue;
-  test(`the example ${example.name} is clean under --strict`, () => {
-    const { status, stdout } = occ(['check', '--strict', path.join(sourceDir, 'examples', example.name, 'openclaw.json')]);
+for (const example of fs.readdirSync(path.join(sourceDir, 'examples'))) {
+  const config = path.join(sourceDir, 'examples', example, 'openclaw.json');
+  if (!fs.existsSync(config)) continue;
+  test(`the example ${example} is clean under --strict`, () => {
+    const { status, stdout } = occ(['check', '--strict', config]);
     assert.equal(status, 0, stdout);
   });
 }
