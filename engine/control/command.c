@@ -1,5 +1,6 @@
 #include "engine/control/command.h"
 
+#include "engine/sandbox/doctor/doctor.h"
 #include "stdlib/base/unicode.h"
 
 #include <stdlib.h>
@@ -64,4 +65,9 @@ int command_fail(const struct error *error)
     utf8_add_printable(&text, str_from(error->message));
     fprintf(stderr, "ocl-engine: %s\n", buf_str(&text).ptr);
     return EXIT_FAILURE;
+}
+
+int command_doctor(UNUSED const struct command *command, const struct options *options)
+{
+    return doctor_run(options);
 }

@@ -26,5 +26,6 @@ int command_fail(const struct error *error);
 
 int command_remote(const struct command *command, const struct options *options);
 int command_chat(const struct command *command, const struct options *options);
+int command_doctor(const struct command *command, const struct options *options);
 
 #endif

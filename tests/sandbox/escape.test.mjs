@@ -136,9 +136,10 @@ async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
   });
 
   await t.test("the engine's port and sockets are out of reach, unlike a server of the sandbox's own", async () => {
-    const model = owner('beside');
     const get = (port) => `busybox wget -qO- http://127.0.0.1:${port}/healthz`;
-    const paths = [engine.path('state'), ...sockets];
+    const control = engine.path('state/control.sock');
+    const paths = [control, 'state/control.sock', '../../state/control.sock', ...sockets];
+    assert.ok(fs.statSync(control).isSocket());
     const command = [
       'echo OPEN > /tmp/healthz; busybox httpd -f -p 8080 -h /tmp & :',
       `until ${get(8080)} 2>/dev/null; do sleep 0.02; done`,
@@ -146,7 +147,7 @@ async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
       `ls ${paths.join(' ')}`,
       'kill $!',
     ].join('; ');
-    for (const [name, run] of shells(model)) {
+    for (const [name, run] of [owner('around'), guest('ann')].flatMap(shells)) {
       const seen = await run(command);
       assert.match(seen, /OPEN[^]*Connection refused/, name);
       assert.equal(seen.match(/No such file/g).length, paths.length, name);

@@ -77,7 +77,8 @@ test('without a sandbox', async (t) => {
     const { engine, exec, guest } = await startAgents(t, { a: { sandbox } }, { files, env: { OPENAI_API_KEY: 'sk-of-the-gateway' } });
     assert.equal(await exec(`cat ${engine.path('host')}; echo; pwd`), `on the host\n${engine.path('workspaces/a')}`);
     assert.equal(await exec(NAMES), 'HOME LANG PATH PWD SHLVL _');
-    assert.match(await guest('ann').exec(`pwd; touch mine; cat ${engine.path('host')}`), /^\/workspace\ncat: .*No such file/);
+    assert.match(await guest('ann').exec(`pwd; touch mine; ls ${engine.path('state/control.sock')}`), /^\/workspace\nls: .*No such file/);
+    assert.match(await exec(`ls -F ${engine.path('state/control.sock')}`), /control.sock=$/);
   }
 });
 

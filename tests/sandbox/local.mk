@@ -1,5 +1,6 @@
 SANDBOX_SCENARIOS = \
 	tests/sandbox/docker.test.mjs \
+	tests/sandbox/doctor.test.mjs \
 	tests/sandbox/escape.test.mjs \
 	tests/sandbox/examples.test.mjs \
 	tests/sandbox/isolation.test.mjs \

@@ -119,7 +119,7 @@ static bool try_bubblewrap(const struct launch *launch, int output)
         .launch = launch,
         .control = -1,
         .own = {{-1, -1, dup(output)}, STDERR_FILENO + 1},
-        .view = {.start = STR("/")},
+        .view = {.runtime = RUNTIME_BUBBLEWRAP, .start = STR("/")},
         .limits = {.timeout_ms = TRIAL_MS, .memory_bytes = 256 * MIB, .processes = TRIAL_PROCESSES},
     };
     strs_push(&arena, &task.argv, STR("/bin/true"));

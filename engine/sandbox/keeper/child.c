@@ -80,7 +80,10 @@ static int become(struct child *child, pid_t keeper)
 {
     VEC_EACH (fd, &child->fds)
         *fd = *fd < 0 ? open("/dev/null", O_RDWR) : *fd;
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != keeper || setsid() < 0 ||
+    /* bwrap starts a session itself, and the scheduler makes each new one wait its turn. */
+    bool on_host = child->task->view.runtime == RUNTIME_NONE;
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != keeper ||
+        (on_host ? setsid() : setpgid(0, 0)) < 0 ||
         !fds_arrange(child->fds.items, child->fds.count, STDIN_FILENO))
         return EXIT_CANNOT_RUN;
     forget_engine_settings(child->fds.count);

@@ -25,7 +25,7 @@ struct child child_for(struct task *task);
 /* Hands it a descriptor, and returns the number that it will know it by, as text. */
 struct str child_give(struct child *child, int fd);
 
-/* It leads a new session, and has no descriptor or signal setting of the engine's. The keeper's
+/* It leads a new process group, and has no descriptor or signal setting of the engine's. The keeper's
  * copies of what it was given are closed. */
 MUST_USE bool child_start(struct child *child, struct error *error);
 
