@@ -8,6 +8,8 @@ libengine_a_SOURCES += \
 	engine/tools/tool_name.h \
 	engine/tools/tool_round.c \
 	engine/tools/tool_round.h \
+	engine/tools/tool_service.c \
+	engine/tools/tool_service.h \
 	engine/tools/toolbox.c \
 	engine/tools/toolbox.h \
 	engine/tools/tools.def

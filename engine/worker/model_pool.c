@@ -1,7 +1,7 @@
 #include "engine/worker/model_pool.h"
 
+#include "engine/core/backoff.h"
 #include "engine/core/clock.h"
-#include "stdlib/base/random.h"
 
 enum {
     LONGEST_WAIT_MS = 60000, /* a sender is better served by an error than by more */
@@ -81,16 +81,6 @@ static struct pooled_model *best_model(const struct model_search *search, bool u
     return best;
 }
 
-/* Doubles each round, and up to a quarter more keeps many turns from returning together. */
-static int64_t backoff_ms(const struct model_search *search)
-{
-    uint8_t jitter = 0;
-    random_bytes(&jitter, sizeof jitter);
-    int64_t wait = (int64_t)search->limits->provider_backoff_ms << search->round;
-    wait += wait * jitter / 1024;
-    return wait < LONGEST_WAIT_MS ? wait : LONGEST_WAIT_MS;
-}
-
 const struct endpoint *model_search_next(struct model_search *search, struct arena *arena,
                                          int64_t *wait_ms)
 {
@@ -109,7 +99,7 @@ const struct endpoint *model_search_next(struct model_search *search, struct are
                             &(struct failure){FAILURE_RATE_LIMITED, STR("still rate limited"), 0});
     if (stated > LONGEST_WAIT_MS || (tried && search->round >= search->limits->provider_retries))
         return NULL;
-    *wait_ms = stated > 0 ? stated : backoff_ms(search);
+    *wait_ms = stated > 0 ? stated : backoff_ms(search->limits->provider_backoff_ms, search->round);
     search->round += tried;
     for (size_t i = 0; tried && i < search->pool->models.count; i++) {
         if (search->states[i] == MODEL_TRIED)

@@ -195,6 +195,15 @@ test('guests\' sessions are bounded: the one idle longest is ended', async (t) =
     sessions[0]);
 });
 
+test('a server that was down at first is tried again', async (t) => {
+  const { engine, greet } = await startWithServer(t,
+    { url: 'http://127.0.0.1:3001/mcp', transport: 'streamable-http' });
+  await greet();
+  await engine.waitForLog('MCP tools not listed');
+  await serveEverything(t);
+  await until(async () => (await greet()).tools.includes('s__echo'));
+});
+
 test('turns go on without a server that is slow to start, and get its tools when it is ready', async (t) => {
   const ready = gate();
   const { server } = await servePlain(t, () => ready);

@@ -1,6 +1,7 @@
 #include "engine/tools/files/file_tool.h"
 
 #include "engine/core/base64.h"
+#include "engine/core/image.h"
 #include "engine/tools/files/text.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/unicode.h"
@@ -28,19 +29,6 @@ static bool read_block(int fd, size_t from, size_t count, struct buf *block, str
     ssize_t got = pread(fd, buf_reserve(block, count), count, (off_t)from);
     buf_advance(block, got > 0 ? (size_t)got : 0);
     return got >= 0 || error_errno(error, "cannot read it");
-}
-
-static struct str picture_type(struct str start)
-{
-    if (str_starts_with(start, STR("\x89PNG\r\n\x1a\n")))
-        return STR("image/png");
-    if (str_starts_with(start, STR("\xff\xd8\xff")))
-        return STR("image/jpeg");
-    if (str_starts_with(start, STR("GIF87a")) || str_starts_with(start, STR("GIF89a")))
-        return STR("image/gif");
-    if (str_starts_with(start, STR("RIFF")) && str_starts_with(str_skip(start, 8), STR("WEBP")))
-        return STR("image/webp");
-    return STR("");
 }
 
 static bool attach_picture(struct tool_run *run, int fd, struct str type, struct buf *reply,
@@ -135,8 +123,9 @@ static bool read_open_file(struct tool_run *run, int fd, struct buf *reply, stru
     if (!read_block(fd, 0, START_BYTES, &block, error))
         return false;
     struct str start = buf_str(&block);
-    if (picture_type(start).len)
-        return attach_picture(run, fd, picture_type(start), reply, error);
+    struct str type = image_media_type(start);
+    if (type.len)
+        return attach_picture(run, fd, type, reply, error);
     if (!text_check(start, error))
         return false;
     str_consume(&start, TEXT_BOM);

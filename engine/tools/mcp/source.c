@@ -1,5 +1,6 @@
 #include "engine/tools/mcp/source.h"
 
+#include "engine/core/backoff.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
 #include "engine/tools/mask.h"
@@ -10,7 +11,7 @@
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
 
-enum { MAX_PAGES = 100, FIRST_RETRY_MS = 1000, LAST_RETRY_MS = 60000, LOGGED_BYTES = 300 };
+enum { MAX_PAGES = 100, FIRST_RETRY_MS = 1000, LOGGED_BYTES = 300 };
 
 struct mcp_source {
     struct tool_source source;
@@ -23,7 +24,7 @@ struct mcp_source {
 
     bool stale;
     int64_t retry_at_ms;
-    int64_t retry_ms;
+    unsigned failures;
 
     /* The list that is being read. */
     unsigned pages; /* asked for so far */
@@ -96,7 +97,7 @@ static void adopt_list(struct mcp_source *mcp)
     mcp->arena = mcp->next_arena;
     mcp->next_arena = old;
     mcp->source.tools = mcp->next;
-    mcp->retry_ms = 0;
+    mcp->failures = 0;
     log_info("MCP tools listed", LOG_STR("agent", mcp->worker->launch.manifest.id),
              LOG_STR("server", mcp->config->name), LOG_INT("tools", mcp->next.count));
 }
@@ -104,9 +105,7 @@ static void adopt_list(struct mcp_source *mcp)
 static void plan_retry(struct mcp_source *mcp, struct str cause)
 {
     mcp->stale = true;
-    mcp->retry_ms = mcp->retry_ms ? 2 * mcp->retry_ms : FIRST_RETRY_MS;
-    mcp->retry_ms = mcp->retry_ms < LAST_RETRY_MS ? mcp->retry_ms : LAST_RETRY_MS;
-    mcp->retry_at_ms = clock_steady_ms() + mcp->retry_ms;
+    mcp->retry_at_ms = clock_steady_ms() + backoff_ms(FIRST_RETRY_MS, mcp->failures++);
     cause = mask(mcp, &mcp->next_arena, mask_apply(&mcp->hidden, &mcp->next_arena, cause));
     log_warning("MCP tools not listed", LOG_STR("agent", mcp->worker->launch.manifest.id),
                 LOG_STR("server", mcp->config->name),

@@ -1,21 +1,7 @@
 /* The message tool. The gateway decides where it may write (channels/message_service.c). */
 #include "engine/channels/message_order.h"
-#include "engine/tools/tool.h"
-#include "engine/worker/service_client.h"
+#include "engine/tools/tool_service.h"
 #include "stdlib/base/json_reader.h"
-
-static void on_reply(void *run, const struct service_reply *reply)
-{
-    if (reply->ok)
-        tool_succeed(run, reply->payload);
-    else
-        tool_fail(run, "%s", reply->payload.ptr);
-}
-
-static void cancel(struct tool_run *run)
-{
-    service_client_cancel(run->worker->services, run->state);
-}
 
 static void send_message(struct tool_run *run)
 {
@@ -27,9 +13,7 @@ static void send_message(struct tool_run *run)
         .to.thread = json_get_str(given, "threadId"),
         .text = json_get_str(given, "message"),
     };
-    run->cancel = cancel;
-    run->state = service_client_call(run->worker->services, run->turn->job, "message",
-                                     &message_order_record, &order, on_reply, run);
+    tool_call_service(run, "message", &message_order_record, &order, NULL);
 }
 
 const struct tool message_tool = {
