@@ -22,7 +22,7 @@ AM_CONDITIONAL([WITH_ENGINE], [test "$enable_engine" != no])
 AM_COND_IF([WITH_ENGINE], [
     PKG_CHECK_MODULES([ENGINE], [libcurl >= 7.87 libevent_core >= 2.1 libmicrohttpd >= 0.9.75
                                  sqlite3 >= 3.37 libseccomp libcrypto md4c md4c-html yaml-0.1
-                                 gumbo])
+                                 gumbo hiredis])
     AC_CHECK_LIB([wslay], [wslay_event_recv], [ENGINE_LIBS="$ENGINE_LIBS -lwslay"],
                  [AC_MSG_ERROR([the wslay WebSocket library is required])])
 ])

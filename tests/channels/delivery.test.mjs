@@ -79,7 +79,7 @@ test('a stated delay is kept, an HTML error is backed off from, and other chats 
 
 test('sends keep to the channel\'s pace', async (t) => {
   const { telegram } = await startOnTelegram(t, {
-    mock: { rateLimits: true }, limits: { send_pace_percent: 100 }, script: () => 'word '.repeat(2000),
+    mock: { limits: true }, limits: { send_pace_percent: 100 }, script: () => 'word '.repeat(2000),
   });
   telegram.say({ text: 'hi' });
   await telegram.posted(3);

@@ -6,7 +6,7 @@ import { startTelegram } from './telegram.mjs';
 
 /** Resolves to the stand-ins by name, and the part of a config that uses them without any limit on rates. */
 export async function startChannels(t) {
-  const options = { rateLimits: false };
+  const options = { limits: false };
   const mocks = {
     telegram: await startTelegram(t, options),
     discord: await startDiscord(t, options),

@@ -34,8 +34,8 @@ class Telegram {
   /** fault(method, parameters) may give, or promise, an answer, or a function that answers by hand. */
   fault = () => undefined;
 
-  constructor({ id = 5550001, rateLimits = false }) {
-    Object.assign(this, { id, rateLimits, token: `${id}:AAH-made-up-token-e41c97b2` });
+  constructor({ id = 5550001, limits = false }) {
+    Object.assign(this, { id, limits, token: `${id}:AAH-made-up-token-e41c97b2` });
   }
 
   /** Has a user write. fields are those of Telegram's Message. */
@@ -112,7 +112,7 @@ class Telegram {
     if (!seen.text.trim()) return refusal(400, 'Bad Request: message text is empty');
     if ([...seen.text].length > 4096 || Buffer.byteLength(text) > 32768) return refusal(400, 'Bad Request: message is too long');
     if (thread === 1) return refusal(400, 'Bad Request: message thread not found');
-    if (this.rateLimits && Date.now() - last?.at < 950) {
+    if (this.limits && Date.now() - last?.at < 950) {
       this.throttled++;
       return refusal(429, 'Too Many Requests', { retry_after: 1 });
     }
