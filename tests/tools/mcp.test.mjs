@@ -188,8 +188,9 @@ test('guests\' sessions are bounded: the one idle longest is ended', async (t) =
   const { requests, server } = await servePlain(t);
   const { call } = await startListed(t, server);
   const sessions = [];
-  for (let n = 0; n < 9; n++) sessions.push(
-    JSON.parse(await call('s__headers', {}, { guest: `g${n}` }))['mcp-session-id']);
+  for (let n = 0; n < 9; n++) {
+    sessions.push(JSON.parse(await call('s__headers', {}, { guest: `g${n}` }))['mcp-session-id']);
+  }
   assert.equal(new Set(sessions).size, 9);
   assert.equal((await until(() => requests.find(({ verb }) => verb === 'DELETE'))).headers['mcp-session-id'],
     sessions[0]);
@@ -202,6 +203,18 @@ test('a server that was down at first is tried again', async (t) => {
   await engine.waitForLog('MCP tools not listed');
   await serveEverything(t);
   await until(async () => (await greet()).tools.includes('s__echo'));
+});
+
+test('when all guests\' sessions are busy another guest is told so, and the operator is served', async (t) => {
+  const release = gate();
+  const { requests, server } = await servePlain(t, ({ params }) => params?.arguments?.hold && release);
+  const { call } = await startListed(t, server);
+  const held = Array.from({ length: 8 }, (_, n) => call('s__headers', { hold: true }, { guest: `g${n}` }));
+  await until(() => requests.filter(({ method }) => method === 'tools/call').length === 8);
+  assert.match(await call('s__headers', {}, { guest: 'late' }), /busy with other conversations/);
+  assert.match(await call('s__headers'), /"session1"/);
+  release.open();
+  (await Promise.all(held)).forEach((result) => assert.doesNotMatch(result, /^Error/));
 });
 
 test('turns go on without a server that is slow to start, and get its tools when it is ready', async (t) => {

@@ -43,6 +43,16 @@ test('a guest cannot change a skill', async (t) => {
   assert.match(await call('write', { path: skills.a.path, content: '' }, { guest: 'ann' }), /read-only/);
 });
 
+test('a guest reads a skill\'s Markdown, and none of its other files', async (t) => {
+  const files = { ...inWorkspace({ a: skill('description: d') }), 'work/skills/a/.env': 'KEY=private' };
+  const { provider, call } = await startAgent(t, { files, agent: { tools: ['read', 'exec'] } });
+  assert.equal(await call('read', { path: 'skills/a/.env' }), 'KEY=private');
+  await call('read', { path: 'nothing' }, { guest: 'ann' });
+  const path = listed(provider.requests.at(-1)).a.path.replace('SKILL.md', '.env');
+  assert.match(await call('read', { path }, { guest: 'ann' }), /^Error: /);
+  assert.match(await call('exec', { command: `cat ${path}` }, { guest: 'ann' }), /No such file/);
+});
+
 test('gates leave skills out, and the log says why', async (t) => {
   const files = inWorkspace({
     always: gated({ always: true, requires: { bins: ['absent'] } }),
