@@ -7,7 +7,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-_Static_assert(REQUEST_FD_STDIN + PROCESS_MAX_FDS <= DATAGRAM_MAX_FDS, "a request must fit");
+_Static_assert(REQUEST_FD_STDIN + PROCESS_MAX_FDS < DATAGRAM_MAX_FDS,
+               "a request and its launch file must fit");
 
 struct process {
     int control;

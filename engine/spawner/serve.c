@@ -4,6 +4,7 @@
 #include "engine/core/log.h"
 #include "engine/ipc/datagram.h"
 #include "engine/sandbox/keeper/keeper.h"
+#include "engine/sandbox/request.h"
 #include "engine/worker/worker.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/map.h"
@@ -28,6 +29,7 @@ struct server {
     struct event *orders;
     struct timer grace;
     struct map children; /* by pid */
+    struct child *spare; /* a keeper that was forked ahead of its request, or NULL */
 };
 
 /* A worker, or a keeper of one of its sandboxed processes. */
@@ -35,82 +37,100 @@ struct child {
     struct server *server;
     uint64_t pid;
     uint64_t worker_pid; /* of a keeper */
+    int socket;          /* to a worker, or to the spare keeper */
     /* The rest is a worker's. */
     uint64_t id;
     int launch_fd; /* never read here */
-    int socket;
     struct event *requests;
     size_t keepers;
 };
 
-/* In the new process, returns with only the log and these descriptors open. */
-static pid_t fork_with(struct fds *fds)
+/* Forks a child that has only the log, these descriptors and then its end of child->socket. Returns
+ * NULL on failure. */
+static struct child *start_child(struct server *server, const struct fds *given, int socket_flags,
+                                 int (*run)(const struct fds *fds, pid_t spawner))
 {
-    pid_t pid = fork();
-    if (pid == 0 && !fds_arrange(fds->items, fds->count, STDERR_FILENO + 1))
-        _exit(EXIT_FAILURE);
-    if (pid < 0)
+    int ends[2] = {-1, -1};
+    pid_t spawner = getpid();
+    bool paired = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | socket_flags, 0, ends) == 0;
+    pid_t pid = paired ? fork() : -1;
+    if (pid == 0) {
+        struct fds fds = *given;
+        fds.items[fds.count++] = ends[1];
+        _exit(fds_arrange(fds.items, fds.count, STDERR_FILENO + 1) ? run(&fds, spawner)
+                                                                   : EXIT_FAILURE);
+    }
+    fd_close(&ends[1]);
+    if (pid < 0) {
         log_error("cannot fork", LOG_TEXT("cause", strerror(errno)));
-    return pid;
-}
-
-static struct child *remember(struct server *server, pid_t pid)
-{
+        fd_close(&ends[0]);
+        return NULL;
+    }
     struct child *child = NEW(struct child);
-    *child = (struct child){.server = server, .pid = (uint64_t)pid, .launch_fd = -1, .socket = -1};
+    *child =
+        (struct child){.server = server, .pid = (uint64_t)pid, .socket = ends[0], .launch_fd = -1};
     map_put(&server->children, map_number_key(&child->pid), child);
     return child;
 }
 
-/* A keeper is not tied to the spawner's life: it has a sandbox to take down when its worker dies.
- */
+/* It is not tied to the spawner's life, since it may have a sandbox to take down. */
+static int run_keeper(const struct fds *fds, UNUSED pid_t spawner)
+{
+    return keeper_main(fds->items[0]);
+}
+
+static int run_worker(const struct fds *fds, pid_t spawner)
+{
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != spawner)
+        return EXIT_FAILURE;
+    return worker_main(fds->items[ORDER_FD_SOCKET], fds->items[ORDER_FD_LAUNCH],
+                       fds->items[ORDER_FD_COUNT]);
+}
+
+static void let_spare_go(struct server *server)
+{
+    if (server->spare)
+        fd_close(&server->spare->socket);
+    server->spare = NULL;
+}
+
+static void ensure_spare(struct server *server)
+{
+    if (!server->spare && !timer_running(&server->grace))
+        server->spare = start_child(server, &(struct fds){0}, 0, run_keeper);
+}
+
+/* A request that cannot be passed on is dropped, which closes its control socket. */
 static void on_request(int socket, UNUSED short what, void *context)
 {
     struct child *worker = context;
+    struct server *server = worker->server;
     struct request_header header;
     AUTO(fds_close) struct fds fds = {0};
-    if (!datagram_receive(socket, &header, sizeof header, &fds) || fds.count < REQUEST_FD_STDIN ||
-        fds.count == DATAGRAM_MAX_FDS) {
+    if (!datagram_receive(socket, &header, sizeof header, &fds) || fds.count == DATAGRAM_MAX_FDS) {
         event_del(worker->requests);
         return;
     }
-    struct fds kept = fds;
-    kept.items[kept.count++] = worker->launch_fd;
-    pid_t pid = fork_with(&kept);
-    if (pid == 0) {
-        int launch_fd = kept.items[--kept.count];
-        _exit(keeper_main(launch_fd, &header, &kept));
+    struct fds passed = fds;
+    passed.items[passed.count++] = worker->launch_fd;
+    ensure_spare(server);
+    if (server->spare && datagram_send(server->spare->socket, &header, sizeof header, &passed)) {
+        server->spare->worker_pid = worker->pid;
+        if (++worker->keepers == KEEPERS_PER_WORKER)
+            event_del(worker->requests);
     }
-    if (pid < 0)
-        return;
-    remember(worker->server, pid)->worker_pid = worker->pid;
-    if (++worker->keepers == KEEPERS_PER_WORKER)
-        event_del(worker->requests);
+    fds_close(&fds);
+    let_spare_go(server);
+    ensure_spare(server);
 }
 
 static void spawn(struct server *server, uint64_t id, struct fds *fds)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0) {
-        log_error("cannot fork", LOG_TEXT("cause", strerror(errno)));
+    struct child *worker = start_child(server, fds, SOCK_NONBLOCK, run_worker);
+    if (!worker)
         return;
-    }
-    AUTO(fd_close) int ours = ends[0];
-    fds->items[fds->count++] = ends[1];
-    pid_t parent = getpid();
-    pid_t pid = fork_with(fds);
-    if (pid == 0) {
-        if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-            _exit(EXIT_FAILURE);
-        _exit(worker_main(fds->items[ORDER_FD_SOCKET], fds->items[ORDER_FD_LAUNCH],
-                          fds->items[ORDER_FD_COUNT]));
-    }
-    if (pid < 0)
-        return;
-    struct child *worker = remember(server, pid);
     worker->id = id;
     worker->launch_fd = fd_take(&fds->items[ORDER_FD_LAUNCH]);
-    worker->socket = fd_take(&ours);
     worker->requests = loop_watch(server->loop, worker->socket, on_request, worker);
 }
 
@@ -136,6 +156,7 @@ static void on_order(int socket, UNUSED short what, void *context)
     AUTO(fds_close) struct fds fds = {0};
     if (!datagram_receive(socket, &order, sizeof order, &fds)) {
         event_del(server->orders);
+        let_spare_go(server);
         timer_start(&server->grace, server->children.count ? GRACE_MS : 0);
     } else if (order.kind == ORDER_SPAWN && fds.count == ORDER_FD_COUNT) {
         spawn(server, order.worker, &fds);
@@ -157,6 +178,8 @@ static void forget(struct server *server, uint64_t pid, int status)
                     LOG_TEXT("signal", sigabbrev_np(WTERMSIG(status))));
     if (child->requests)
         event_free(child->requests);
+    if (child == server->spare)
+        let_spare_go(server);
     fd_close(&child->socket);
     fd_close(&child->launch_fd);
     map_remove(&server->children, map_number_key(&pid));

@@ -17,14 +17,14 @@ async function medianMs(work, runs = RUNS) {
   return median(times);
 }
 
-/** The mounts of the default sandbox, and nothing else of it. */
+/** The mounts of the default sandbox, and its shell, and nothing else of it. */
 function bareBwrap(workspace) {
   const system = execFileSync('bash', ['-c', 'ls -d /usr /etc/{alternatives,ld.so.cache,ssl/certs,java*} 2>/dev/null; true']);
   const links = ['/bin', '/sbin', '/lib', '/lib64'].filter((name) => fs.existsSync(name));
   return ['bwrap', '--unshare-all', '--unshare-user', '--proc', '/proc', '--dev', '/dev', '--tmpfs', '/dev/shm', '--tmpfs', '/tmp',
     ...links.flatMap((name) => ['--symlink', fs.realpathSync(name), name]),
     ...`${system}`.trim().split('\n').flatMap((name) => ['--ro-bind', name, name]),
-    '--bind', workspace, '/workspace', '--remount-ro', '/', '--remount-ro', '/dev', '/bin/sh', '-c', 'true'];
+    '--bind', workspace, '/workspace', '--remount-ro', '/', '--remount-ro', '/dev', 'bash', '--norc', '-c', 'true'];
 }
 
 /** A turn that runs a command, less one whose tool does nothing. */

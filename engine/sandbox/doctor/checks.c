@@ -1,8 +1,8 @@
 #include "engine/sandbox/doctor/checks.h"
 
 #include "engine/sandbox/keeper/docker_api.h"
-#include "engine/sandbox/keeper/keeper.h"
 #include "engine/sandbox/keeper/mount_plan.h"
+#include "engine/sandbox/keeper/task.h"
 #include "engine/sandbox/paths.h"
 #include "engine/sandbox/survey.h"
 #include "engine/worker/landlock.h"

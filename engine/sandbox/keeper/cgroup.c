@@ -7,7 +7,9 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/sched.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,6 +17,7 @@
 #define CGROUP_ROOT "/sys/fs/cgroup"
 /* A group that hands controllers down may hold no process, so the engine's move in here. */
 #define ENGINE_LEAF "/ocl-engine"
+#define CHILD_STACK_BYTES (64 * KIB)
 enum { CPU_PERIOD_US = 100000 };
 
 /* The path that a line such as "8:pids:/a" gives for these controllers, or empty. */
@@ -103,18 +106,37 @@ struct cgroup cgroup_make(struct arena *arena, const struct sandbox_limits *limi
     return group;
 }
 
-/* Both ways avoid the lock, some 10 ms, that moving another process takes. */
-pid_t cgroup_fork(const struct cgroup *group)
+struct arrival {
+    const struct cgroup *group;
+    int (*run)(void *context);
+    void *context;
+};
+
+static int arrive(void *context)
+{
+    const struct arrival *arrival = context;
+    const struct cgroup *group = arrival->group;
+    if (group->path.len)
+        kernel_file_write(group->path.ptr, group->unified ? "cgroup.procs" : "tasks", "0");
+    return arrival->run(arrival->context);
+}
+
+/* Both ways avoid the lock, some 10 ms, that moving a whole process takes. Sharing memory saves
+ * copying the engine's page tables, but the C library offers it only with the older call. */
+pid_t cgroup_spawn(const struct cgroup *group, int (*run)(void *context), void *context)
 {
     AUTO(fd_close) int fd = group->unified ? open(group->path.ptr, O_PATH | O_CLOEXEC) : -1;
     struct clone_args args = {
         .flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = (unsigned)fd};
     pid_t pid = fd < 0 ? -1 : (pid_t)syscall(SYS_clone3, &args, sizeof args);
-    if (pid >= 0)
+    if (pid == 0)
+        _exit(run(context));
+    if (pid > 0)
         return pid;
-    pid = fork();
-    if (pid == 0 && group->path.len)
-        kernel_file_write(group->path.ptr, group->unified ? "cgroup.procs" : "tasks", "0");
+    char *stack = xreallocarray(NULL, CHILD_STACK_BYTES, 1);
+    pid = clone(arrive, stack + CHILD_STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                &(struct arrival){group, run, context});
+    free(stack);
     return pid;
 }
 

@@ -15,8 +15,10 @@ struct cgroup {
 
 struct cgroup cgroup_make(struct arena *arena, const struct sandbox_limits *limits);
 
-/* Like fork(), with the child in the group. */
-pid_t cgroup_fork(const struct cgroup *group);
+/* Runs a function in a new process in the group, and returns its id or -1. The function must end in
+ * execve() or return an exit status. Until then it may share the caller's memory, and the caller
+ * waits. */
+pid_t cgroup_spawn(const struct cgroup *group, int (*run)(void *context), void *context);
 
 /* Whether the kernel has had to kill for memory, or to refuse a process. */
 bool cgroup_out_of_memory(const struct cgroup *group);

@@ -76,25 +76,39 @@ static int run_filter(filter_function *filter)
     return EXIT_FAILURE;
 }
 
-static int become(struct child *child, pid_t keeper)
+static int become(void *context)
 {
-    VEC_EACH (fd, &child->fds)
-        *fd = *fd < 0 ? open("/dev/null", O_RDWR) : *fd;
+    const struct child *child = context;
+    struct arena *arena = child->task->arena;
+    int *fds = ARENA_ARRAY(arena, int, child->fds.count);
+    for (size_t i = 0; i < child->fds.count; i++)
+        fds[i] = child->fds.items[i] < 0 ? open("/dev/null", O_RDWR) : child->fds.items[i];
     /* bwrap starts a session itself, and the scheduler makes each new one wait its turn. */
     bool on_host = child->task->view.runtime == RUNTIME_NONE;
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != keeper ||
-        (on_host ? setsid() : setpgid(0, 0)) < 0 ||
-        !fds_arrange(child->fds.items, child->fds.count, STDIN_FILENO))
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || (on_host ? setsid() : setpgid(0, 0)) < 0 ||
+        !fds_arrange(fds, child->fds.count, STDIN_FILENO))
         return EXIT_CANNOT_RUN;
     forget_engine_settings(child->fds.count);
     if (child->task->filter)
         return run_filter(child->task->filter);
-    struct arena *arena = child->task->arena;
     const char *program = child->argv.items[0].ptr;
     if (chdir(child->cwd.ptr) == 0)
         execve(program, as_vector(arena, &child->argv), as_vector(arena, &child->env));
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", program, strerror(errno));
     return EXIT_CANNOT_RUN;
+}
+
+/* A filter runs no program, so it needs memory of its own. */
+static pid_t spawn(struct child *child)
+{
+    if (!child->task->filter) {
+        child->cgroup = cgroup_make(child->task->arena, &child->limits);
+        return cgroup_spawn(&child->cgroup, become, child);
+    }
+    pid_t pid = fork();
+    if (pid == 0)
+        _exit(become(child));
+    return pid;
 }
 
 bool child_start(struct child *child, struct error *error)
@@ -105,12 +119,7 @@ bool child_start(struct child *child, struct error *error)
     child->limits = child->task->limits;
     child->limits.processes +=
         (uint32_t)size_min(child->overhead, UINT32_MAX - child->limits.processes);
-    if (!child->task->filter)
-        child->cgroup = cgroup_make(child->task->arena, &child->limits);
-    pid_t keeper = getpid();
-    child->pid = cgroup_fork(&child->cgroup);
-    if (child->pid == 0)
-        _exit(become(child, keeper));
+    child->pid = spawn(child);
     bool started = child->pid > 0 || error_errno(error, "cannot start a process");
     if (!started)
         cgroup_remove(&child->cgroup);

@@ -25,8 +25,8 @@ struct child child_for(struct task *task);
 /* Hands it a descriptor, and returns the number that it will know it by, as text. */
 struct str child_give(struct child *child, int fd);
 
-/* It leads a new process group, and has no descriptor or signal setting of the engine's. The keeper's
- * copies of what it was given are closed. */
+/* It leads a new process group, and has no descriptor or signal setting of the engine's. The
+ * keeper's copies of what it was given are closed. */
 MUST_USE bool child_start(struct child *child, struct error *error);
 
 /* Waits until it exits, passes a limit or is no longer wanted, and then ends all that it started.

@@ -1,9 +1,11 @@
 #include "engine/sandbox/keeper/keeper.h"
 
 #include "engine/core/log.h"
+#include "engine/sandbox/keeper/task.h"
 #include "engine/sandbox/process.h"
 #include "stdlib/base/file.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -22,7 +24,7 @@ static task_runner *const runners[] = {
     [RUNTIME_UNSUPPORTED] = refuse_to_run,
 };
 
-struct process_result keeper_run(struct task *task, const struct process_request *request)
+static struct process_result run_request(struct task *task, const struct process_request *request)
 {
     struct process_result result = {0};
     if (!task_prepare(task, request, &result.cause) || !runners[task->view.runtime](task, &result))
@@ -42,9 +44,8 @@ static struct fds own_descriptors(const struct request_header *header, const str
     return own;
 }
 
-int keeper_main(int launch_fd, const struct request_header *header, const struct fds *fds)
+static int serve(int launch_fd, const struct request_header *header, const struct fds *fds)
 {
-    prctl(PR_SET_NAME, "ocl-keeper");
     struct arena arena = {0}; /* it lasts as long as the process */
     struct launch launch;
     struct process_request request;
@@ -58,12 +59,24 @@ int keeper_main(int launch_fd, const struct request_header *header, const struct
     if (record_file_read(launch_fd, &launch_record, &arena, &launch, &result.cause) &&
         record_file_read(fds->items[REQUEST_FD_RECORD], &process_request_record, &arena, &request,
                          &result.cause)) {
-        result = keeper_run(&task, &request);
+        result = run_request(&task, &request);
         if (result.ending == PROCESS_NOT_STARTED)
             log_warning("sandbox not started", LOG_STR("agent", launch.manifest.id),
                         LOG_TEXT("cause", result.cause.message));
     }
     fds_close(&task.own);
     ssize_t sent = send(task.control, &result, sizeof result, MSG_NOSIGNAL | MSG_DONTWAIT);
+    sched_yield(); /* the worker may have woken on this CPU, and exiting takes a millisecond */
     return sent == sizeof result ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int keeper_main(int socket)
+{
+    prctl(PR_SET_NAME, "ocl-keeper");
+    struct request_header header;
+    struct fds fds = {0};
+    if (!datagram_receive(socket, &header, sizeof header, &fds) || fds.count <= REQUEST_FD_STDIN)
+        return EXIT_SUCCESS;
+    int launch_fd = fds.items[--fds.count];
+    return serve(launch_fd, &header, &fds);
 }
