@@ -30,6 +30,10 @@ occ_SOURCES = \
 	compiler/lower/bindings.c \
 	compiler/lower/cells.c \
 	compiler/lower/cells.h \
+	compiler/lower/cron.c \
+	compiler/lower/cron.h \
+	compiler/lower/delivery.c \
+	compiler/lower/heartbeat.c \
 	compiler/lower/links.c \
 	compiler/lower/lower.c \
 	compiler/lower/lower.h \

@@ -81,18 +81,25 @@ static void add_bot(struct lowering *lowering, const struct account *account)
     *VEC_PUSH(lowering->arena, &lowering->program->settings.accounts) = bot;
 }
 
-/* Whether a binding or a cron job names the channel. */
-static bool is_used(const struct program *program, struct str channel)
+void lower_channel_accounts(struct lowering *lowering, const struct channel_profile *profile)
+{
+    struct str name = str_from(profile->name);
+    if (lower_recall(lowering, profile, name))
+        return;
+    lower_remember(lowering, profile, name, lowering);
+    struct ast *channel = ast_find(ast_get(lowering->root, "channels"), name);
+    struct accounts accounts = accounts_of(lowering, name, channel);
+    VEC_EACH (account, &accounts) {
+        if (account_is_enabled(account) && account_exists(account))
+            add_bot(lowering, account);
+    }
+}
+
+static bool is_bound(const struct program *program, struct str channel)
 {
     VEC_EACH (binding, &program->bindings) {
         if (str_eq(binding->match.channel, channel))
             return true;
-    }
-    VEC_EACH (agent, &program->agents) {
-        AST_EACH (job, ast_get((*agent)->node, "cron")) {
-            if (str_eq_ascii_nocase(id_trim(ast_str(ast_at(job, "deliver.channel"))), channel))
-                return true;
-        }
     }
     return false;
 }
@@ -102,12 +109,7 @@ void lower_accounts(struct lowering *lowering)
     for (const struct channel_profile *profile = channel_profiles; profile->name; profile++) {
         struct str name = str_from(profile->name);
         struct ast *channel = ast_find(ast_get(lowering->root, "channels"), name);
-        if (!profile->api_root || (!channel && !is_used(lowering->program, name)))
-            continue;
-        struct accounts accounts = accounts_of(lowering, name, channel);
-        VEC_EACH (account, &accounts) {
-            if (account_is_enabled(account) && account_exists(account))
-                add_bot(lowering, account);
-        }
+        if (profile->api_root && (channel || is_bound(lowering->program, name)))
+            lower_channel_accounts(lowering, profile);
     }
 }

@@ -20,6 +20,9 @@ struct accounts {
 /* Those that a member of "channels" lists, and the default account in any case. */
 struct accounts accounts_of(struct lowering *lowering, struct str name, struct ast *channel);
 
+/* Has the engine run the channel's enabled accounts. A second call does nothing. */
+void lower_channel_accounts(struct lowering *lowering, const struct channel_profile *profile);
+
 /* The value at a dotted path. */
 struct ast *account_setting(const struct account *account, const char *path);
 bool account_is_enabled(const struct account *account);

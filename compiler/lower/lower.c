@@ -24,6 +24,7 @@ struct program *program_lower(struct config *config)
     lower_identity_links(&lowering);
     lower_settings(&lowering);
     lower_accounts(&lowering);
+    lower_cron(&lowering);
     lower_report_unsupported(&lowering);
     lower_shared_memory(&lowering);
     VEC_EACH (agent, &program->agents)

@@ -102,6 +102,7 @@ void lower_bindings(struct lowering *lowering);
 void lower_identity_links(struct lowering *lowering);
 void lower_settings(struct lowering *lowering);
 void lower_accounts(struct lowering *lowering);
+void lower_cron(struct lowering *lowering);
 void lower_access(struct lowering *lowering);
 void lower_shared_memory(struct lowering *lowering);
 void lower_manifest(struct lowering *lowering, struct agent *agent);

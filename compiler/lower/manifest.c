@@ -1,4 +1,4 @@
-/* An agent's manifest: its folders, prompt, store and schedule, and the stages for the rest. */
+/* An agent's manifest: its folders, prompt and store, and the stages for the rest. */
 #include "compiler/lower/lower.h"
 
 static struct str lower_workspace(struct lowering *lowering, const struct agent *agent)
@@ -103,28 +103,6 @@ static struct strs lower_reset_commands(struct lowering *lowering)
     return commands;
 }
 
-static void lower_cron(struct lowering *lowering, struct agent *agent)
-{
-    if (!ast_bool(ast_at(lowering->root, "cron.enabled"), true))
-        return;
-    AST_EACH (node, ast_get(agent->node, "cron")) {
-        struct ast *deliver = ast_get(node, "deliver");
-        struct ast *zone =
-            ast_or(ast_get(node, "timezone"), ast_get(lowering->shared, "userTimezone"));
-        struct cron_job *job = VEC_PUSH(lowering->arena, &agent->manifest.cron);
-        job->name = lower_text(lowering, ast_get(node, "name"));
-        job->schedule = lower_text(lowering, ast_get(node, "schedule"));
-        job->timezone = lower_text(lowering, zone);
-        job->prompt = lower_text(lowering, ast_get(node, "prompt"));
-        if (!deliver)
-            continue;
-        job->deliver.channel = lower_folded(lowering, ast_get(deliver, "channel"));
-        job->deliver.account =
-            route_account_id(lowering->arena, lower_text(lowering, ast_get(deliver, "account")));
-        job->deliver.to = unicode_trim(lower_text(lowering, ast_get(deliver, "to")));
-    }
-}
-
 static void drop_repeats(struct strs *names)
 {
     AUTO(map_release) struct map seen = {0};
@@ -153,7 +131,6 @@ void lower_manifest(struct lowering *lowering, struct agent *agent)
     manifest->concurrent_turns =
         lower_u32(ast_get(lowering->shared, "maxConcurrent"), 1, limits->concurrent_turns);
     lower_prompt(lowering, agent, &manifest->prompt);
-    lower_cron(lowering, agent);
 
     lowering->worker_secrets = &manifest->secrets;
     lower_models(lowering, agent);

@@ -3,6 +3,7 @@
 #ifndef OCL_ARTIFACT_GRANTS_H
 #define OCL_ARTIFACT_GRANTS_H
 
+#include "stdlib/artifact/schedule.h"
 #include "stdlib/artifact/secret.h"
 
 /* A script that is offered as a tool. */
@@ -85,11 +86,13 @@ struct delivery {
     struct str channel; /* empty if the result goes nowhere */
     struct str account;
     struct str to;
+    bool direct; /* it is known to be a chat with one person */
 };
 
 struct cron_job {
     struct str name;
     struct str schedule; /* as written */
+    struct schedule compiled;
     struct str timezone; /* empty for the host's */
     struct str prompt;
     struct delivery deliver;

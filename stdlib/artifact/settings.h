@@ -29,6 +29,7 @@ struct settings {
     struct strs trusted_proxies; /* addresses or CIDR ranges whose X-Forwarded-For is believed */
     struct limits limits;
     VEC(struct channel_account) accounts;
+    struct strs scheduled_agents; /* those whose manifest has cron jobs */
     struct guarded_url cluster_redis;
     VEC(struct secret_ref) secrets; /* every one that the artifact names */
     bool has_secrets_file;

@@ -18,6 +18,8 @@ struct channel_profile {
     const char *rooms_key;
     const char *inner_key;    /* the places within one of those */
     const char *short_prefix; /* may stand before a sender's id, as "<name>:" may */
+    /* How the id of a direct chat, or of a user who can be sent to as one, may begin. */
+    const char *direct_initials;
     bool checks_room_senders; /* by groupAllowFrom */
     bool needs_listed_rooms;  /* under "allowlist", even if groupAllowFrom names senders */
     bool open_limits_rooms;   /* under "open", a list of rooms still counts */
