@@ -1,0 +1,201 @@
+#include "engine/cron/runs.h"
+
+#include "engine/channels/outbox.h"
+#include "engine/core/log.h"
+#include "engine/cron/run_log.h"
+#include "engine/gateway/dispatcher.h"
+
+#include <stdlib.h>
+
+/* Thousands of agents may share a slot, and each run needs its agent's worker. */
+enum { RUNS_AT_ONCE = 64, RETRY_MS = 1000 };
+
+#define UNATTENDED "This turn was started by a schedule, and nobody is there to answer questions. "
+#define DELIVERED                                                                                  \
+    "Your reply is sent to a chat. If there is nothing to report, reply with just NO_REPLY, and "  \
+    "nothing is sent."
+#define UNDELIVERED "Your reply is not sent to anyone."
+
+struct run {
+    struct arena arena;
+    struct runs *runs;
+    struct run_record record;
+    struct job job;
+    struct destination destination;
+    struct str reply; /* if it is to be sent */
+    struct timer retry;
+    TAILQ_ENTRY(run) in_waiting;
+};
+
+static void free_run(struct run *run)
+{
+    timer_release(&run->retry);
+    arena_release(&run->arena);
+    free(run);
+}
+
+static void on_stored(void *context, const struct error *error)
+{
+    struct run *run = context;
+    struct runs *runs = run->runs;
+    const struct run_record *record = &run->record;
+    if (error) {
+        timer_start(&run->retry, RETRY_MS);
+    } else if (record->status == RUN_RUNNING) {
+        TAILQ_INSERT_TAIL(&runs->waiting, run, in_waiting);
+        timer_soon(&runs->admit);
+    } else {
+        log_info("cron run ended", LOG_STR("job", record->job),
+                 LOG_TEXT("status", run_status_names[record->status]),
+                 LOG_STR("delivery", record->delivery), LOG_STR("cause", record->reason));
+        map_remove(&runs->by_job, record->job);
+        free_run(run);
+    }
+}
+
+static void store(void *context)
+{
+    struct run *run = context;
+    struct gateway *gateway = run->runs->gateway;
+    run_log_write(gateway->database, &run->record);
+    if (run->reply.len)
+        outbox_add(gateway->outbox, run->record.turn, &run->destination, run->reply);
+    database_sync(gateway->database, on_stored, run);
+}
+
+static void fail(struct run *run, struct str reason)
+{
+    run->record.status = RUN_FAILED;
+    run->record.reason = arena_copy(&run->arena, reason);
+    store(run);
+}
+
+static void succeed(struct run *run, struct str reply)
+{
+    run->record.status = RUN_OK;
+    if (!run->destination.channel.len) {
+        run->record.delivery = STR(REPLY_NONE);
+    } else if (run->runs->gateway->options->offline) {
+        run->record.delivery = STR(REPLY_OFFLINE);
+    } else if (outbox_is_silent(reply)) {
+        run->record.delivery = STR(REPLY_SILENT);
+    } else {
+        run->record.delivery = STR(REPLY_QUEUED);
+        run->reply = arena_copy(&run->arena, reply);
+    }
+    store(run);
+}
+
+/* One that the engine gives up on as it stops stays unfinished, for the next start. */
+static void on_result(struct job *job, const struct job_result *result)
+{
+    struct run *run = CONTAINER_OF(job, struct run, job);
+    struct runs *runs = run->runs;
+    runs->submitted--;
+    if (runs->gateway->phase == GATEWAY_STOPPING)
+        return;
+    timer_soon(&runs->admit);
+    if (result->outcome == OUTCOME_OK)
+        succeed(run, result->text);
+    else
+        fail(run, result->text);
+}
+
+/* Each run has a session of its own, so none sees what an earlier one said. */
+static void describe_turn(struct run *run, const struct timed_job *job)
+{
+    struct arena *arena = &run->arena;
+    const struct delivery *deliver = &job->spec->deliver;
+    run->destination = (struct destination){.channel = arena_copy(arena, deliver->channel),
+                                            .account = arena_copy(arena, deliver->account),
+                                            .chat = arena_copy(arena, deliver->to)};
+    run->job.agent = arena_copy(arena, job->agent);
+    run->job.origin = run->destination;
+    run->job.patient = true;
+    run->job.on_result = on_result;
+    run->job.request = (struct turn_request){
+        .session = arena_printf(arena, "agent:%s:%s", job->agent.ptr, run->record.turn.ptr),
+        .turn = run->record.turn,
+        .replay = run->job.request.replay,
+        .text = arena_copy(arena, job->spec->prompt),
+        .extra_prompt =
+            deliver->channel.len ? STR(UNATTENDED DELIVERED) : STR(UNATTENDED UNDELIVERED),
+        .trusted = true,
+        .to_room = deliver->channel.len && !deliver->direct,
+        .one_off = true,
+        .why = arena_printf(arena, "cron job %s", job->spec->name.ptr),
+    };
+}
+
+/* The job is looked up only now, since a reload or a restart may have changed it. */
+static void submit(struct run *run)
+{
+    struct runs *runs = run->runs;
+    const struct timed_job *job = map_get(&runs->timetable->by_key, run->record.job);
+    if (!job) {
+        fail(run, STR("the job is no longer in the config"));
+        return;
+    }
+    describe_turn(run, job);
+    runs->submitted++;
+    dispatcher_submit(runs->gateway->dispatcher, &run->job);
+}
+
+static void admit_waiting(void *context)
+{
+    struct runs *runs = context;
+    while (!TAILQ_EMPTY(&runs->waiting) && runs->submitted < RUNS_AT_ONCE) {
+        if (dispatcher_refuses_all(runs->gateway->dispatcher)) {
+            timer_start(&runs->admit, RETRY_MS);
+            return;
+        }
+        struct run *run = TAILQ_FIRST(&runs->waiting);
+        TAILQ_REMOVE(&runs->waiting, run, in_waiting);
+        submit(run);
+    }
+}
+
+static struct run *add_run(struct runs *runs, struct str job, int64_t slot)
+{
+    struct run *run = NEW(struct run);
+    run->runs = runs;
+    run->record = run_log_new(&run->arena, arena_copy(&run->arena, job), slot, RUN_RUNNING);
+    timer_init(&run->retry, runs->gateway->loop, store, run);
+    map_put(&runs->by_job, run->record.job, run);
+    return run;
+}
+
+void runs_start(struct runs *runs, const struct timed_job *job, int64_t slot)
+{
+    store(add_run(runs, job->key, slot));
+}
+
+bool runs_has(const struct runs *runs, const struct timed_job *job)
+{
+    return map_get(&runs->by_job, job->key) != NULL;
+}
+
+void runs_init(struct runs *runs, struct gateway *gateway, const struct timetable *timetable)
+{
+    *runs = (struct runs){.gateway = gateway, .timetable = timetable};
+    TAILQ_INIT(&runs->waiting);
+    timer_init(&runs->admit, gateway->loop, admit_waiting, runs);
+
+    AUTO(arena_release) struct arena arena = {0};
+    struct run_records unfinished = run_log_unfinished(gateway->database, &arena);
+    VEC_EACH (record, &unfinished) {
+        struct run *run = add_run(runs, record->job, record->slot);
+        run->record.turn = arena_copy(&run->arena, record->turn);
+        run->job.request.replay = true;
+        on_stored(run, NULL);
+    }
+}
+
+void runs_release(struct runs *runs)
+{
+    size_t cursor = 0;
+    for (struct run *run; (run = map_next(&runs->by_job, &cursor));)
+        free_run(run);
+    map_release(&runs->by_job);
+    timer_release(&runs->admit);
+}

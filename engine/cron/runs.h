@@ -1,0 +1,28 @@
+/* The runs in progress. Each is on disk before its turn starts, and its end is stored together with
+ * its reply, so a crash at any point leaves either a finished run or one that can be resumed. */
+#ifndef OCL_CRON_RUNS_H
+#define OCL_CRON_RUNS_H
+
+#include "engine/cron/timetable.h"
+
+#include <sys/queue.h>
+
+struct runs {
+    struct gateway *gateway;
+    const struct timetable *timetable;
+    struct map by_job;
+    TAILQ_HEAD(, run) waiting; /* stored, and not yet with the dispatcher */
+    size_t submitted;
+    struct timer admit;
+};
+
+/* It must not move afterwards. Resumes those that are stored as unfinished. */
+void runs_init(struct runs *runs, struct gateway *gateway, const struct timetable *timetable);
+/* The dispatcher must be gone. */
+void runs_release(struct runs *runs);
+
+bool runs_has(const struct runs *runs, const struct timed_job *job);
+/* The job must have no run in progress. */
+void runs_start(struct runs *runs, const struct timed_job *job, int64_t slot);
+
+#endif
