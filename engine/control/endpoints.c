@@ -3,6 +3,7 @@
 #include "engine/api/endpoint.h"
 #include "engine/channels/accounts.h"
 #include "engine/channels/outbox.h"
+#include "engine/cron/scheduler.h"
 #include "engine/gateway/backlog.h"
 #include "engine/gateway/dispatcher.h"
 #include "engine/gateway/ledger.h"
@@ -135,6 +136,23 @@ void control_pairing_revoke(const struct api_call *call)
     struct error error;
     confirm(call, pairing_revoke(call->gateway, operand(call, 0), operand(call, 1), &error),
             STR("revoked"), &error);
+}
+
+static void put_jobs(struct gateway *gateway, struct buf *json)
+{
+    scheduler_put_list(gateway->scheduler, json);
+}
+
+void control_cron_list(const struct api_call *call)
+{
+    answer_list(call, "jobs", put_jobs);
+}
+
+void control_cron_run(const struct api_call *call)
+{
+    struct error error;
+    bool started = scheduler_run_now(call->gateway->scheduler, operand(call, 0), &error);
+    confirm(call, started, STR("started; 'cron list' shows how it ends"), &error);
 }
 
 static void put_outbox(struct gateway *gateway, struct buf *json)

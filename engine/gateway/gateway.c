@@ -5,6 +5,7 @@
 #include "engine/channels/outbox.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
+#include "engine/cron/scheduler.h"
 #include "engine/gateway/backlog.h"
 #include "engine/gateway/dispatcher.h"
 #include "engine/gateway/intake.h"
@@ -59,6 +60,7 @@ static void reload(struct gateway *gateway)
     api_reload(gateway->api);
     accounts_reload(gateway->accounts);
     outbox_wake(gateway->outbox);
+    scheduler_reload(gateway->scheduler);
     shortfall_report(gateway);
     log_info("reloaded", LOG_INT("agents", artifact_agent_count(fresh->artifact)));
 }
@@ -171,6 +173,7 @@ static int start(struct process *process, struct error *error)
     gateway->outbox = outbox_open(gateway);
     if (!backlog_recover(gateway->backlog, error))
         return EX_IOERR;
+    gateway->scheduler = scheduler_open(gateway);
     retention_start(&process->retention, gateway);
 
     shortfall_report(gateway);
@@ -188,8 +191,10 @@ static void stop(struct process *process)
     gateway->phase = GATEWAY_STOPPING;
     if (gateway->accounts)
         accounts_stop_receiving(gateway->accounts);
+    scheduler_stop(gateway->scheduler);
     database_flush(gateway->database);
     dispatcher_free(gateway->dispatcher);
+    scheduler_close(gateway->scheduler);
     backlog_close(gateway->backlog);
     intake_free(gateway->intake);
     outbox_close(gateway->outbox);

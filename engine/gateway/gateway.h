@@ -34,6 +34,7 @@ struct gateway {
     struct backlog *backlog;
     struct accounts *accounts;
     struct outbox *outbox;
+    struct scheduler *scheduler;
     struct api *api;
     uint64_t workers_started;
 };

@@ -1,6 +1,7 @@
 #include "engine/gateway/state_dir.h"
 
 #include "engine/core/log.h"
+#include "engine/cron/schema.h"
 #include "engine/gateway/schema.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/random.h"
@@ -17,7 +18,7 @@
 enum { TOKEN_BYTES = 24 };
 
 static const char *const schema_steps[] = {
-    INBOX_SCHEMA OUTBOX_SCHEMA PAIRING_SCHEMA ACCOUNT_SCHEMA LEDGER_SCHEMA,
+    INBOX_SCHEMA OUTBOX_SCHEMA PAIRING_SCHEMA ACCOUNT_SCHEMA LEDGER_SCHEMA CRON_SCHEMA,
 };
 
 static struct str find_home(struct arena *arena)
