@@ -1,0 +1,110 @@
+// What a run sees, what becomes of its reply, and how it outlives a crash.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import test from 'node:test';
+import { refusal } from '../channels/telegram.mjs';
+import { never } from '../support/provider.mjs';
+import { gate, until } from '../support/servers.mjs';
+import { EVERY_SECOND, job, startWithJob } from './support.mjs';
+
+const write = { calls: [{ name: 'write', arguments: { path: 'note', content: 'written' } }] };
+
+test('a reply counts as delivered only once the channel confirms it (K4)', async (t) => {
+  const { telegram, runNow, listed, shows } = await startWithJob(t);
+  const confirmation = gate();
+  telegram.fault = (method) => (method === 'sendMessage' ? confirmation : undefined);
+  await runNow();
+  const { status, delivery } = await listed();
+  assert.deepEqual([status, delivery], ['ok', 'pending']);
+  confirmation.open();
+  await shows('delivery', 'delivered');
+  assert.deepEqual(telegram.posts.map(({ chat, text }) => [chat, text]), [['-100', 're: Report.']]);
+});
+
+test('a run that succeeds and cannot be delivered shows both (K4)', async (t) => {
+  const { telegram, runNow, shows } = await startWithJob(t);
+  telegram.fault = (method) => (method === 'sendMessage' ? refusal(400, 'Bad Request: chat not found') : undefined);
+  await runNow();
+  const { status, reason } = await shows('delivery', 'failed');
+  assert.equal(status, 'ok');
+  assert.match(reason, /chat not found/);
+});
+
+test('a run that fails says why, and sends nothing (K4)', async (t) => {
+  const { runNow, listed } = await startWithJob(t, {}, { script: () => ({ status: 401 }) });
+  await runNow();
+  const { status, delivery, reason } = await listed();
+  assert.deepEqual([status, delivery], ['failed', 'none']);
+  assert.match(reason, /401/);
+});
+
+test('the model is told how to stay silent, and then nothing is sent', async (t) => {
+  const { provider, telegram, runNow, listed } = await startWithJob(t, {}, { script: () => 'NO_REPLY\n' });
+  await runNow();
+  assert.match(provider.requests[0].system, /reply with just NO_REPLY/);
+  assert.deepEqual([(await listed()).delivery, telegram.posts], ['silent', []]);
+});
+
+test('offline, nothing is delivered, then or later', async (t) => {
+  const { engine, runNow, listed } = await startWithJob(t, {}, { args: ['--offline'] });
+  await runNow();
+  assert.equal((await listed()).delivery, 'offline');
+  assert.deepEqual(engine.query('gateway.sqlite', 'SELECT * FROM outbox'), []);
+});
+
+test('each run starts with no history, and records are pruned (K5)', async (t) => {
+  const { provider, records, runNow } = await startWithJob(t, { deliver: undefined });
+  for (let i = 0; i < 22; i++) await runNow();
+  assert.deepEqual(provider.requests.map(({ messages }) => messages.length), Array(22).fill(1));
+  assert.equal(records().length, 20);
+});
+
+test('private prompt files reach a run that goes to a direct chat, and not one that goes to a room', async (t) => {
+  const cron = [job(), job({ name: 'direct', deliver: { channel: 'telegram', to: '42' } })];
+  const options = { agent: { cron, workspace: './work' }, files: { 'work/USER.md': 'Likes quinces.' } };
+  const { provider, runNow } = await startWithJob(t, {}, options);
+  await runNow('report');
+  await runNow('direct');
+  assert.deepEqual(provider.requests.map(({ system }) => system.includes('quinces')), [false, true]);
+});
+
+test('a denied tool is not offered to a run, and a call to it is refused (T1)', async (t) => {
+  const { engine, provider, runNow } = await startWithJob(t, {}, {
+    agent: { tools: ['file_access'], workspace: './work' },
+    config: { tools: { deny: ['write'] } },
+    script: ({ last }) => (last.role === 'user' ? write : 'done'),
+  });
+  await runNow();
+  assert.deepEqual(['read', 'write'].map((name) => provider.requests[0].tools.includes(name)), [true, false]);
+  assert.equal(fs.existsSync(engine.path('work/note')), false);
+});
+
+for (const [how, end] of [['a crash', (engine) => engine.crash()], ['a drain that runs out', (engine) => engine.stop()]]) {
+  test(`a run that is cut off by ${how} goes on, without running its tool again (K3)`, async (t) => {
+    const { engine, provider, telegram, records, shows } = await startWithJob(t, {}, {
+      agent: { tools: ['file_access'], workspace: './work' },
+      limits: { drain_timeout_ms: 0 },
+      script: ({ last }) => (last.role === 'user' ? write : never),
+    });
+    await engine.command('cron', 'run', 'report');
+    await until(() => provider.requests.length === 2);
+    await end(engine);
+    fs.rmSync(engine.path('work/note'));
+    provider.script = ({ last }) => (last.role === 'user' ? write : 'done');
+    await engine.start();
+    await shows('delivery', 'delivered');
+    assert.deepEqual([telegram.posts.map(({ text }) => text), records().length], [['done'], 1]);
+    assert.equal(fs.existsSync(engine.path('work/note')), false);
+  });
+}
+
+test('more jobs than may run at once all get their turn', async (t) => {
+  const cron = Array.from({ length: 100 }, (_, i) => job({ name: `n${i}`, prompt: `p${i}`, schedule: EVERY_SECOND }));
+  const answer = gate();
+  const { engine, provider } = await startWithJob(t, {}, { agent: { cron }, script: () => answer });
+  await until(() => provider.requests.length >= 64);
+  await engine.waitForLog('cron slot skipped');
+  assert.equal(provider.requests.length, 64);
+  answer.open('NO_REPLY');
+  await until(() => new Set(provider.requests.map(({ last }) => last.text)).size === 100);
+});
