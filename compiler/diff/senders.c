@@ -5,7 +5,7 @@
 #include "stdlib/artifact/ids.h"
 #include "stdlib/artifact/layout.h"
 
-/* A binding for any account, or for a room in any server, is tried on this many of them. */
+/* A binding that leaves the account, the server or the room open is tried on this many of each. */
 enum { SPREAD = 8 };
 
 struct bots {
@@ -89,39 +89,81 @@ static struct str unless_wildcard(struct str key)
     return str_is(key, ACCESS_ANY) ? STR("") : key;
 }
 
-static void set_outer_place(struct route_input *place, enum access_layout layout, struct str key)
+/* A place on its way down one side's policy, which fills in what it leaves open. */
+struct descent {
+    struct survey *survey;
+    const struct visited_bot *bot;
+    const struct artifact *artifact;
+    const struct lists *lists;
+    enum access_layout layout;
+    size_t limit; /* of the keys tried in one list */
+};
+
+/* Visits a place, and the narrower ones that either side's policy lists. */
+static void visit_within(struct survey *survey, const struct visited_bot *bot,
+                         struct route_input place, size_t limit);
+
+static void visit_inner_places(const struct descent *descent, struct route_input place,
+                               const struct access_rule *outer)
 {
-    *(layout == LAYOUT_GUILDS  ? &place->guild_id
-      : layout == LAYOUT_TEAMS ? &place->team_id
-                               : &place->peer.id) = unless_wildcard(key);
+    struct survey *survey = descent->survey;
+    struct str unnamed = survey->visits.unnamed;
+    bool is_open = descent->layout == LAYOUT_ROOMS ? !str_contains(place.peer.id, STR(ACCESS_TOPIC))
+                                                   : !place.peer.id.len && !place.peer.name.len;
+    const struct strs *keys =
+        lists_keys(descent->lists, outer && is_open ? outer->places : SCOPE_NONE);
+    for (size_t i = 0; i < size_min(keys->count, descent->limit); i++) {
+        struct route_input narrower = place;
+        struct str key = unless_wildcard(keys->items[i]);
+        if (descent->layout == LAYOUT_ROOMS)
+            narrower.peer.id = arena_printf(survey->arena, "%.*s" ACCESS_TOPIC "%.*s",
+                                            STR_ARG(str_or(place.peer.id, unnamed)),
+                                            STR_ARG(str_or(key, unnamed)));
+        else if (str_consume(&key, STR("#")))
+            narrower.peer.name = key;
+        else
+            narrower.peer.id = key;
+        visit_place(&survey->visits, descent->bot, narrower);
+    }
 }
 
-static void visit_listed_places(struct survey *survey, const struct visited_bot *bot,
-                                enum side side, enum peer_kind kind)
+static void visit_outer_places(const struct descent *descent, struct route_input place,
+                               uint32_t places)
+{
+    struct str *id = visit_outer_place(&place, descent->layout);
+    if (id->len) {
+        const struct access_rule *own = visit_rule(descent->artifact, places, *id);
+        visit_inner_places(descent, place,
+                           own ? own : visit_rule(descent->artifact, places, STR(ACCESS_ANY)));
+        return;
+    }
+    const struct strs *keys = lists_keys(descent->lists, places);
+    for (size_t i = 0; i < size_min(keys->count, descent->limit); i++) {
+        *id = unless_wildcard(keys->items[i]);
+        if (id->len) /* the other side may divide it differently */
+            visit_within(descent->survey, descent->bot, place, SPREAD);
+        visit_inner_places(descent, place, visit_rule(descent->artifact, places, keys->items[i]));
+    }
+}
+
+static void visit_within(struct survey *survey, const struct visited_bot *bot,
+                         struct route_input place, size_t limit)
 {
     const struct diff *diff = survey->visits.diff;
-    const struct access_account *policy = bot->policies[side];
-    const struct access_rule *rule = kind == PEER_DIRECT ? &policy->direct : &policy->rooms;
-    enum access_layout layout = kind == PEER_DIRECT ? LAYOUT_ROOMS : policy->layout;
-    VEC_EACH (outer, lists_keys(&diff->lists[side], rule->places)) {
-        struct route_input place = {.peer.kind = kind};
-        set_outer_place(&place, layout, *outer);
-        visit_place(&survey->visits, bot, place);
-        const struct access_rule *within = visit_rule(diff->artifacts[side], rule->places, *outer);
-        VEC_EACH (inner, lists_keys(&diff->lists[side], within ? within->places : SCOPE_NONE)) {
-            struct route_input narrower = place;
-            struct str key = *inner;
-            if (layout == LAYOUT_ROOMS)
-                narrower.peer.id =
-                    arena_printf(survey->arena, "%.*s" ACCESS_TOPIC "%.*s",
-                                 STR_ARG(str_or(place.peer.id, survey->visits.unnamed)),
-                                 STR_ARG(str_or(unless_wildcard(key), survey->visits.unnamed)));
-            else if (str_consume(&key, STR("#")))
-                narrower.peer.name = key;
-            else
-                narrower.peer.id = unless_wildcard(key);
-            visit_place(&survey->visits, bot, narrower);
-        }
+    bool is_direct = place.peer.kind == PEER_DIRECT;
+    visit_place(&survey->visits, bot, place);
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        const struct access_account *policy = bot->policies[side];
+        if (!policy)
+            continue;
+        struct descent descent = {survey,
+                                  bot,
+                                  diff->artifacts[side],
+                                  &diff->lists[side],
+                                  is_direct ? LAYOUT_ROOMS : policy->layout,
+                                  limit};
+        visit_outer_places(&descent, place,
+                           is_direct ? policy->direct.places : policy->rooms.places);
     }
 }
 
@@ -137,11 +179,11 @@ static void visit_owners(struct survey *survey, const struct visited_bot *bot, e
 static void visit_policy(struct survey *survey, const struct visited_bot *bot)
 {
     struct visits *visits = &survey->visits;
-    enum peer_kind room_kind = network_room_kind(bot->channel);
-    visit_place(visits, bot, (struct route_input){.peer.kind = PEER_DIRECT});
+    visit_within(survey, bot, (struct route_input){.peer.kind = PEER_DIRECT}, SIZE_MAX);
     if (str_is(bot->channel, WEBCHAT_CHANNEL))
         return;
-    visit_place(visits, bot, (struct route_input){.peer.kind = room_kind});
+    visit_within(survey, bot, (struct route_input){.peer.kind = network_room_kind(bot->channel)},
+                 SIZE_MAX);
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         const struct access_account *policy = bot->policies[side];
         const struct lists *lists = &visits->diff->lists[side];
@@ -154,27 +196,6 @@ static void visit_policy(struct survey *survey, const struct visited_bot *bot)
         VEC_EACH (id, lists_keys(lists, policy->group_chats))
             visit_place(visits, bot,
                         (struct route_input){.peer = {PEER_GROUP, unless_wildcard(*id)}});
-        visit_listed_places(survey, bot, side, PEER_DIRECT);
-        visit_listed_places(survey, bot, side, room_kind);
-    }
-}
-
-/* A binding may leave open the server, or the room, that a policy insists on. */
-static void visit_within_policy(struct survey *survey, const struct visited_bot *bot,
-                                struct route_input place)
-{
-    visit_place(&survey->visits, bot, place);
-    for (enum side side = BEFORE; side < SIDE_COUNT && place.peer.kind != PEER_DIRECT; side++) {
-        const struct access_account *policy = bot->policies[side];
-        if (!policy || visit_outer_place(&place, policy->layout).len)
-            continue;
-        const struct strs *keys =
-            lists_keys(&survey->visits.diff->lists[side], policy->rooms.places);
-        for (size_t i = 0; i < size_min(keys->count, SPREAD); i++) {
-            struct route_input narrower = place;
-            set_outer_place(&narrower, policy->layout, keys->items[i]);
-            visit_place(&survey->visits, bot, narrower);
-        }
     }
 }
 
@@ -187,11 +208,11 @@ static void visit_conversations(struct survey *survey, struct route_input place)
         const struct visited_bot *bot =
             map_get(&survey->bots_by_key, bot_key(survey->arena, place.channel, place.account));
         if (bot)
-            visit_within_policy(survey, bot, place);
+            visit_within(survey, bot, place, SPREAD);
         return;
     }
     for (size_t i = 0; i < size_min(bots->count, SPREAD); i++)
-        visit_within_policy(survey, bots->items[i], place);
+        visit_within(survey, bots->items[i], place, SPREAD);
 }
 
 void diff_senders(struct diff *diff)

@@ -69,11 +69,11 @@ const struct access_rule *visit_rule(const struct artifact *artifact, uint32_t p
     return found == INDEX_MISSING ? NULL : &artifact->access.rules.items[found];
 }
 
-struct str visit_outer_place(const struct route_input *place, enum access_layout layout)
+struct str *visit_outer_place(struct route_input *place, enum access_layout layout)
 {
-    return layout == LAYOUT_GUILDS  ? place->guild_id
-           : layout == LAYOUT_TEAMS ? place->team_id
-                                    : place->peer.id;
+    return layout == LAYOUT_GUILDS  ? &place->guild_id
+           : layout == LAYOUT_TEAMS ? &place->team_id
+                                    : &place->peer.id;
 }
 
 struct str visit_sender_on(struct str channel, struct str key)
@@ -83,6 +83,18 @@ struct str visit_sender_on(struct str channel, struct str key)
     return str_cut(key, ':', &own, &id) && (!own.len || str_eq(own, channel)) ? id : STR("");
 }
 
+/* False, with the outputs untouched, unless the id is that of a topic. */
+static bool split_topic(struct str id, struct str *chat, struct str *topic)
+{
+    struct str marker = STR(ACCESS_TOPIC);
+    const char *found = memmem(str_ptr(id), id.len, marker.ptr, marker.len);
+    if (found) {
+        *chat = str_first(id, (size_t)(found - id.ptr));
+        *topic = str_skip(id, chat->len + marker.len);
+    }
+    return found != NULL;
+}
+
 static struct receptions receive(const struct visit *visit, struct route_input message,
                                  struct sender sender)
 {
@@ -90,6 +102,9 @@ static struct receptions receive(const struct visit *visit, struct route_input m
     struct error error;
     sender.mentioned = true;
     message.peer.id = str_or(message.peer.id, visit->visits->unnamed);
+    struct str topic;
+    if (split_topic(message.peer.id, &message.parent.id, &topic))
+        message.parent.kind = message.peer.kind;
     if (sender.id.len > ROUTE_FIELD_MAX || !route_input_check(&message, &error))
         return result;
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
@@ -255,15 +270,11 @@ static struct gate gate_of(struct visit *visit, enum side side)
     if (!policy)
         return (struct gate){0};
     struct gate gate = {.senders = policy->room_senders};
-    struct str outer = visit_outer_place(&visit->place, policy->layout);
+    struct str outer = *visit_outer_place(&visit->place, policy->layout);
     struct str inner = visit->place.peer.id;
-    const char *topic = memmem(str_ptr(inner), inner.len, ACCESS_TOPIC, strlen(ACCESS_TOPIC));
-    if (policy->layout == LAYOUT_ROOMS && topic) {
-        outer = str_first(inner, (size_t)(topic - inner.ptr));
-        inner = str_skip(inner, outer.len + strlen(ACCESS_TOPIC));
-    }
+    bool has_inner = policy->layout != LAYOUT_ROOMS || split_topic(outer, &outer, &inner);
     uint32_t within = narrow(artifact, &gate, policy->rooms.places, outer, outer);
-    if (policy->layout != LAYOUT_ROOMS || topic)
+    if (has_inner)
         narrow(artifact, &gate, within, inner,
                arena_printf(&visit->arena, "#%.*s", STR_ARG(visit->place.peer.name)));
     return gate;
@@ -286,9 +297,7 @@ static void visit_direct(struct visit *visit)
 {
     struct str id = visit->place.peer.id;
     struct str topic;
-    if (str_contains(id, STR(ACCESS_TOPIC)))
-        str_cut(id, ':', &id, &topic);
-    else
+    if (!split_topic(id, &id, &topic))
         visit->place.peer.id = STR("");
     struct route_input message = visit->place;
     message.peer.id = str_or(message.peer.id, id);

@@ -33,7 +33,7 @@ const struct access_rule *visit_rule(const struct artifact *artifact, uint32_t p
                                      struct str key);
 
 /* The id by which a policy with this layout first looks a place up. */
-struct str visit_outer_place(const struct route_input *place, enum access_layout layout);
+struct str *visit_outer_place(struct route_input *place, enum access_layout layout);
 
 /* The id in "channel:id" or ":id". Empty if the key is for another channel. */
 struct str visit_sender_on(struct str channel, struct str key);

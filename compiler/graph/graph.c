@@ -33,7 +33,8 @@ static const struct graph_hub *hub_named(struct builder *builder, struct graph_h
     if (!hub) {
         hub = ARENA_NEW(builder->arena, struct graph_hub);
         size_t turn = hubs->count % COUNT_OF(colors);
-        const char *color = colors[known == &builder->channels ? turn : COUNT_OF(colors) - 1 - turn];
+        const char *color =
+            colors[known == &builder->channels ? turn : COUNT_OF(colors) - 1 - turn];
         *hub = (struct graph_hub){arena_copy(builder->arena, name), hubs->count, color};
         map_put(known, hub->name, hub);
         *VEC_PUSH(builder->arena, hubs) = hub;

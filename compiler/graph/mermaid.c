@@ -68,7 +68,8 @@ static void add_agent(struct buf *out, const struct graph_agent *agent, uint32_t
 
 void graph_write_mermaid(struct buf *out, const struct graph *graph)
 {
-    buf_add(out, STR("flowchart LR\n  classDef alert stroke:#dc2626,stroke-width:2px\n"));
+    buf_add(out, STR("---\nconfig:\n  flowchart:\n    wrappingWidth: 440\n---\n"
+                     "flowchart LR\n  classDef alert stroke:#dc2626,stroke-width:2px\n"));
     add_hubs(out, graph);
     for (uint32_t i = 0; i < graph->agents.count; i++)
         add_agent(out, &graph->agents.items[i], i);

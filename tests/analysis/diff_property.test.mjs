@@ -3,12 +3,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { jsonLines } from '../compiler/helpers.mjs';
 import { occ, scratch, seededRandom } from '../support/programs.mjs';
+import { product, ROUNDS } from './helpers.mjs';
 
-const ROUNDS = Number(process.env.OCL_ROUNDS ?? 60);
 const AGENTS = ['a', 'b', 'c'];
-
-const product = (choices) => Object.entries(choices).reduce(
-  (rows, [key, values]) => rows.flatMap((row) => values.map((value) => ({ ...row, [key]: value }))), [{}]);
 
 function universe() {
   const rooms = product({ kind: ['channel'], id: ['1', '2', '9'], name: ['help', undefined] });

@@ -1,4 +1,4 @@
-// Text that would be markup, a command or a line of its own in some format, and a browser.
+// Text that would be markup or a command in some format, a browser, and what the property tests share.
 import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
 
@@ -12,3 +12,10 @@ export async function openPage(t) {
   t.after(() => browser.close());
   return browser.newPage();
 }
+
+/** Of a property test. */
+export const ROUNDS = Number(process.env.OCL_ROUNDS ?? 60);
+
+/** Every object that has one of the choices for each key. */
+export const product = (choices) => Object.entries(choices).reduce(
+  (rows, [key, values]) => rows.flatMap((row) => values.map((value) => ({ ...row, [key]: value }))), [{}]);

@@ -6,6 +6,7 @@ ANALYSIS_TESTS = \
 	tests/analysis/expect.test.mjs \
 	tests/analysis/formats.test.mjs \
 	tests/analysis/graph.test.mjs \
-	tests/analysis/packaging.test.mjs
+	tests/analysis/packaging.test.mjs \
+	tests/analysis/senders_property.test.mjs
 TESTS += $(ANALYSIS_TESTS)
 EXTRA_DIST += $(ANALYSIS_TESTS) tests/analysis/helpers.mjs
