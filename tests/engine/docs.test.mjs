@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { sourceDir } from '../support/programs.mjs';
+import { Engine } from '../support/engine.mjs';
+import { occ, sourceDir } from '../support/programs.mjs';
 
 const read = (name) => fs.readFileSync(`${sourceDir}/${name}`, 'utf8');
 
@@ -18,4 +19,14 @@ test('each link between pages leads somewhere', () => {
   const targets = pages.flatMap((page) => [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
     .map(([, link]) => new URL(link, `file://${sourceDir}/${page}`)));
   assert.deepEqual(targets.filter((target) => !fs.existsSync(target)).map(String), []);
+});
+
+test('the README\'s config gives the table and the reply that it shows', async (t) => {
+  const readme = read('README.md');
+  const config = readme.match(/```json5\n(.*?)```/s)[1];
+  const engine = await new Engine(t, { config, args: ['--offline'] }).start();
+  assert.ok(readme.includes(occ(['table', 'gateway.bin'], { cwd: engine.dir }).stdout));
+  const token = fs.readFileSync(engine.path('state/token'), 'utf8').trim();
+  const { json } = await engine.request('/v1/inbound', { token, body: readme.match(/-d '(.*?)'/)[1] });
+  assert.ok(readme.includes(`\n${json.reply}\n`));
 });
