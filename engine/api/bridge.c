@@ -1,6 +1,8 @@
 /* POST /v1/inbound: a message from any channel that the engine does not speak itself. */
 #include "engine/api/endpoint.h"
 
+#include "engine/channels/accounts.h"
+#include "engine/core/log.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
 
@@ -80,6 +82,16 @@ static bool read_message(struct json_object *body, struct arena *arena, struct i
             error_set(error, "text must be a string that is not empty"));
 }
 
+/* The conversations of such an account are not the bridge's to join, and so to read. */
+static bool engine_serves(const struct api_call *call, const struct route_input *where)
+{
+    struct arena *arena = &call->http->arena;
+    struct str channel = unicode_fold(arena, where->channel);
+    const struct account *account =
+        accounts_find(call->gateway->accounts, channel, route_account_id(arena, where->account));
+    return account && account->receiving;
+}
+
 void bridge_inbound(const struct api_call *call)
 {
     AUTO(json_release) struct json_object *body = endpoint_read_json(call->http);
@@ -88,9 +100,16 @@ void bridge_inbound(const struct api_call *call)
     /* A bridge can name any sender, so only the operator's own token vouches for one. */
     struct inbound message = {.sender_verified = call->caller >= CALLER_OPERATOR};
     struct error error;
-    if (read_message(body, &call->http->arena, &message, &error))
+    if (!read_message(body, &call->http->arena, &message, &error)) {
+        endpoint_refuse_input(call->http, error.message);
+    } else if (call->caller == CALLER_BRIDGE && engine_serves(call, &message.where)) {
+        const char *reason =
+            "the engine runs this account itself, so the bridge cannot write for it";
+        log_warning("message dropped", LOG_STR("channel", message.where.channel),
+                    LOG_TEXT("reason", reason));
+        http_refuse(call->http, 403, "not-admitted", "%s", reason);
+    } else {
         intake_submit(call->gateway->intake, &message,
                       &(struct intake_listener){.on_result = on_result, .context = (void *)call});
-    else
-        endpoint_refuse_input(call->http, error.message);
+    }
 }

@@ -10,6 +10,7 @@
 enum {
     BUSY_TIMEOUT_MS = 5000, /* a worker and its replacement share a file during a reload */
     UNAWAITED_COMMIT_MS = 100,
+    PROBE_MS = 3000,
 };
 
 struct waiter {
@@ -32,6 +33,8 @@ struct database {
     struct batch batch;
     struct timer commit_timer;
     bool healthy;
+    struct timer probe_timer;
+    struct buf probe; /* a statement that writes, and changes nothing */
 };
 
 static bool sqlite_failed(const struct database *database, struct error *error)
@@ -183,10 +186,21 @@ static struct batch commit(struct database *database)
 
 static void on_commit_due(void *context)
 {
-    struct batch ended = commit(context);
+    struct database *database = context;
+    struct batch ended = commit(database);
+    if (ended.failed)
+        timer_start(&database->probe_timer, PROBE_MS);
     VEC_EACH (waiter, &ended.waiters)
         waiter->done(waiter->context, ended.failed ? &ended.error : NULL);
     arena_release(&ended.arena);
+}
+
+/* Whoever heeds database_healthy() stops writing, so recovery has to be looked for. */
+static void probe(void *context)
+{
+    struct database *database = context;
+    if (!database->healthy)
+        database_write(database, database->probe.data, NULL);
 }
 
 void database_flush(struct database *database)
@@ -262,6 +276,8 @@ struct database *database_open(struct event_base *loop, const char *path,
     database->path = str_clone(str_from(path));
     database->healthy = true;
     timer_init(&database->commit_timer, loop, on_commit_due, database);
+    timer_init(&database->probe_timer, loop, probe, database);
+    buf_printf(&database->probe, "PRAGMA user_version = %zu", schema->step_count);
     if (set_up(database, schema, error))
         return database;
     database_close(database);
@@ -280,6 +296,8 @@ void database_close(struct database *database)
     map_release(&database->statements);
     sqlite3_close(database->sqlite);
     timer_release(&database->commit_timer);
+    timer_release(&database->probe_timer);
+    buf_release(&database->probe);
     str_free(&database->path);
     free(database);
 }

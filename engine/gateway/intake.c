@@ -142,6 +142,18 @@ static void assign_agent(struct arrival *arrival, const struct artifact *artifac
     arrival->entry.agent = artifact_agent_id(artifact, agent);
 }
 
+struct str intake_session_key(struct arena *arena, const struct route *route,
+                              const struct inbound *message)
+{
+    struct str key = {route->session_key, route->session_key_len};
+    struct str thread = message->thread;
+    if (message->must_be_alone && !str_ends_with(key, message->where.peer.id))
+        thread = message->where.peer.id;
+    return thread.len
+               ? arena_printf(arena, "%s:thread:%s", key.ptr, unicode_fold(arena, thread).ptr)
+               : arena_copy(arena, key);
+}
+
 /* Returns where the winning binding stands. */
 static struct str route_message(struct arrival *arrival)
 {
@@ -150,17 +162,12 @@ static struct str route_message(struct arrival *arrival)
     struct arena *arena = &arrival->arena;
     struct route route;
     route_find(artifact, &message->where, &route);
-    struct str session = arena_copy(arena, (struct str){route.session_key, route.session_key_len});
-    if (message->thread.len)
-        session = arena_printf(arena, "%s:thread:%s", session.ptr,
-                               unicode_fold(arena, message->thread).ptr);
-
     bool in_room = message->where.peer.kind != PEER_DIRECT;
     arrival->entry.matched_by = str_from(route.matched_by);
     arrival->entry.origin = message->reply_to;
     arrival->entry.attachments = message->attachments;
     arrival->entry.request = (struct turn_request){
-        .session = session,
+        .session = intake_session_key(arena, &route, message),
         .turn = job_new_turn_key(arena),
         .text = message->text,
         .speaker = in_room ? speaker_of(arrival) : STR(""),

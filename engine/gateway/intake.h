@@ -11,7 +11,8 @@
 
 struct inbound {
     struct route_input where;
-    struct str thread; /* if set, the session key gains ":thread:" and this */
+    struct str thread;  /* if set, the session key gains ":thread:" and this */
+    bool must_be_alone; /* the peer gets a session of its own, whatever dmScope says */
     struct sender sender;
     struct str sender_name;
     /* Whoever brought the message may be believed about its sender, so that one whom the config
@@ -60,6 +61,9 @@ struct intake *intake_new(struct gateway *gateway);
 /* Accepts NULL. */
 void intake_free(struct intake *intake);
 uint64_t intake_count(const struct intake *intake, enum intake_fate fate);
+
+struct str intake_session_key(struct arena *arena, const struct route *route,
+                              const struct inbound *message);
 
 /* For a caller who waits for the reply. Copies the message. Calls on_result once, perhaps before it
  * returns. */

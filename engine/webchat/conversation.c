@@ -28,7 +28,7 @@ static void render(struct buf *html, struct str markdown)
 }
 
 /* If the request names no visitor, answers it and returns false. */
-static bool find_visitor(struct http_request *http, struct route_input *where)
+static bool find_visitor(struct http_request *http, struct inbound *message)
 {
     struct str secret = http_header(http, "X-Visitor");
     if (secret.len < SECRET_MIN_BYTES) {
@@ -39,9 +39,13 @@ static bool find_visitor(struct http_request *http, struct route_input *where)
     SHA256((const unsigned char *)secret.ptr, secret.len, digest);
     AUTO(buf_release) struct buf id = {0};
     buf_add_hex(&id, (struct str){(const char *)digest, PEER_ID_BYTES});
-    *where = (struct route_input){
-        .channel = STR("webchat"),
-        .peer = {.kind = PEER_DIRECT, .id = arena_copy(&http->arena, buf_str(&id))},
+    struct str peer = arena_copy(&http->arena, buf_str(&id));
+    /* The page shows its session's history, so a visitor must never share one. */
+    *message = (struct inbound){
+        .where = {.channel = STR("webchat"), .peer = {.kind = PEER_DIRECT, .id = peer}},
+        .must_be_alone = true,
+        .sender.id = peer,
+        .streaming = STREAMING_RETRACTABLE,
     };
     return true;
 }
@@ -130,13 +134,12 @@ static void on_reply(void *context, const struct intake_result *result)
 void webchat_message(const struct api_call *call)
 {
     struct http_request *http = call->http;
-    struct inbound message = {.streaming = STREAMING_RETRACTABLE};
-    if (!find_visitor(http, &message.where))
+    struct inbound message;
+    if (!find_visitor(http, &message))
         return;
     AUTO(json_release) struct json_object *body = endpoint_read_json(http);
     if (!body)
         return;
-    message.sender.id = message.where.peer.id;
     message.id = json_get_str(body, "id");
     message.text = json_get_str(body, "text");
     if (!unicode_trim(message.text).len || message.id.len > ROUTE_FIELD_MAX) {
@@ -177,11 +180,11 @@ void webchat_history(const struct api_call *call)
 {
     struct http_request *http = call->http;
     const struct artifact *artifact = call->gateway->deployment->artifact;
-    struct route_input where;
+    struct inbound visitor;
     struct route route;
-    if (!find_visitor(http, &where))
+    if (!find_visitor(http, &visitor))
         return;
-    route_find(artifact, &where, &route);
+    route_find(artifact, &visitor.where, &route);
     if (route.agent == NO_AGENT) {
         refuse(http, refusal_for_intake(&(struct intake_result){.verdict = INTAKE_NO_OWNER}));
         return;
@@ -191,7 +194,7 @@ void webchat_history(const struct api_call *call)
     history->job = (struct job){
         .kind = JOB_HISTORY,
         .agent = arena_copy(&http->arena, artifact_agent_id(artifact, route.agent)),
-        .request.session = arena_copy(&http->arena, str_from(route.session_key)),
+        .request.session = intake_session_key(&http->arena, &route, &visitor),
         .on_result = on_history,
     };
     if (dispatcher_refuses(call->gateway->dispatcher, &history->job))

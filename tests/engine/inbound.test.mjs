@@ -152,3 +152,14 @@ test('a bad message is told its cause', async (t) => {
     assert.match(json.error.message, cause);
   }
 });
+
+test('a WebChat visitor shares no session, whatever dmScope says', async (t) => {
+  const config = { session: { dmScope: 'main' }, channels: { webchat: { public: true } } };
+  const { engine } = await startEngine(t, { config });
+  const asVisitor = (name, route, body) => (
+    engine.request(`/chat/${route}`, { body, token: null, headers: { 'x-visitor': name.repeat(32) } }));
+  await engine.inbound('from the owner');
+  await asVisitor('a', 'messages', { text: 'from a' });
+  assert.deepEqual((await asVisitor('b', 'history')).json.messages, []);
+  assert.deepEqual((await asVisitor('a', 'history')).json.messages, [{ text: 'from a' }, { html: '<p>re: from a</p>\n' }]);
+});

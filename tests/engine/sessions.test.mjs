@@ -142,7 +142,7 @@ test('a turn that cannot be stored is not reported as answered', async (t) => {
   assert.equal((await engine.chat(large)).status, 503);
   assert.equal((await engine.inbound(large)).status, 503);
   assert.equal((await engine.request('/readyz')).status, 503);
+  await until(async () => (await engine.request('/readyz')).status === 200);
   assert.equal((await engine.inbound('small')).reply, 'ok');
-  assert.equal((await engine.request('/readyz')).status, 200);
   assert.deepEqual(engine.storedMessages().map(({ text }) => text), ['small', 'ok']);
 });
