@@ -3,6 +3,7 @@
 #include "stdlib/base/unicode.h"
 
 #include <curl/curl.h>
+#include <locale.h>
 
 void url_add_escaped(struct buf *url, struct str text)
 {
@@ -56,6 +57,21 @@ struct str url_resolve(struct arena *arena, struct str base, struct str link)
     struct str url = parser_part(arena, parser, CURLUPART_URL, 0);
     bool is_web = str_starts_with(url, STR("http://")) || str_starts_with(url, STR("https://"));
     return is_web ? url : STR("");
+}
+
+struct str url_with_ascii_host(struct arena *arena, struct str url)
+{
+    AUTO(parser_release) CURLU *parser = allocated(curl_url());
+    if (!parser_follow(parser, url))
+        return STR("");
+    /* libcurl reads the name in the encoding of the thread's locale. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
+    struct str ascii = parser_part(arena, parser, CURLUPART_URL, CURLU_PUNYCODE);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    return ascii;
 }
 
 bool url_authority(struct arena *arena, struct str url, struct str *host, struct str *port)

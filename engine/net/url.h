@@ -15,6 +15,9 @@ void url_add_parameter(struct buf *url, const char *name, struct str value);
  * unless it is an http or https URL. */
 struct str url_resolve(struct arena *arena, struct str base, struct str link);
 
+/* The same URL with its host name in Punycode. Empty if it does not parse. */
+struct str url_with_ascii_host(struct arena *arena, struct str url);
+
 /* The host, in lower case and without brackets or a final dot, and the port, as libcurl will read
  * them. False if the URL does not parse. */
 MUST_USE bool url_authority(struct arena *arena, struct str url, struct str *host,

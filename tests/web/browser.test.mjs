@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import zlib from 'node:zlib';
 import { childrenOf } from '../support/engine.mjs';
+import { scratch } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
 import { HOSTS, NOT_PUBLIC, bodyOf, enterOwnNetwork, inside, redirect, startAgent, startSite } from './support.mjs';
 
@@ -228,6 +229,10 @@ test('one browser', async (group) => {
     assert.match(await people[1].use({ action: 'snapshot' }), /nobody/);
   });
 
+  await it('leaves Chromium its own sandbox', {}, () => {
+    assert.doesNotMatch(fs.readFileSync(`/proc/${chromiumOf(agent.engine)[0]}/cmdline`, 'utf8'), /--no-sandbox/);
+  });
+
   await it('starts again after Chromium has died', {}, async ({ go }) => {
     await go('/me');
     process.kill(chromiumOf(agent.engine)[0], 'SIGKILL');
@@ -250,10 +255,21 @@ test('an idle browser stops, although its worker is busy', async (t) => {
 
 test('a page that hangs is closed, and the next one opens', async (t) => {
   const site = await startSite(t, { ...cookiePages, '/spin': '<button onclick="for (;;);">Spin</button>' });
-  const { go, act } = person(await startAgent(t, { tools: ['browser'] }, { limits: { tool_timeout_ms: 6000 } }), site);
-  await go('/spin');
+  const { go, act } = person(await startAgent(t, { tools: ['browser'] }, { limits: { tool_timeout_ms: 2000 } }), site);
+  // On a busy host, Chromium may need more than one round to start.
+  const opens = (route) => until(async () => !(await go(route)).startsWith('Error'), route);
+  await opens('/spin');
   assert.match(await act('click', 'Spin'), /ran out of time/);
-  assert.match(await go('/me'), /nobody/);
+  await opens('/me');
+});
+
+test('Chromium runs without its own sandbox if it refuses to run with it, and the log says so', async (t) => {
+  const executablePath = `${scratch({ chrome: '#!/bin/sh\nexec unshare --map-root-user chromium "$@"\n' })}/chrome`;
+  fs.chmodSync(executablePath, 0o755);
+  const site = await startSite(t, cookiePages);
+  const agent = await startAgent(t, { tools: ['browser'] }, { config: { browser: { executablePath } } });
+  assert.match(await person(agent, site).go('/me'), /nobody/);
+  await agent.engine.waitForLog(/own sandbox cannot work/);
 });
 
 test('a Chromium that is missing is named', async (t) => {

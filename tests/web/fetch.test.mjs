@@ -57,8 +57,9 @@ test('the heading has the title and the last URL, to which links are relative', 
 });
 
 test('a URL may be typed with spaces and accents', async (t) => {
-  const { get } = await start(t, { '/%C5%BC%20b': ({ query }) => query.q });
+  const { site, get } = await start(t, { '/%C5%BC%20b': ({ query }) => query.q });
   assert.equal(bodyOf(await get('/ż b?q=é #top')), 'é');
+  assert.equal(bodyOf(await get('', { url: site.url('/ż b?q=a', 'żółw.test') })), 'a');
 });
 
 test('calls past the cap are refused, and the rest are served in turn', async (t) => {

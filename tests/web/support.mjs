@@ -8,6 +8,7 @@ import { serve } from '../support/servers.mjs';
 
 export const HOSTS = {
   'shop.test': '11.22.33.44',
+  'xn--w-uga1v8h.test': '11.22.33.46', // żółw.test
   'other.test': '11.22.33.45',
   'wiki.corp.test': '10.1.2.3',
   'printer.test': '192.168.7.7',

@@ -7,8 +7,7 @@ const char *const github_operation_names[] = {
     NULL,
 };
 
-RECORD(github_value, FIELD(github_value, name), FIELD(github_value, value));
 RECORD(github_request, FIELD_ENUM(github_request, operation, github_operation_names),
-       FIELD_LIST(github_request, values, github_value), FIELD(github_request, labels),
+       FIELD_LIST(github_request, values, named_value), FIELD(github_request, labels),
        FIELD(github_request, has_labels));
 RECORD(github_reply, FIELD(github_reply, json), FIELD(github_reply, has_next_page));

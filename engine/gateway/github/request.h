@@ -2,7 +2,7 @@
 #ifndef OCL_GATEWAY_GITHUB_REQUEST_H
 #define OCL_GATEWAY_GITHUB_REQUEST_H
 
-#include "stdlib/base/record.h"
+#include "engine/ipc/protocol.h"
 
 enum github_operation {
 #define OPERATION(name, ...) GITHUB_##name,
@@ -10,14 +10,9 @@ enum github_operation {
 #undef OPERATION
 };
 
-struct github_value {
-    struct str name; /* as operations.def has it */
-    struct str value;
-};
-
 struct github_request {
     enum github_operation operation;
-    VEC(struct github_value) values; /* those that the operation does not take are ignored */
+    VEC(struct named_value) values; /* those that the operation does not take are ignored */
     struct strs labels;
     bool has_labels; /* an empty list removes them all */
 };

@@ -86,7 +86,8 @@ struct guarded_call *guarded_call_start(struct guarded_http *http,
     struct guarded_call *call = NEW(struct guarded_call);
     *call = (struct guarded_call){.http = http, .request = *request};
     struct destination *to = &call->destination;
-    struct str url = url_resolve(&call->arena, STR(""), request->url);
+    struct str url =
+        url_with_ascii_host(&call->arena, url_resolve(&call->arena, STR(""), request->url));
     struct http_spec spec = {
         .method = request->method,
         /* libcurl fails an empty URL as it would any other that it cannot read. */

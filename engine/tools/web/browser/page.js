@@ -105,7 +105,7 @@
     }
 
     if (document.documentElement) addElement(document.documentElement, null, 0);
-    const text = pieces.join('').split('\n').map(squeeze).filter(Boolean).join('\n');
+    const text = pieces.join('').split('\n').map(squeeze).filter((line) => /[^ |]/.test(line)).join('\n');
     return {
       title: squeeze(document.title).slice(0, MAX_NAME).toWellFormed(),
       url: location.href.slice(0, 2000),

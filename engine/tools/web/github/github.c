@@ -65,7 +65,7 @@ static void run_github(struct tool_run *run)
     for (struct json_object_iterator at = json_object_iter_begin(run->arguments);
          !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
         const char *name = json_object_iter_peek_name(&at);
-        *VEC_PUSH(&run->arena, &request.values) = (struct github_value){
+        *VEC_PUSH(&run->arena, &request.values) = (struct named_value){
             str_from(name), read_value(run, name, json_object_iter_peek_value(&at))};
     }
     struct json_object *labels = json_get(run->arguments, "labels");
