@@ -91,7 +91,8 @@ test('files are decoded, listed and written', async (t) => {
     `file p, sha abc\n\n${'x'.repeat(100)}`);
   assert.match(await github('get_file', { path: 'logo' }), /\(not text\)/);
   assert.equal(inside(await github('list_pull_files', { number: 2 })), 'a (added, +1)\n+x\n\n');
-  assert.match(await github('put_file', { path: 'new', content: 'é', message: 'Add', branch: 'fix' }), /File sha: def/);
+  assert.match(await github('put_file', { path: 'new', content: 'é', message: 'Add', branch: 'fix' }),
+    /File sha: def/);
   const { method, body } = site.requests.at(-1);
   assert.deepEqual([method, JSON.parse(body)], ['PUT', { message: 'Add', content: 'w6k=', branch: 'fix' }]);
 });
