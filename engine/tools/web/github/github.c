@@ -1,9 +1,9 @@
 /* The worker's half of the github tool: it reads the model's arguments and shows the answer. The
  * gateway makes the call (engine/gateway/github/). */
 #include "engine/core/base64.h"
+#include "engine/tools/tool_service.h"
 #include "engine/tools/web/github/views.h"
 #include "engine/tools/web/untrusted.h"
-#include "engine/worker/service_client.h"
 
 #include <json-c/json_object_iterator.h>
 
@@ -16,10 +16,6 @@ static enum github_operation operation_of(const struct tool_run *run)
 static void on_reply(void *context, const struct service_reply *reply)
 {
     struct tool_run *run = context;
-    if (!reply->ok) {
-        tool_fail(run, "%s", reply->payload.ptr);
-        return;
-    }
     struct github_reply github = {0};
     struct error error;
     bool decoded = record_decode(reply->payload, &github_reply_record, &run->arena, &github);
@@ -53,11 +49,6 @@ static struct str read_value(struct tool_run *run, const char *name, struct json
     return arena_copy(&run->arena, buf_str(&text));
 }
 
-static void cancel(struct tool_run *run)
-{
-    service_client_cancel(run->worker->services, run->state);
-}
-
 static void run_github(struct tool_run *run)
 {
     struct github_request request = {.operation = operation_of(run)};
@@ -72,9 +63,7 @@ static void run_github(struct tool_run *run)
     request.has_labels = labels != NULL;
     for (size_t i = 0; i < json_count(labels); i++)
         strs_push(&run->arena, &request.labels, json_str(json_at(labels, i)));
-    run->cancel = cancel;
-    run->state = service_client_call(run->worker->services, run->turn->job, "github",
-                                     &github_request_record, &request, on_reply, run);
+    tool_call_service(run, "github", &github_request_record, &request, on_reply);
 }
 
 #define TEXT(name, description)                                                                    \
