@@ -8,6 +8,7 @@
 
 struct emitter {
     const struct program *program;
+    bool is_bare;
     struct buf *out; /* the header, then the text: the largest section is written in place */
     struct buf sections[SECTION_COUNT];
     struct index_builder index;
@@ -57,7 +58,8 @@ static struct extent add_record(struct emitter *emitter, const struct record *re
                                 const void *value)
 {
     size_t start = emitter->out->len;
-    record_encode(emitter->out, record, value);
+    if (!emitter->is_bare)
+        record_encode(emitter->out, record, value);
     return end_text(emitter, start);
 }
 
@@ -102,7 +104,8 @@ static struct channel *channel_named(struct emitter *emitter, struct str name)
  */
 static void add_row(struct emitter *emitter, const struct binding *binding, uint32_t number)
 {
-    struct stored_row row = store_row(emitter, binding, match_tier(&binding->match), binding->node);
+    struct stored_row row = store_row(emitter, binding, match_tier(&binding->match),
+                                      emitter->is_bare ? NULL : binding->node);
     buf_add(&emitter->sections[SECTION_ROWS], BYTES_OF(row));
 
     struct channel *channel = channel_named(emitter, binding->match.channel);
@@ -143,6 +146,8 @@ static void add_contents(struct emitter *emitter)
     }
     VEC_EACH (item, &program->list_items)
         index_builder_add(&emitter->index, item->scope, item->key, item->value);
+    if (emitter->is_bare)
+        return;
     record_encode(&emitter->sections[SECTION_SETTINGS], &settings_record, &program->settings);
     record_encode(&emitter->sections[SECTION_ACCESS], &access_record, &program->access);
 }
@@ -162,9 +167,10 @@ static void append_sections(struct emitter *emitter, struct artifact_header *hea
     }
 }
 
-bool emit_artifact(const struct program *program, struct buf *out, struct error *error)
+static bool emit(const struct program *program, bool is_bare, struct buf *out, struct error *error)
 {
-    AUTO(emitter_release) struct emitter emitter = {.program = program, .out = out};
+    AUTO(emitter_release)
+    struct emitter emitter = {.program = program, .is_bare = is_bare, .out = out};
     struct artifact_header header = {.version = ARTIFACT_VERSION};
     buf_add(out, BYTES_OF(header));
     header.fallback = store_row(&emitter, &program->fallback, TIER_DEFAULT, NULL);
@@ -186,6 +192,19 @@ bool emit_artifact(const struct program *program, struct buf *out, struct error 
     header.checksum = artifact_compute_checksum(buf_str(out));
     memcpy(out->data, &header, sizeof header);
     return true;
+}
+
+bool emit_artifact(const struct program *program, struct buf *out, struct error *error)
+{
+    return emit(program, false, out, error);
+}
+
+bool emit_bare_view(const struct program *program, struct buf *out, struct artifact *view)
+{
+    struct error error;
+    view->settings = program->settings;
+    view->access = program->access;
+    return emit(program, true, out, &error) && artifact_view_sections(view, buf_str(out));
 }
 
 void emit_secrets(const struct program *program, struct str artifact, struct buf *out)

@@ -15,31 +15,14 @@ unsigned network_flags_within(const struct ast *node)
     return flags;
 }
 
-/* Manifests and the places of bindings are most of an artifact, and decide no route. */
 static bool open_artifact(struct network *network)
 {
-    AUTO(arena_release) struct arena scratch = {0};
-    struct program bare = *network->program;
-    struct model model = {0};
-    struct error error;
     uint64_t cells = 0;
-    bare.agents.items = ARENA_ARRAY(&scratch, struct agent *, bare.agents.count);
-    for (uint32_t i = 0; i < bare.agents.count; i++) {
-        struct agent *agent = bare.agents.items[i] = ARENA_NEW(&scratch, struct agent);
-        agent->number = i;
-        agent->manifest.id = network->program->agents.items[i]->manifest.id;
-        agent->manifest.models.items = &model;
-        agent->manifest.models.count = 1;
-    }
-    bare.bindings.items = ARENA_ARRAY(&scratch, struct binding, bare.bindings.count);
-    for (uint32_t i = 0; i < bare.bindings.count; i++) {
-        bare.bindings.items[i] = network->program->bindings.items[i];
-        bare.bindings.items[i].node = NULL;
-        cells += cells_count(&bare.bindings.items[i].match);
-    }
-    if (cells <= TABLE_MAX_CELLS && emit_artifact(&bare, &network->bytes, &error))
-        network->artifact = artifact_open(buf_str(&network->bytes), &error);
-    return network->artifact != NULL;
+    VEC_EACH (binding, &network->program->bindings)
+        cells += cells_count(&binding->match);
+    network->artifact = ARENA_NEW(&network->arena, struct artifact);
+    return cells <= TABLE_MAX_CELLS &&
+           emit_bare_view(network->program, &network->bytes, network->artifact);
 }
 
 static void note_id(struct map *taken, struct str id)
@@ -155,7 +138,6 @@ void network_release(struct network *network)
     VEC_EACH (channel, &network->channels)
         map_release(&(*channel)->bots_by_id);
     map_release(&network->channels_by_name);
-    artifact_close(&network->artifact);
     buf_release(&network->bytes);
     arena_release(&network->arena);
     *network = (struct network){0};
@@ -176,13 +158,23 @@ const struct bot *network_bot(const struct network_channel *channel, struct str 
     return channel ? map_get(&channel->bots_by_id, account) : NULL;
 }
 
+bool network_takes(const struct route_input *message)
+{
+    size_t longest = size_max(size_max(message->channel.len, message->account.len),
+                              size_max(message->guild_id.len, message->team_id.len));
+    longest = size_max(longest, size_max(message->peer.id.len, message->peer.name.len));
+    longest = size_max(longest, size_max(message->parent.id.len, message->parent.name.len));
+    VEC_EACH (role, &message->roles)
+        longest = size_max(longest, role->len);
+    return size_max(longest, message->team_name.len) <= ROUTE_FIELD_MAX;
+}
+
 const struct binding *network_route(const struct network *network,
                                     const struct route_input *message)
 {
     const struct program *program = network->program;
-    struct error error;
     struct route route;
-    if (!route_input_check(message, &error))
+    if (!network_takes(message))
         return NULL;
     route_find(network->artifact, message, &route);
     return route.row == NO_ROW ? &program->fallback : &program->bindings.items[route.row];

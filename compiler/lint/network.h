@@ -51,6 +51,9 @@ bool network_lists(const struct network *network, uint32_t scope, struct str key
 struct network_channel *network_channel(const struct network *network, struct str name);
 const struct bot *network_bot(const struct network_channel *channel, struct str account);
 
+/* Whether a message made of a config's own text is within the router's limits. */
+bool network_takes(const struct route_input *message);
+
 /* The binding that wins a message, which may be the program's fallback. NULL for a message that is
  * past the router's limits. */
 const struct binding *network_route(const struct network *network,

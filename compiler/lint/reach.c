@@ -41,9 +41,10 @@ static bool goes_on(struct search *search)
     return !search->gave_up;
 }
 
+/* Whether there is no use in trying what the config names, which no stranger's message has. */
 static bool is_over(const struct search *search)
 {
-    return !search->wanted || search->gave_up;
+    return !(search->wanted & ~(1U << SENDER_STRANGER)) || search->gave_up;
 }
 
 static enum sender_kind kind_of(const struct search *search, const struct reach_path *path,
@@ -103,7 +104,6 @@ static void add_path(struct search *search, struct reach_path *path)
 static void try_message(struct search *search, const struct route_input *message, struct str sender)
 {
     const struct artifact *artifact = search->network->artifact;
-    struct error error;
     struct reach_path path = {
         .channel = search->channel,
         .bot = search->bot,
@@ -111,7 +111,7 @@ static void try_message(struct search *search, const struct route_input *message
         .message = *message,
         .sender = {.id = sender, .mentioned = message->peer.kind != PEER_DIRECT},
     };
-    if (!goes_on(search) || sender.len > ROUTE_FIELD_MAX || !route_input_check(message, &error))
+    if (!goes_on(search) || sender.len > ROUTE_FIELD_MAX || !network_takes(message))
         return;
     struct admission admission = admission_decide(artifact, message, &path.sender);
     if (admission.verdict == ADMISSION_PAIR) {
@@ -183,7 +183,11 @@ static void search_direct(struct search *search, struct route_input message)
     if (place_is_exact(search->match->place))
         return;
     if (access) {
+        /* These can only turn out to be listed. */
+        unsigned others = search->wanted & ~(1U << SENDER_LISTED);
+        search->wanted &= ~others;
         try_senders(search, message, access->direct.senders, false);
+        search->wanted |= others;
         try_senders(search, message, access->direct.places, false);
     }
     try_senders(search, message, SCOPE_OWNERS, true);
@@ -195,9 +199,9 @@ static void try_room(struct search *search, struct route_input message,
 {
     const struct access_account *access = search->bot->access;
     uint32_t senders = inner->senders ? inner->senders : outer->senders;
-    try_message(search, &message, search->network->other);
     if (!senders && access->checks_room_senders)
         senders = access->room_senders;
+    try_message(search, &message, search->network->other);
     try_senders(search, message, senders, false);
     try_senders(search, message, inner->tools ? inner->tools : outer->tools, true);
     try_favoured(search, &message);
@@ -258,7 +262,7 @@ static void try_rooms(struct search *search, const struct route_input *least,
         struct route_input message = *least;
         struct str key = (*item)->key;
         bool is_name = str_consume(&key, STR("#"));
-        if (!goes_on(search))
+        if (is_over(search) || !goes_on(search))
             return;
         if (str_is(key, ACCESS_ANY) || (!is_name && has_id) ||
             (is_name && least->peer.name.len && !str_eq(key, least->peer.name)))

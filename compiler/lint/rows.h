@@ -22,6 +22,11 @@ static inline enum row_state *row_state(const struct lint *lint, const struct bi
     return &lint->rows[row - lint->program->bindings.items];
 }
 
+static inline enum reach_verdict row_verdict(const struct lint *lint, const struct binding *row)
+{
+    return lint->reach.verdicts[row - lint->program->bindings.items];
+}
+
 /* Where a finding about the whole row points. */
 struct ast *row_node(const struct binding *row);
 

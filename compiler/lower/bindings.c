@@ -1,9 +1,12 @@
 /* Every kind of binding, lowered to rows and put in order of priority. */
+#include "compiler/config/paths.h"
 #include "compiler/lower/accounts.h"
 #include "compiler/lower/cells.h"
 #include "stdlib/artifact/ids.h"
 
 #include <stdlib.h>
+
+#define TOPIC_TARGETS "groups.*.topics.*.agentId"
 
 static uint32_t rank_of(const struct binding *binding)
 {
@@ -224,12 +227,15 @@ static void lower_topic(struct lowering *lowering, const struct account *account
 
 static void lower_topics(struct lowering *lowering, struct ast *channel)
 {
+    /* Those that accounts inherit are looked for once. */
     struct accounts accounts = accounts_of(lowering, ast_key(channel), channel);
+    struct nodes inherited = paths_find(lowering->arena, channel, TOPIC_TARGETS);
     VEC_EACH (account, &accounts) {
-        AST_EACH (group, account_setting(account, account->profile->rooms_key)) {
-            AST_EACH (topic, ast_get(group, account->profile->inner_key))
-                lower_topic(lowering, account, topic);
-        }
+        struct nodes targets = ast_get(account->own, "groups")
+                                   ? paths_find(lowering->arena, account->own, TOPIC_TARGETS)
+                                   : inherited;
+        VEC_EACH (target, &targets)
+            lower_topic(lowering, account, (*target)->parent);
     }
 }
 

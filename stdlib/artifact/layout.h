@@ -94,6 +94,9 @@ static inline struct str artifact_text(const struct artifact *artifact, struct e
 void artifact_decode(struct str bytes, const struct record *record, struct arena *arena,
                      void *value);
 
+/* Points the view at the sections of these bytes, and checks only that they lie inside. */
+MUST_USE bool artifact_view_sections(struct artifact *artifact, struct str bytes);
+
 /* Fills in the view of these bytes, which have a sound header, and checks all that it reaches. */
 MUST_USE bool artifact_verify(struct artifact *artifact, struct str bytes, struct error *error);
 

@@ -20,7 +20,7 @@ static const void *array(struct str bytes, enum section which, size_t item_size,
 #define VIEW(vec, bytes, which)                                                                    \
     ((vec).items = array(bytes, which, sizeof *(vec).items, &(vec).count))
 
-static bool view_sections(struct artifact *artifact, struct str bytes)
+bool artifact_view_sections(struct artifact *artifact, struct str bytes)
 {
     artifact->header = (const void *)bytes.ptr;
     for (size_t i = 0; i < SECTION_COUNT; i++) {
@@ -100,7 +100,7 @@ static bool table_is_sound(const struct artifact *artifact)
 
 bool artifact_verify(struct artifact *artifact, struct str bytes, struct error *error)
 {
-    if (!view_sections(artifact, bytes))
+    if (!artifact_view_sections(artifact, bytes))
         return error_set(error, "a section lies outside the file");
     if (!record_decode(section(bytes, SECTION_SETTINGS), &settings_record, &artifact->arena,
                        &artifact->settings))

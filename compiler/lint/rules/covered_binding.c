@@ -78,7 +78,8 @@ void lint_covered_binding(struct lint *lint)
     ROWS_EACH_SOUND (row, lint) {
         struct cover cover = {.lint = lint, .row = row, .tries = &tries};
         bool is_one_case = row->match.account.len && row->match.place != PLACE_ANYWHERE;
-        if (is_one_case || has_two_rows(row) || !is_covered(&cover) || !cover.example.channel.len)
+        if (is_one_case || row_verdict(lint, row) == REACH_SOME || has_two_rows(row) ||
+            !is_covered(&cover) || !cover.example.channel.len)
             continue;
         if (is_catch_all(row) && row->agent == lint->program->fallback.agent)
             continue;

@@ -40,6 +40,8 @@ static bool check_fact(struct lint *lint, const struct binding *row, const struc
 void lint_impossible_match(struct lint *lint)
 {
     ROWS_EACH_SOUND (row, lint) {
+        if (!row->match.guild.len && !row->match.team.len && !row->match.roles.count)
+            continue;
         for (size_t i = 0; i < COUNT_OF(facts) && *row_state(lint, row) == ROW_SOUND; i++) {
             if (check_fact(lint, row, &facts[i]))
                 *row_state(lint, row) = ROW_DEAD;

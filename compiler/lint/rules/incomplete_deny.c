@@ -5,7 +5,7 @@ enum { WRITE_AND_EDIT = 1 << TOOL_WRITE | 1 << TOOL_EDIT };
 
 static bool denies_writing(struct lint *lint, const struct ast *list)
 {
-    return (tool_entries_reach(lint, list) & WRITE_AND_EDIT) == WRITE_AND_EDIT;
+    return ast_count(list) && (tool_entries_reach(lint, list) & WRITE_AND_EDIT) == WRITE_AND_EDIT;
 }
 
 void lint_incomplete_deny(struct lint *lint)

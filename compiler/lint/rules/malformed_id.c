@@ -83,6 +83,11 @@ static enum row_state check_row(struct lint *lint, const struct channel_ids *ids
 {
     enum place place = row->match.place;
     enum id_kind kind = place == PLACE_DIRECT_ID ? ID_USER : ID_ROOM;
+    bool all_fit = fits(&ids->forms[ID_HOME], row->match.guild);
+    VEC_EACH (id, &row->match.places)
+        all_fit &= place == PLACE_ROOM_NAME || fits(&ids->forms[kind], *id);
+    if (all_fit)
+        return ROW_SOUND;
     struct ast *places = row_field(row, ROW_PLACES);
     enum row_state state = check_bound_id(lint, ids, ID_HOME, row_field(row, ROW_GUILD));
     if (state != ROW_SOUND || (place != PLACE_DIRECT_ID && place != PLACE_ROOM_ID))

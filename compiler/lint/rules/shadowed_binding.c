@@ -15,6 +15,8 @@ static const struct binding *winner_of(const struct lint *lint, const struct bin
 
 static bool wins_some(const struct lint *lint, const struct binding *row)
 {
+    if (row_verdict(lint, row) == REACH_SOME)
+        return true;
     for (uint64_t cell = 0; cell < cells_count(&row->match); cell++) {
         if (winner_of(lint, row, cell) == row)
             return true;

@@ -83,13 +83,12 @@ void lint_unadmitted_binding(struct lint *lint)
 {
     AUTO(map_release) struct map standings = {0};
     AUTO(map_release) struct map living = {0};
-    const struct binding *rows = lint->program->bindings.items;
     VEC_EACH (row, &lint->program->bindings) {
-        if (row->origin == BINDING_NESTED && lint->reach.verdicts[row - rows] != REACH_NEVER)
+        if (row->origin == BINDING_NESTED && row_verdict(lint, row) != REACH_NEVER)
             map_put(&living, NODE_KEY(row->node), row);
     }
     ROWS_EACH_SOUND (row, lint) {
-        if (lint->reach.verdicts[row - rows] != REACH_NEVER || !row_is_known(row) ||
+        if (row_verdict(lint, row) != REACH_NEVER || !row_is_known(row) ||
             map_get(&living, NODE_KEY(row->node)))
             continue;
         const struct network_channel *channel = row_channel(lint, row);

@@ -4,8 +4,8 @@
 void lint_unconfigured_channel(struct lint *lint)
 {
     ROWS_EACH_SOUND (row, lint) {
-        struct ast *name = row_field(row, ROW_CHANNEL);
-        if (row_channel(lint, row)->bots.count || !lint_is_known(name))
+        struct ast *name = row_channel(lint, row)->bots.count ? NULL : row_field(row, ROW_CHANNEL);
+        if (!lint_is_known(name))
             continue;
         *row_state(lint, row) = ROW_DOUBTED;
         struct diag *diag =

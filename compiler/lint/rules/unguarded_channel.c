@@ -6,10 +6,10 @@ void lint_unguarded_channel(struct lint *lint)
     AUTO(map_release) struct map seen = {0};
     ROWS_EACH_SOUND (row, lint) {
         struct network_channel *channel = row_channel(lint, row);
-        struct ast *name = row_field(row, ROW_CHANNEL);
         if (channel->node || !channel->profile->api_root || map_get(&seen, channel->name))
             continue;
         map_put(&seen, channel->name, channel);
+        struct ast *name = row_field(row, ROW_CHANNEL);
         lint_report(lint, name, "'channels' has no policy for %s, so it admits everyone",
                     lint_quote(lint, name));
     }

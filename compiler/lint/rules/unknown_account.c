@@ -36,8 +36,9 @@ static const struct network_channel *channel_at(struct lint *lint, const struct 
 void lint_unknown_account(struct lint *lint)
 {
     ROWS_EACH_SOUND (row, lint) {
-        if (row->match.account.len &&
-            check_account(lint, row_channel(lint, row), row_field(row, ROW_ACCOUNT)))
+        const struct network_channel *channel = row_channel(lint, row);
+        if (row->match.account.len && !network_bot(channel, row->match.account) &&
+            check_account(lint, channel, row_field(row, ROW_ACCOUNT)))
             *row_state(lint, row) = ROW_DEAD;
     }
     VEC_EACH (channel, &lint->network->channels)

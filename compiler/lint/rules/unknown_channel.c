@@ -32,7 +32,8 @@ void lint_unknown_channel(struct lint *lint)
 {
     bool open = lint->for_engine || names_are_open(lint);
     ROWS_EACH_SOUND (row, lint) {
-        if (check_name(lint, row_field(row, ROW_CHANNEL), row->match.channel, open))
+        if (!row_channel(lint, row)->node &&
+            check_name(lint, row_field(row, ROW_CHANNEL), row->match.channel, open))
             *row_state(lint, row) = ROW_DEAD;
     }
     LINT_EACH (node, lint,
