@@ -22,12 +22,12 @@ static void add_option(struct buf *out, const char *name, const char *prefix, st
 {
     if (!value.len)
         return;
-    buf_printf(out, "%s--%s %s", out->len ? " " : "", name, prefix);
-    if (is_plain_word(value)) {
+    bool is_plain = is_plain_word(value);
+    buf_printf(out, "%s--%s %s%s", out->len ? " " : "", name, is_plain ? "" : "'", prefix);
+    if (is_plain) {
         buf_add(out, value);
         return;
     }
-    buf_add_char(out, '\'');
     struct str piece;
     while (str_cut(value, '\'', &piece, &value)) {
         buf_add(out, piece);

@@ -1,0 +1,205 @@
+// The edges of each rule: where it must speak, and where it must not. The pages have the plain cases.
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { CONFIG, occOn } from '../compiler/helpers.mjs';
+import { findingsOf, placesOf } from './support.mjs';
+
+const ENGINE = 'engine';
+const OPENCLAW = 'openclaw';
+const open = { telegram: { dmPolicy: 'open', allowFrom: ['*'] } };
+const pair = { entries: { desk: { default: true }, lab: {} } };
+const desk = (settings) => ({ entries: { desk: settings } });
+const bound = (...matches) => matches.map((match) => ({ agentId: 'main', match }));
+const room = (channel, id, more) => ({ channel, peer: { kind: 'channel', id }, ...more });
+const mounting = (bind, docker) => ({
+  entries: {
+    desk: { default: true, workspace: '/srv/desk', sandbox: { mode: 'all', docker: { binds: [bind], ...docker } } },
+    lab: { workspace: '/srv/lab' },
+  },
+});
+const FIRST = ['bindings.0.match'];
+const DOOR = ['channels.telegram.allowFrom'];
+const BIND = ['agents.entries.desk.sandbox.docker.binds.0'];
+
+const cases = {
+  'dead-binding': [
+    ['a blank peer', ENGINE, { bindings: bound(room('slack', ' ')) }, ['bindings.0.match.peer.id']],
+  ],
+  'unknown-channel': [
+    ["a bridge's channel", ENGINE, { bindings: bound({ channel: 'pager' }) }, []],
+    ['the same without a plugin', OPENCLAW, { bindings: bound({ channel: 'pager' }) }, ['bindings.0.match.channel']],
+    ['a slip', ENGINE, { bindings: bound({ channel: 'telegarm' }) }, ['bindings.0.match.channel']],
+  ],
+  'shadowed-binding': [
+    ['two that share the roles', ENGINE, {
+      bindings: bound(...[['7'], ['8'], ['7', '8']].map((roles) => ({ channel: 'discord', guildId: '1', roles }))),
+    }, ['bindings.2.match']],
+    ['a config that uses the id "other"', ENGINE, {
+      bindings: bound({ channel: 'irc', accountId: 'other' }, { channel: 'irc', accountId: '*' }),
+    }, []],
+    ['a nested binding whose names still win', ENGINE, {
+      agents: { desk: { bindings: [{ channel: 'slack', channels: ['C1'] }, { channel: 'slack', channels: ['C1', '#a'] }] } },
+    }, []],
+  ],
+  'covered-binding': [
+    ['direct messages and rooms together', ENGINE, {
+      agents: {
+        desk: { default: true, bindings: [{ channel: 'slack', type: 'dm' }, { channel: 'slack', type: 'group' }] },
+        lab: { bindings: [{ channel: 'slack' }] },
+      },
+    }, ['agents.lab.bindings.0']],
+  ],
+  'malformed-id': [
+    ['a Slack target, which OpenClaw takes', OPENCLAW, {
+      channels: { slack: {} }, bindings: bound(room('slack', 'channel:C1')),
+    }, []],
+    ['the same for the engine', ENGINE, { bindings: bound(room('slack', 'channel:C1')) }, ['bindings.0.match.peer.id']],
+    ['a group among senders', ENGINE, {
+      channels: { telegram: { allowFrom: ['tg:1', 2, '-100', '${OWNER}'] } },
+    }, ['channels.telegram.allowFrom.2']],
+    ['a topic', ENGINE, { bindings: bound(room('telegram', '-100:topic:3')) }, []],
+  ],
+  'unadmitted-binding': [
+    ['a room that its guild leaves out', ENGINE, {
+      channels: { discord: { guilds: { 1: { channels: { 2: {} } } } } },
+      bindings: bound(room('discord', '3'), room('discord', '2')),
+    }, FIRST],
+    ['a room that may be listed by name', ENGINE, {
+      channels: { discord: { guilds: { 1: { channels: { help: {} } } } } }, bindings: bound(room('discord', '3')),
+    }, []],
+    ['a room that admits only a role', ENGINE, {
+      channels: { discord: { guilds: { 1: { roles: ['7'] } } } }, bindings: bound(room('discord', '3')),
+    }, []],
+    ['a guild listed by its slug', OPENCLAW, {
+      channels: { discord: { guilds: { shop: {} } } }, bindings: bound({ channel: 'discord', guildId: '1' }),
+    }, []],
+    ['a topic with senders of its own', ENGINE, {
+      channels: { telegram: { groups: { '-1': { allowFrom: [], topics: { 3: { allowFrom: ['5'] } } } } } },
+      bindings: bound(room('telegram', '-1')),
+    }, []],
+    ['an id in a variable that is not set', ENGINE, {
+      channels: { telegram: { groups: { '-1': {} } } }, bindings: bound(room('telegram', '${GROUP}')),
+    }, []],
+    ['a channel that is off', ENGINE, {
+      channels: { slack: { enabled: false } }, bindings: bound({ channel: 'slack' }),
+    }, FIRST],
+  ],
+  'unreachable-agent': [
+    ['a sub-agent', OPENCLAW, {
+      channels: open, agents: { ...pair, defaults: { subagents: { allowAgents: ['lab'] } } },
+    }, []],
+    ['a config without channels', ENGINE, { agents: pair }, []],
+  ],
+  'shared-history': [
+    ["OpenClaw's default", OPENCLAW, { channels: open }, DOOR],
+    ["the engine's default", ENGINE, { channels: open }, []],
+    ['one person with two ids', OPENCLAW, {
+      channels: { telegram: { allowFrom: ['1', '2'] } }, session: { identityLinks: { me: ['telegram:1', '2'] } },
+    }, []],
+    ['two people with an agent each', OPENCLAW, {
+      agents: pair,
+      channels: { telegram: { allowFrom: ['1', '2'] } },
+      bindings: [{ agentId: 'lab', match: { channel: 'telegram', peer: { kind: 'direct', id: '2' } } }],
+    }, []],
+  ],
+  'duplicate-token': [
+    ['one variable, spelt in two ways', ENGINE, {
+      channels: { discord: { token: '${T}', accounts: { b: { token: { source: 'env', provider: 'default', id: 'T' } } } } },
+    }, ['channels.discord.token']],
+  ],
+  'nested-folder': [
+    ['a name that only starts alike', ENGINE, {
+      agents: { desk: { default: true, workspace: '/srv/a' }, lab: { workspace: '/srv/ab' } },
+    }, []],
+    ['a home folder, which holds the state', OPENCLAW, { agents: desk({ workspace: '~' }) }, ['agents.entries.desk']],
+  ],
+  'unsafe-mount': [
+    ["another agent's workspace", ENGINE, { agents: mounting('/srv:/srv:ro') }, BIND],
+    ['its own workspace', ENGINE, { agents: mounting('/srv/desk:/desk') }, []],
+    ['keys, by a detour', ENGINE, { agents: mounting('/home/ann/x/../.ssh:/keys') }, BIND],
+    ['the root', ENGINE, { agents: mounting('/:/host') }, BIND],
+    ["a project in a user's home", ENGINE, { agents: mounting('/home/ann/project:/project') }, []],
+  ],
+  'external-mount': [
+    ['with the opt-in', OPENCLAW, { agents: mounting('/opt:/opt', { dangerouslyAllowExternalBindSources: true }) }, []],
+    ['a reserved target', OPENCLAW, { agents: mounting('/srv/desk/a:/workspace/a') }, BIND],
+  ],
+  'exposed-shell': [
+    ["OpenClaw's defaults", OPENCLAW, { channels: open }, DOOR],
+    ["the engine's defaults", ENGINE, { channels: open }, []],
+    ['non-main, with direct messages in the main session', OPENCLAW, {
+      channels: open, agents: desk({ sandbox: { mode: 'non-main' } }),
+    }, DOOR],
+    ['non-main, with a session each', OPENCLAW, {
+      channels: open, agents: desk({ sandbox: { mode: 'non-main' } }), session: { dmScope: 'per-peer' },
+    }, []],
+    ['a host that leaves the sandbox', OPENCLAW, {
+      channels: open, agents: desk({ sandbox: { mode: 'all' }, tools: { exec: { host: 'gateway' } } }),
+    }, DOOR],
+    ['approvals', OPENCLAW, { channels: open, tools: { exec: { mode: 'ask' } } }, []],
+    ["a sender's tool policy", OPENCLAW, { channels: open, tools: { toolsBySender: { '*': { deny: ['exec'] } } } }, []],
+    ['pairing', OPENCLAW, { channels: { telegram: {} } }, []],
+    ['public WebChat', ENGINE, {
+      channels: { webchat: { public: true } }, agents: desk({ sandbox: { mode: 'off' } }),
+    }, ['channels.webchat.public']],
+  ],
+  'unknown-tool': [
+    ["OpenClaw's further tools", OPENCLAW, { tools: { deny: ['canvas', 'group:nodes', 'mobile_*', 'whatsapp_login'] } }, []],
+    ["the engine's alias", OPENCLAW, { tools: { deny: ['shell'] } }, ['tools.deny.0']],
+    ['MCP tools', ENGINE, {
+      mcp: { servers: { notes: { command: 'notes' } } }, tools: { deny: ['notes__erase', 'ntes__erase'] },
+    }, ['tools.deny.1']],
+    ["a plugin's tool, and a slip", OPENCLAW, {
+      plugins: { entries: { shop: {} } }, tools: { deny: ['shop_refund', 'web_serch'] },
+    }, ['tools.deny.1']],
+  ],
+  'cancelled-tool': [
+    ['a profile', OPENCLAW, { tools: { profile: 'messaging', allow: ['exec', 'message'] } }, ['tools.allow.0']],
+    ['a sandbox', OPENCLAW, {
+      agents: desk({ sandbox: { mode: 'all' }, tools: { allow: ['read', 'web_fetch'] } }),
+    }, ['agents.entries.desk.tools.allow.1']],
+    ['a group that loads no plugin', OPENCLAW, {
+      agents: desk({ tools: { allow: ['group:memory'] } }),
+    }, ['agents.entries.desk.tools.allow.0']],
+    ['an exception to a group', OPENCLAW, { tools: { allow: ['group:fs'], deny: ['write'] } }, []],
+    ["one agent's exception", OPENCLAW, { tools: { allow: ['exec'] }, agents: desk({ tools: { deny: ['exec'] } }) }, []],
+    ['an exact list', ENGINE, { tools: { deny: ['group:runtime'] }, agents: { desk: { tools: ['shell'] } } },
+      ['agents.desk.tools.0']],
+  ],
+  'literal-secret': [
+    ['variables that are no secret', ENGINE, {
+      env: { vars: { LANG: 'C.UTF-8', SHOP_API_KEY: 'abc' } },
+    }, ['env.vars.SHOP_API_KEY']],
+    ["a local server's placeholder", ENGINE, {
+      models: { providers: { ollama: { apiKey: 'ollama-local', headers: { Authorization: 'Bearer ${KEY}' } } } },
+    }, []],
+  ],
+};
+
+for (const [rule, rows] of Object.entries(cases)) {
+  for (const [name, target, config, expected] of rows) {
+    test(`${rule} ${expected.length ? 'reports' : 'passes'} ${name} (${target})`, () => {
+      assert.deepEqual(placesOf(rule, config, target), expected);
+    });
+  }
+}
+
+test('an exposure is given as its path', () => {
+  const config = { agents: pair, channels: open, bindings: [{ agentId: 'lab', match: { channel: 'telegram' } }] };
+  const [found] = findingsOf('exposed-shell', config, OPENCLAW);
+  assert.match(found.message, /direct message on 'telegram' -> bindings\[0\] -> agent 'lab' -> exec/);
+});
+
+test("a variable's value stays out of findings and their examples", () => {
+  const twice = room('telegram', '${GROUP}');
+  const config = { channels: { telegram: { allowFrom: ['${ME}', '2'] } }, bindings: bound(twice, twice) };
+  const { stdout } = occOn(config, ['check', '--target', OPENCLAW, CONFIG], { env: { GROUP: '-4242', ME: '4242' } });
+  assert.match(stdout, /shadowed-binding/);
+  assert.doesNotMatch(stdout, /4242/);
+});
+
+test('an example is quoted for a shell', () => {
+  const twice = room('irc', "$(it's)");
+  const [found] = findingsOf('shadowed-binding', { bindings: bound(twice, twice) });
+  assert.ok(found.hint.endsWith("--peer 'group:$(it'\\''s)'"), found.hint);
+});
