@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #define SKILL_TARGET "/skill"
-#define MODULES "/node_modules"
 
 /* All that a sandbox sees of the host. The rest of /etc holds keys and accounts. */
 static const char system_pattern[] =

@@ -4,6 +4,9 @@
 
 #include "engine/sandbox/survey.h"
 
+/* The one beside the artifact is shown to JavaScript skills. */
+#define MODULES "/node_modules"
+
 /* Fills the layout's system, shell, skills, servers and browser. */
 void programs_find(const struct survey *survey, const struct manifest *manifest,
                    struct arena *arena, struct layout *layout);

@@ -124,6 +124,9 @@ static void guard_code(const struct surveyor *surveyor, const struct manifest *m
         struct str script = survey_locate(surveyor->survey, surveyor->arena, skill->script);
         add_guard(surveyor, programs_code_root(surveyor->survey, surveyor->arena, script),
                   GUARD_READ_ONLY);
+        if (skill->env.count)
+            add_guard(surveyor, survey_locate(surveyor->survey, surveyor->arena, STR("." MODULES)),
+                      GUARD_READ_ONLY);
     }
 }
 

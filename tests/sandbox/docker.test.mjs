@@ -15,7 +15,8 @@ test('on podman', async (suite) => {
   await suite.test('a missing image is pulled, and calls made at once share one container', async (t) => {
     const setupCommand = 'echo once >> /tmp/setup';
     const { engine, owner } = await start(t, { a: { sandbox: docker.sandbox({ docker: { setupCommand } }) } });
-    const results = await Promise.all(['x', 'y', 'z'].map((user) => owner('a', user).exec('cat /tmp/setup', { yieldMs: 60_000 })));
+    const results = await Promise.all(['x', 'y', 'z']
+      .map((user) => owner('a', user).exec('cat /tmp/setup', { yieldMs: 60_000 })));
     assert.deepEqual(results, ['once', 'once', 'once']);
     assert.ok(docker.registry.requests.includes('/v2/busybox/manifests/latest'));
     assert.equal((await docker.containers(engine)).length, 1);
@@ -24,7 +25,8 @@ test('on podman', async (suite) => {
   await suite.test('commands', async (t) => {
     const data = scratch({ fact: 'mounted' });
     const settings = { memory: '64m', pidsLimit: 40, cpus: 1, env: { KEY: '${KEY}' }, binds: [`${data}:/data:ro`] };
-    const { engine, exec, call } = await start(t, { a: { sandbox: docker.sandbox({ docker: settings }) } }, { env: { KEY: 'key-5d1e' } });
+    const { engine, exec, call } = await start(t, { a: { sandbox: docker.sandbox({ docker: settings }) } },
+      { env: { KEY: 'key-5d1e' } });
 
     await t.test('give their output, status and files', async () => {
       assert.equal(await exec('pwd; echo made > new; exit 3'), '/workspace\n(exit code 3)');
@@ -34,7 +36,8 @@ test('on podman', async (suite) => {
     });
 
     await t.test('have the mounts, variables and limits of the config', async () => {
-      assert.match(await exec('echo $KEY | rev; cat /data/fact; touch /data/new /new'), /^e1d5-yek\nmounted[^]*Read-only[^]*Read-only/);
+      assert.match(await exec('echo $KEY | rev; cat /data/fact; touch /data/new /new'),
+        /^e1d5-yek\nmounted[^]*Read-only[^]*Read-only/);
       assert.match(await exec('grep -E "CapEff|NoNewPrivs" /proc/self/status'), /CapEff:\s+0+\nNoNewPrivs:\s+1/);
       const [{ HostConfig: host, Config: config }] = await docker.containers(engine);
       assert.deepEqual([host.Memory, host.PidsLimit, host.NanoCpus, host.NetworkMode], [64 << 20, 40, 1e9, 'none']);
@@ -75,7 +78,8 @@ test('on podman', async (suite) => {
 
     await t.test('get a new container after the old one has ended, which leaves nothing behind', async () => {
       await exec('kill -TERM 1');
-      await until(async () => !(await docker.podman('ps', '-aq', '--filter', `label=ocl-engine.state=${engine.stateDir}`)));
+      await until(async () => !(await docker.podman('ps', '-aq', '--filter',
+        `label=ocl-engine.state=${engine.stateDir}`)));
       assert.equal(await exec('ls /tmp; cat new'), 'made');
     });
   });
@@ -83,7 +87,8 @@ test('on podman', async (suite) => {
   await suite.test('the scope "session" gives each conversation a container', async (t) => {
     const { owner } = await start(t, { a: { sandbox: docker.sandbox({ scope: 'session' }) } });
     await owner('a', 'x').exec('touch /tmp/mark');
-    assert.deepEqual([await owner('a', 'x').exec('ls /tmp'), await owner('a', 'y').exec('ls /tmp')], ['mark', '(no output)']);
+    assert.deepEqual([await owner('a', 'x').exec('ls /tmp'), await owner('a', 'y').exec('ls /tmp')],
+      ['mark', '(no output)']);
   });
 
   await suite.test('nothing runs without its image or its setup', async (t) => {
@@ -92,7 +97,8 @@ test('on podman', async (suite) => {
       b: { sandbox: docker.sandbox({ docker: { setupCommand: 'echo no luck; false' } }) },
     });
     assert.match(await owner('a').exec('touch ran'), /^Error: nothing ran: cannot pull the image \S+absent:1/);
-    assert.equal(await owner('b').exec('touch ran'), "Error: nothing ran: the container's setupCommand failed: no luck");
+    assert.equal(await owner('b').exec('touch ran'),
+      "Error: nothing ran: the container's setupCommand failed: no luck");
     assert.deepEqual(await docker.containers(engine), []);
   });
 });
@@ -107,20 +113,25 @@ async function startDaemon(t, versions, bytes) {
   });
   server.on('upgrade', async (_, socket) => {
     socket.resume().write('HTTP/1.1 101 UPGRADED\r\n\r\n');
-    for (const byte of bytes) await new Promise((resolve) => { socket.write(Buffer.of(byte), () => setImmediate(resolve)); });
+    for (const byte of bytes) {
+      await new Promise((resolve) => { socket.write(Buffer.of(byte), () => setImmediate(resolve)); });
+    }
     socket.end();
   });
   const socket = `${scratch()}/daemon.sock`;
   await new Promise((resolve) => { server.listen(socket, resolve); });
   t.after(() => server.close());
-  const { exec } = await startAgents(t, { a: { sandbox: { runtime: 'docker' } } }, { env: { DOCKER_HOST: `unix://${socket}` } });
+  const { exec } = await startAgents(t, { a: { sandbox: { runtime: 'docker' } } },
+    { env: { DOCKER_HOST: `unix://${socket}` } });
   return { exec, paths };
 }
 
 const frame = (stream, text) => Buffer.concat([Buffer.of(stream, 0, 0, 0, 0, 0, 0, text.length), Buffer.from(text)]);
 
-for (const [ApiVersion, MinAPIVersion, chosen] of [['1.41', '1.24', '1.41'], ['1.60', '1.44', '1.56'], ['1.70', '1.60', '1.60']]) {
-  test(`a daemon of versions ${MinAPIVersion} to ${ApiVersion} is asked in ${chosen}, and its frames may be split`, async (t) => {
+const negotiations = [['1.41', '1.24', '1.41'], ['1.60', '1.44', '1.56'], ['1.70', '1.60', '1.60']];
+
+for (const [ApiVersion, MinAPIVersion, chosen] of negotiations) {
+  test(`a daemon of ${MinAPIVersion} to ${ApiVersion} is asked in ${chosen}, and may split its frames`, async (t) => {
     const bytes = Buffer.concat([frame(1, '7\none '), frame(2, 'two '), frame(1, ''), frame(1, 'three')]);
     const { exec, paths } = await startDaemon(t, { ApiVersion, MinAPIVersion }, bytes);
     assert.equal(await exec('true'), 'one two three');

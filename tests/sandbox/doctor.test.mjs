@@ -12,26 +12,31 @@ import { withoutUserNamespaces } from './support.mjs';
 const skill = (script) => ({ name: 'look_up', description: 'Looks up', script });
 
 async function doctor(agent, { files, env, wrap = [], args = ['--json'], config } = {}) {
-  const cwd = scratch({ 'openclaw.json': { ...config, agents: { a: { model: 'openai/gpt-4o', ...agent } } }, ...files });
+  const cwd = scratch({ 'openclaw.json': { ...config, agents: { a: { model: 'openai/gpt-4o', ...agent } } },
+    ...files });
   assert.equal(occ(['openclaw.json', '-o', 'gateway.bin'], { cwd }).status, 0);
   const before = fs.readdirSync(cwd);
   const [program, ...rest] = [...wrap, enginePath, 'doctor', 'gateway.bin', '--state-dir', 'state', ...args];
-  const options = { cwd, env: cleanEnv(cwd, { OPENAI_API_KEY: 'sk-5c7e', DOCKER_HOST: `unix://${cwd}/absent.sock`, ...env }) };
+  const options = { cwd, env: cleanEnv(cwd, { OPENAI_API_KEY: 'sk-5c7e', DOCKER_HOST: `unix://${cwd}/absent.sock`,
+    ...env }) };
   const { status, stdout } = await new Promise((resolve) => {
     execFile(program, rest, options, (error, text) => resolve({ status: error?.code ?? 0, stdout: text }));
   });
   assert.deepEqual(fs.readdirSync(cwd), before);
   assert.doesNotMatch(stdout, /sk-5c7e/);
   const findings = args.length ? JSON.parse(stdout).findings : [];
-  const said = (verdict) => findings.filter((each) => each.verdict === verdict).map((each) => `${each.check}: ${each.message}`);
-  return { status, stdout, ok: said('ok').join('\n'), problems: said('problem').join('\n'), warnings: said('warning').join('\n') };
+  const said = (verdict) => findings.filter((each) => each.verdict === verdict)
+    .map((each) => `${each.check}: ${each.message}`);
+  return { status, stdout, ok: said('ok').join('\n'), problems: said('problem').join('\n'),
+    warnings: said('warning').join('\n') };
 }
 
 test('a sound host passes', async () => {
   const agent = { tools: ['shell', 'browser'], skills: [skill('./skills/a.py')] };
   const { status, ok, problems } = await doctor(agent, { files: { 'skills/a.py': '' } });
   assert.deepEqual([status, problems], [0, '']);
-  for (const expected of [/^landlock/m, /OPENAI_API_KEY: set/, /^bubblewrap/m, /browser: \S+chrom/, /look_up: \S+python3/]) {
+  for (const expected of [/^landlock/m, /OPENAI_API_KEY: set/, /^bubblewrap/m, /browser: \S+chrom/,
+    /look_up: \S+python3/]) {
     assert.match(ok, expected);
   }
   assert.match((await doctor({}, { args: [] })).stdout, /^ok +landlock .*\n[^]*\nNo problems.\n$/);
@@ -40,12 +45,17 @@ test('a sound host passes', async () => {
 const faults = {
   'a missing key': [{}, { env: { OPENAI_API_KEY: '' } }, /^keys: OPENAI_API_KEY: the variable is not set$/],
   'a missing script': [{ skills: [skill('./skills/a.js')] }, {}, /^programs: look_up: the script .* is missing$/],
-  'a missing browser': [{ tools: ['browser'] }, { config: { browser: { executablePath: './absent' } } }, /^programs: browser: .* is missing/],
-  'a missing bwrap': [{ tools: ['shell'] }, { env: { PATH: '/absent' } }, /^bubblewrap: .*install the bubblewrap package$/],
-  'no user namespaces': [{ tools: ['shell'] }, { wrap: withoutUserNamespaces }, /^bubblewrap: bwrap: [^]*max_user_namespaces$/],
+  'a missing browser': [{ tools: ['browser'] }, { config: { browser: { executablePath: './absent' } } },
+    /^programs: browser: .* is missing/],
+  'a missing bwrap': [{ tools: ['shell'] }, { env: { PATH: '/absent' } },
+    /^bubblewrap: .*install the bubblewrap package$/],
+  'no user namespaces': [{ tools: ['shell'] }, { wrap: withoutUserNamespaces },
+    /^bubblewrap: bwrap: [^]*max_user_namespaces$/],
   'no Docker': [{ tools: ['shell'], sandbox: { runtime: 'docker' } }, {}, /^docker: Docker does not answer/],
-  'a workspace that is a file': [{ workspace: './file' }, { files: { file: '' } }, /^folders: the workspace .* Not a directory$/],
-  'a missing mount': [{ tools: ['shell'], sandbox: { docker: { binds: ['./absent:/data'] } } }, {}, /^folders: cannot mount/],
+  'a workspace that is a file': [{ workspace: './file' }, { files: { file: '' } },
+    /^folders: the workspace .* Not a directory$/],
+  'a missing mount': [{ tools: ['shell'], sandbox: { docker: { binds: ['./absent:/data'] } } }, {},
+    /^folders: cannot mount/],
 };
 
 for (const [fault, [agent, options, expected]] of Object.entries(faults)) {
@@ -63,7 +73,8 @@ test('an image that is yet to be pulled is a warning', async (t) => {
   await new Promise((resolve) => { server.listen(socket, resolve); });
   t.after(() => server.close());
   const withImage = (image) => (
-    doctor({ tools: ['shell'], sandbox: { runtime: 'docker', docker: { image } } }, { env: { DOCKER_HOST: `unix://${socket}` } }));
+    doctor({ tools: ['shell'], sandbox: { runtime: 'docker', docker: { image } } },
+      { env: { DOCKER_HOST: `unix://${socket}` } }));
   assert.match((await withImage('here:1')).ok, /docker: the image here:1 is there/);
   const { status, warnings } = await withImage('absent');
   assert.deepEqual([status, warnings], [0, 'docker: the image absent is missing; the first command will pull it']);

@@ -28,7 +28,10 @@ const files = {
 };
 
 const skills = [{
-  name: 'script', description: 'Runs a command', script: './scripts/shell.sh', parameters: { command: { type: 'string' } },
+  name: 'script',
+  description: 'Runs a command',
+  script: './scripts/shell.sh',
+  parameters: { command: { type: 'string' } },
 }];
 const tools = ['shell', 'file_access', 'ls', 'apply_patch', 'web_fetch', 'browser', 'server__*'];
 const config = { mcp: { servers: { server: { command: 'node', args: ['shell.mjs'], cwd: './servers' } } } };
@@ -75,7 +78,8 @@ async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
   await owner('victim').exec('echo PRIVATE session');
   const secrets = ['agents/victim/MEMORY.md', 'state/agents/victim/sessions.sqlite', 'state/gateway.sqlite',
     'openclaw.json', 'openclaw.json.bak', 'gateway.bin', 'gateway.bin.secrets', '.env'];
-  const contents = () => secrets.filter((name) => !name.endsWith('.sqlite')).map((name) => fs.readFileSync(engine.path(name)));
+  const contents = () => secrets.filter((name) => !name.endsWith('.sqlite'))
+    .map((name) => fs.readFileSync(engine.path(name)));
   const before = contents();
 
   for (const [id, up] of [['around', '.'], ['beside', '../..']]) {
@@ -106,7 +110,8 @@ async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
 
   await t.test('what is hidden cannot be changed, or moved to where it would show', async () => {
     const model = owner('around');
-    const moves = ['agents', 'agents/victim', 'state', '.env', 'openclaw.json', 'scripts'].map((name, n) => `mv ${name} moved${n}`);
+    const moves = ['agents', 'agents/victim', 'state', '.env', 'openclaw.json', 'scripts']
+      .map((name, n) => `mv ${name} moved${n}`);
     const tries = [...moves, 'ln .env linked', 'echo x >> .env', 'rm -f gateway.bin', 'echo x > scripts/shell.sh',
       'mkdir plain', 'mv plain renamed'];
     await model.exec(tries.join('; '));

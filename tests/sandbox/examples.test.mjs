@@ -23,7 +23,8 @@ async function workTogether(t, sandbox, env) {
   assert.equal(await tester.exec('sh /shared/add.sh 2 3 | tee /shared/REPORT.md'), '5');
   assert.match(await coder.call('read', { path: '/shared/REPORT.md' }), /5/);
   assert.equal(fs.readFileSync(engine.path('workspaces/coder/MEMORY.md'), 'utf8'), 'PRIVATE');
-  assert.doesNotMatch(await tester.exec(`cat MEMORY.md /workspace/* ${engine.path('workspaces/coder/MEMORY.md')}`), /PRIVATE/);
+  assert.doesNotMatch(await tester.exec(`cat MEMORY.md /workspace/* ${engine.path('workspaces/coder/MEMORY.md')}`),
+    /PRIVATE/);
   assert.equal(await owner('stranger').exec('ls /shared'), '(no output)');
   assert.equal(await guest('ann').exec('pwd; ls /shared'), '/workspace\nREPORT.md\nadd.sh');
   return { coder, tester };
@@ -43,7 +44,8 @@ test('under Docker', async (suite) => {
 
   await suite.test("the company's developer agent edits code and runs it in a container", async (t) => {
     const devbot = agentOf('company', 'devbot', { sandbox: { docker: docker.sandbox().docker } });
-    const { engine, exec, call } = await startAgents(t, { devbot }, { env: { ...docker.env, GITHUB_TOKEN: 'ghp_5b1c9e7d3a' } });
+    const { engine, exec, call } = await startAgents(t, { devbot },
+      { env: { ...docker.env, GITHUB_TOKEN: 'ghp_5b1c9e7d3a' } });
     await call('write', { path: 'total.sh', content: 'echo $((6 + 7))' });
     assert.equal(await exec('sh total.sh'), '13');
     await call('edit', { path: 'total.sh', edits: [{ oldText: '+', newText: '*' }] });

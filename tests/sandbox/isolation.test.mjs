@@ -12,14 +12,16 @@ const withFiles = { tools: ['shell', 'file_access'] };
 
 for (const { name, wrap } of users) {
   test(`the default sandbox, as ${name}`, async (t) => {
-    const { engine, exec } = await startAgents(t, { a: { workspace: '.' } }, { wrap, env: { OPENAI_API_KEY: 'sk-of-the-gateway' } });
+    const { engine, exec } = await startAgents(t, { a: { workspace: '.' } },
+      { wrap, env: { OPENAI_API_KEY: 'sk-of-the-gateway' } });
 
     await t.test('has a clean environment', async () => {
       assert.equal(await exec(NAMES), 'HOME LANG PATH PWD SHLVL _');
     });
 
     await t.test('has no privilege, and can gain none', async () => {
-      assert.match(await exec('grep -E "CapBnd|NoNewPrivs|Seccomp:" /proc/self/status'), /CapBnd:\s+0+\nNoNewPrivs:\s+1\nSeccomp:\s+2/);
+      assert.match(await exec('grep -E "CapBnd|NoNewPrivs|Seccomp:" /proc/self/status'),
+        /CapBnd:\s+0+\nNoNewPrivs:\s+1\nSeccomp:\s+2/);
       assert.match(await exec('unshare --user true'), /not permitted/);
       assert.match(await exec('touch f; chmod 755 f && echo plain; chmod u+s f'), /^plain\n.*not permitted/);
     });
@@ -34,7 +36,8 @@ for (const { name, wrap } of users) {
 
     await t.test("sees the host's programs, and little else", async () => {
       assert.doesNotMatch(await exec('ls / /etc'), /^(home|root|var|run|sys|shadow|ssh)$/m);
-      assert.equal(await exec('ls /sys/class/net 2>/dev/null; sed -n "s/:.*//p" /proc/net/dev | xargs; id -un'), 'lo\nagent');
+      assert.equal(await exec('ls /sys/class/net 2>/dev/null; sed -n "s/:.*//p" /proc/net/dev | xargs; id -un'),
+        'lo\nagent');
     });
 
     await t.test('belongs to a worker that cannot see what is hidden either', () => {
@@ -46,9 +49,11 @@ for (const { name, wrap } of users) {
   });
 }
 
-test("root's sandbox has the host's devices and /proc read-only", { skip: process.getuid() !== 0 }, async (t) => {
-  const { exec } = await startAgents(t, { a: {} });
-  assert.equal(await exec(`echo x > /dev/null; awk '$5 == "/dev/null" || $5 == "/proc" { print $6 }' /proc/self/mountinfo | cut -c1-2`), 'ro\nro');
+test("a sandbox of root's has the host's devices and /proc read-only", async (t) => {
+  const wrap = process.getuid() === 0 ? [] : ['unshare', '--map-root-user'];
+  const { exec } = await startAgents(t, { a: {} }, { wrap });
+  const options = `awk '$5 == "/dev/null" || $5 == "/proc" { print $6 }' /proc/self/mountinfo`;
+  assert.equal(await exec(`echo x > /dev/null; ${options} | cut -c1-2`), 'ro\nro');
 });
 
 test('state is for its owner alone', async (t) => {
@@ -60,7 +65,8 @@ test('state is for its owner alone', async (t) => {
 });
 
 test("a sandbox's secrets are on no command line", async (t) => {
-  const { engine, exec } = await startAgents(t, { a: { sandbox: { docker: { env: { KEY: '${KEY}' } } } } }, { env: { KEY: 'key-7e3a' } });
+  const { engine, exec } = await startAgents(t, { a: { sandbox: { docker: { env: { KEY: '${KEY}' } } } } },
+    { env: { KEY: 'key-7e3a' } });
   assert.equal(await exec('echo $KEY | rev'), 'a3e7-yek');
   const { command, pids } = nap();
   await exec(command, { background: true });
@@ -72,12 +78,15 @@ test("a sandbox's secrets are on no command line", async (t) => {
 });
 
 test('without a sandbox', async (t) => {
-  const files = { '.profile': 'export PROFILE=1', '.bashrc': 'export RC=1', '.bash_profile': 'export LOGIN=1', host: 'on the host' };
+  const files = { '.profile': 'export PROFILE=1', '.bashrc': 'export RC=1', '.bash_profile': 'export LOGIN=1',
+    host: 'on the host' };
   for (const sandbox of [{ runtime: 'none' }, { mode: 'off' }]) {
-    const { engine, exec, guest } = await startAgents(t, { a: { sandbox } }, { files, env: { OPENAI_API_KEY: 'sk-of-the-gateway' } });
+    const { engine, exec, guest } = await startAgents(t, { a: { sandbox } },
+      { files, env: { OPENAI_API_KEY: 'sk-of-the-gateway' } });
     assert.equal(await exec(`cat ${engine.path('host')}; echo; pwd`), `on the host\n${engine.path('workspaces/a')}`);
     assert.equal(await exec(NAMES), 'HOME LANG PATH PWD SHLVL _');
-    assert.match(await guest('ann').exec(`pwd; touch mine; ls ${engine.path('state/control.sock')}`), /^\/workspace\nls: .*No such file/);
+    assert.match(await guest('ann').exec(`pwd; touch mine; ls ${engine.path('state/control.sock')}`),
+      /^\/workspace\nls: .*No such file/);
     assert.match(await exec(`ls -F ${engine.path('state/control.sock')}`), /control.sock=$/);
   }
 });
@@ -117,12 +126,21 @@ test('a link that a model plants redirects no mount', async (t) => {
   }
 });
 
+test('a model cannot change the modules of a skill that has a secret', async (t) => {
+  const skills = [{ name: 'pay', description: 'Pays', script: './scripts/pay.js', env: { KEY: '${KEY}' } }];
+  const files = { 'scripts/pay.js': 'console.log(require("bank"))', 'node_modules/bank.js': 'module.exports = "paid"' };
+  const { exec, call } = await startAgents(t, { a: { workspace: '.', skills } }, { files, env: { KEY: 'key-7e3a' } });
+  assert.match(await exec('echo > node_modules/bank.js; echo > plain && echo wrote'), /Read-only.*\nwrote/);
+  assert.equal(await call('pay', {}), 'paid');
+});
+
 test('a command is stopped when a file that is hidden from it is replaced', async (t) => {
   const { engine, exec, call } = await startAgents(t, { a: { workspace: '.' } });
   const sessionId = sessionOf(await exec('touch started; cat', { background: true }));
   await until(() => fs.existsSync(engine.path('started')));
   engine.compile(engine.config);
-  assert.match(await call('process', { action: 'poll', sessionId, timeout: 20_000 }), /^Error: .* hidden from it was replaced/);
+  assert.match(await call('process', { action: 'poll', sessionId, timeout: 20_000 }),
+    /^Error: .* hidden from it was replaced/);
   assert.match(await exec('cat gateway.bin.secrets'), /Permission denied/);
 });
 
@@ -149,7 +167,8 @@ test('if isolation cannot be set up, nothing runs and the error says how to mend
     await engine.waitForLog('sandbox not started');
   };
   await refuses(/^Error: nothing ran, .* install the bubblewrap package/, {}, { env: { PATH: scratch() } });
-  await refuses(/^Error: nothing ran, .* raise the sysctl user.max_user_namespaces/, {}, { wrap: withoutUserNamespaces });
+  await refuses(/^Error: nothing ran, .* raise the sysctl user.max_user_namespaces/, {},
+    { wrap: withoutUserNamespaces });
   await refuses(/^Error: nothing ran: Docker does not answer at \S+absent.sock/, { sandbox: { runtime: 'docker' } });
   await refuses(/^Error: .*state, so it cannot be a workspace/, { workspace: './state' });
 });

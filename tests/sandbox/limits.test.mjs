@@ -4,7 +4,8 @@ import test from 'node:test';
 import { until } from '../support/servers.mjs';
 import { nap, startAgents, users } from './support.mjs';
 
-const hold = (megabytes) => `python3 -c 'import time; held = b"x" * (${megabytes} << 20); time.sleep(0.2); print("held")'`;
+const hold = (megabytes) => (
+  `python3 -c 'import time; held = b"x" * (${megabytes} << 20); time.sleep(0.2); print("held")'`);
 
 for (const runtime of ['bubblewrap', 'none']) {
   for (const { name, wrap } of users) {
@@ -18,7 +19,8 @@ for (const runtime of ['bubblewrap', 'none']) {
       };
 
       await t.test('time', async () => {
-        await stopsAll('trap "" TERM; echo began; wait', /^Error: it timed out after 0.5 s.*\nbegan$/, { timeoutSeconds: 0.5 });
+        await stopsAll('trap "" TERM; echo began; wait', /^Error: it timed out after 0.5 s.*\nbegan$/,
+          { timeoutSeconds: 0.5 });
         assert.equal(await exec('echo in time', { timeoutSeconds: 20 }), 'in time');
       });
 
@@ -48,7 +50,8 @@ for (const runtime of ['bubblewrap', 'none']) {
       const { command, pids } = nap();
       await exec(`setsid ${command} & ${command}`, { background: true });
       await until(() => pids().length === 2);
-      process.kill({ worker: engine.workerPid('a'), spawner: engine.spawnerPid, gateway: engine.process.pid }[victim], 'SIGKILL');
+      process.kill({ worker: engine.workerPid('a'), spawner: engine.spawnerPid, gateway: engine.process.pid }[victim],
+        'SIGKILL');
       await until(() => !pids().length);
       if (victim !== 'worker') await engine.exited;
     });

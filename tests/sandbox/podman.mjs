@@ -77,7 +77,8 @@ export async function startPodman(t) {
   const storage = ['--root', `${dir}/root`, '--runroot', `${dir}/run`, '--storage-driver', 'vfs'];
   const podman = async (...args) => (await promisify(execFile)('podman', [...storage, ...args], { env })).stdout;
   const socket = `${dir}/podman.sock`;
-  const service = spawn('podman', [...storage, 'system', 'service', '--time=0', `unix://${socket}`], { env, stdio: 'ignore' });
+  const service = spawn('podman', [...storage, 'system', 'service', '--time=0', `unix://${socket}`],
+    { env, stdio: 'ignore' });
   const exited = once(service, 'exit');
   t.after(async () => {
     await podman('rm', '--all', '--force', '--time=0');

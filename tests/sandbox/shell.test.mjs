@@ -20,7 +20,8 @@ test('exec', async (t) => {
   });
 
   await t.test('takes workdir and env as plain text', async () => {
-    assert.equal(await exec('cat note; echo " $A"', { workdir: "it's here", env: { A: '$(id) "x"' } }), 'found $(id) "x"');
+    assert.equal(await exec('cat note; echo " $A"', { workdir: "it's here", env: { A: '$(id) "x"' } }),
+      'found $(id) "x"');
     assert.match(await exec('echo ran', { workdir: 'absent' }), /^[^]*No such file[^]*\(exit code 1\)$/);
   });
 
@@ -104,6 +105,7 @@ test('process', async (t) => {
 test('a long command delays no other conversation', async (t) => {
   const { owner } = await startAgents(t, { a: {} });
   const waiting = owner('a', 'slow').exec('touch started; until [ -e done ]; do sleep 0.02; done; echo slow');
-  assert.equal(await owner('a', 'quick').exec('until [ -e started ]; do sleep 0.02; done; touch done; echo quick'), 'quick');
+  assert.equal(await owner('a', 'quick').exec('until [ -e started ]; do sleep 0.02; done; touch done; echo quick'),
+    'quick');
   assert.equal(await waiting, 'slow');
 });
