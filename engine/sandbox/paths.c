@@ -116,7 +116,7 @@ int folder_make_exact(struct str path)
     if (fd >= 0 || errno != ENOENT || !str_starts_with(path, STR("/")))
         return fd;
     AUTO(fd_close) int parent = folder_make_exact(path_folder(path));
-    if (parent < 0 || (mkdirat(parent, path_name(whole).ptr, 0777) != 0 && errno != EEXIST))
+    if (parent < 0 || (mkdirat(parent, str_ptr(path_name(whole)), 0777) != 0 && errno != EEXIST))
         return -1;
     return path_open_exact(whole.ptr, O_PATH | O_DIRECTORY, 0);
 }

@@ -31,7 +31,7 @@ struct call {
     int cancel; /* or -1 */
 };
 
-static size_t on_body(char *bytes, size_t size, size_t count, void *context)
+static size_t on_body(void *bytes, size_t size, size_t count, void *context)
 {
     struct buf *body = context;
     buf_add(body, (struct str){bytes, size * count});
@@ -172,7 +172,7 @@ static bool read_head(int socket, struct error *error)
             return error_set(error, "Docker broke off its answer");
         buf_advance(&head, 1);
     }
-    long status = strtol(head.data + strcspn(head.data, " "), NULL, 10);
+    long status = strtol(strchrnul(buf_str(&head).ptr, ' '), NULL, 10);
     return (status && status < FIRST_FAILURE_STATUS) ||
            error_set(error, "Docker answered %ld", status);
 }
