@@ -20,7 +20,7 @@ PKG_CHECK_MODULES([COMPILER], [libpcre2-8])
 AC_ARG_ENABLE([engine], [AS_HELP_STRING([--disable-engine], [build occ alone])])
 AM_CONDITIONAL([WITH_ENGINE], [test "$enable_engine" != no])
 AM_COND_IF([WITH_ENGINE], [
-    PKG_CHECK_MODULES([ENGINE], [libcurl >= 7.87 libevent_core >= 2.1 libmicrohttpd >= 0.9.75
+    PKG_CHECK_MODULES([ENGINE], [libcurl >= 7.88 libevent_core >= 2.1 libmicrohttpd >= 0.9.75
                                  sqlite3 >= 3.37 libseccomp libcrypto md4c md4c-html yaml-0.1
                                  gumbo hiredis])
     AC_CHECK_LIB([wslay], [wslay_event_recv], [ENGINE_LIBS="$ENGINE_LIBS -lwslay"],

@@ -1,6 +1,8 @@
 libengine_a_SOURCES += \
 	engine/core/backoff.c \
 	engine/core/backoff.h \
+	engine/core/base64.c \
+	engine/core/base64.h \
 	engine/core/beneath.c \
 	engine/core/beneath.h \
 	engine/core/clock.c \

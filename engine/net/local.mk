@@ -8,4 +8,8 @@ libengine_a_SOURCES += \
 	engine/net/listener.c \
 	engine/net/listener.h \
 	engine/net/sse.c \
-	engine/net/sse.h
+	engine/net/sse.h \
+	engine/net/url.c \
+	engine/net/url.h \
+	engine/net/websocket.c \
+	engine/net/websocket.h

@@ -7,6 +7,4 @@ libengine_a_SOURCES += \
 	engine/channels/events/directory.c \
 	engine/channels/events/directory.h \
 	engine/channels/events/feed.c \
-	engine/channels/events/feed.h \
-	engine/net/websocket.c \
-	engine/net/websocket.h
+	engine/channels/events/feed.h

@@ -1,8 +1,4 @@
 libengine_a_SOURCES += \
-	engine/core/base64.c \
-	engine/core/base64.h \
-	engine/net/url.c \
-	engine/net/url.h \
 	engine/tools/web/address_guard.c \
 	engine/tools/web/address_guard.h \
 	engine/tools/web/browser/action.c \
