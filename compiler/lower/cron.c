@@ -16,9 +16,8 @@ static struct str closest_zone(struct lowering *lowering, struct str typed)
         return STR("");
     struct suggestion suggestion = {.typed = typed};
     for (struct str rest = buf_str(&index), line, name; str_cut(rest, '\n', &line, &rest);) {
-        if (str_consume(&line, STR("Z ")) && str_cut(line, ' ', &name, &line))
-            suggest_consider(&suggestion, name);
-        else if (str_consume(&line, STR("L ")) && str_cut(line, ' ', &line, &name))
+        if ((str_consume(&line, STR("Z ")) && str_cut(line, ' ', &name, &line)) ||
+            (str_consume(&line, STR("L ")) && str_cut(line, ' ', &line, &name)))
             suggest_consider(&suggestion, name);
     }
     return arena_copy(lowering->arena, suggestion.best);

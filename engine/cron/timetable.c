@@ -5,6 +5,8 @@
 #include "stdlib/artifact/zone.h"
 #include "stdlib/base/hash.h"
 
+#include <stdlib.h>
+
 struct loading {
     struct timetable *timetable;
     struct strs gone;
@@ -89,6 +91,14 @@ void timetable_settle(struct timed_job *job, struct database *database, int64_t 
                    SQL_ARGS(SQL_STR(job->key), SQL_INT(job->timing), SQL_INT(now)));
 }
 
+static int by_zone(const void *a, const void *b)
+{
+    const struct timed_job *left = a;
+    const struct timed_job *right = b;
+    int order = str_compare(left->spec->timezone, right->spec->timezone);
+    return order ? order : str_compare(left->key, right->key);
+}
+
 void timetable_load(struct timetable *timetable, struct gateway *gateway, int64_t now)
 {
     timetable_release(timetable);
@@ -98,6 +108,9 @@ void timetable_load(struct timetable *timetable, struct gateway *gateway, int64_
         if (agent != NO_AGENT)
             add_jobs(timetable, artifact, agent);
     }
+    /* Each change of zone makes the C library read a file. */
+    if (timetable->jobs.count)
+        qsort(timetable->jobs.items, timetable->jobs.count, sizeof(struct timed_job), by_zone);
     VEC_EACH (job, &timetable->jobs)
         map_put(&timetable->by_key, job->key, job);
     restore(timetable, gateway->database);

@@ -62,8 +62,9 @@ test("a job without a zone takes the user's", () => {
 });
 
 test('names are unique within an agent', () => {
-  assert.deepEqual(summary({ agents: { a: { cron: [job(), job()] }, b: { cron: [job()] } } }), ['error cron-name name']);
-  assert.deepEqual(summary(withJob({ name: 'heartbeat' }, { heartbeat: { target: 'none' } })), ['error cron-name name']);
+  const taken = ['error cron-name name'];
+  assert.deepEqual(summary({ agents: { a: { cron: [job(), job()] }, b: { cron: [job()] } } }), taken);
+  assert.deepEqual(summary(withJob({ name: 'heartbeat' }, { heartbeat: { target: 'none' } })), taken);
 });
 
 test("a delivery without an account uses the agent's own, or the only one", () => {

@@ -79,7 +79,9 @@ test('a denied tool is not offered to a run, and a call to it is refused (T1)', 
   assert.equal(fs.existsSync(engine.path('work/note')), false);
 });
 
-for (const [how, end] of [['a crash', (engine) => engine.crash()], ['a drain that runs out', (engine) => engine.stop()]]) {
+const endings = { 'a crash': (engine) => engine.crash(), 'a drain that runs out': (engine) => engine.stop() };
+
+for (const [how, end] of Object.entries(endings)) {
   test(`a run that is cut off by ${how} goes on, without running its tool again (K3)`, async (t) => {
     const { engine, provider, telegram, records, shows } = await startWithJob(t, {}, {
       agent: { tools: ['file_access'], workspace: './work' },

@@ -17,8 +17,9 @@ test("a job without a zone runs by the host's, also beside one that has a zone",
   const slot = now() + 2 * HOUR;
   const cron = [job({ name: 'zoned', timezone: 'America/Lima' }),
     job({ schedule: dailyAt(slot + KOLKATA), timezone: undefined })];
-  const { jobs } = await startWithJob(t, {}, { agent: { cron }, env: { TZ: 'Asia/Kolkata' } });
-  assert.equal((await jobs())[1].next, iso(slot));
+  const { engine, shows } = await startWithJob(t, {}, { agent: { cron }, env: { TZ: 'Asia/Kolkata' } });
+  await engine.reload();
+  assert.equal((await shows('name', 'report')).next, iso(slot));
 });
 
 test('a job whose zone this host lacks says so, and does not run by UTC', async (t) => {
@@ -140,7 +141,7 @@ test('a heartbeat waits for its active hours', async (t) => {
 test('a job is run by hand by its name, or with its agent if that is ambiguous', async (t) => {
   const { engine, runNow } = await startWithJob(t);
   await engine.reload({ agents: { other: { cron: [job()] } } });
-  assert.match((await engine.run(['cron', 'run', 'report'])).stderr, /watch\/report or other\/report/);
+  assert.match((await engine.run(['cron', 'run', 'report'])).stderr, /other\/report or watch\/report/);
   assert.match((await engine.run(['cron', 'run', 'nothing'])).stderr, /no job named 'nothing'/);
   await runNow('other/report');
   assert.equal(engine.logged('cron run ended')[0].job, 'other/report');

@@ -36,7 +36,6 @@ export async function startWithJob(t, fields, { agent, config, ...options } = {}
   return {
     ...started,
     telegram,
-    jobs,
     listed,
     /** Resolves to the job's row, once a column has a value. */
     shows: (column, value) => until(async () => (await jobs()).find((row) => row[column] === value), value),
