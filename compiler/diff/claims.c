@@ -9,6 +9,7 @@
 struct rival_shape {
     enum tier tier;
     unsigned facts;
+    unsigned homes;
 };
 
 struct rival_index {
@@ -29,6 +30,7 @@ static struct str write_key(struct buf *key, const struct claim *claim, struct r
     buf_truncate(key, 0);
     buf_add_char(key, (char)shape.tier);
     buf_add_char(key, (char)shape.facts);
+    buf_add_char(key, (char)shape.homes);
     add_field(key, claim->channel);
     for (unsigned fact = 0; fact < FACT_COUNT; fact++) {
         if (shape.facts & FACT_BIT(fact))
@@ -39,7 +41,7 @@ static struct str write_key(struct buf *key, const struct claim *claim, struct r
 
 static struct str whole_key(struct buf *key, const struct claim *claim)
 {
-    return write_key(key, claim, (struct rival_shape){claim->tier, claim->asked});
+    return write_key(key, claim, (struct rival_shape){claim->tier, claim->asked, 0});
 }
 
 void claim_apply(const struct claim *claim, struct route_input *message, bool as_parent)
@@ -216,15 +218,15 @@ static struct rival_index *build_index(struct claims *claims, unsigned facts)
     bool has_shape[TIER_DEFAULT + 1][COUNT_OF(claims->indexes)] = {0};
     VEC_EACH (each, &claims->all) {
         const struct claim *claim = *each;
-        struct rival_shape shape = {claim->tier, claim->asked & facts};
-        if (!has_shape[shape.tier][shape.facts])
+        struct rival_shape shape = {claim->tier, claim->asked & facts, claim->asked & HOME_FACTS};
+        if (!has_shape[shape.tier][shape.facts | shape.homes])
             *VEC_PUSH(arena, &index->shapes) = shape;
-        has_shape[shape.tier][shape.facts] = true;
+        has_shape[shape.tier][shape.facts | shape.homes] = true;
 
         struct rivals *set = map_get(&index->sets, write_key(&key, claim, shape));
         if (!set) {
             set = ARENA_NEW(arena, struct rivals);
-            set->tier = claim->tier;
+            *set = (struct rivals){.tier = shape.tier, .homes = shape.homes};
             map_put(&index->sets, arena_copy(arena, buf_str(&key)), set);
         }
         if (claim->twin && claim->twin->position > set->last_twin)

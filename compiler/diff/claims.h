@@ -22,6 +22,7 @@ enum fact {
 };
 
 #define FACT_BIT(fact) (1U << (fact))
+#define HOME_FACTS (FACT_BIT(FACT_GUILD) | FACT_BIT(FACT_TEAM) | FACT_BIT(FACT_TEAM_NAME))
 #define PLACE_FACTS (FACT_BIT(FACT_PEER) | FACT_BIT(FACT_NAME))
 
 /* What becomes of the messages that a claim wins. */
@@ -87,13 +88,15 @@ struct route_input claims_blank_message(const struct claims *claims, struct str 
                                         struct str roles[static 2]);
 struct route_input claims_complete(const struct claims *claims, struct route_input message);
 
-/* Claims of one tier that can all share a message with some other claim, by outcome. */
+/* Rivals with one outcome. */
 struct rival_group {
     VEC(const struct claim *) claims; /* the strongest first */
 };
 
+/* Claims that can each share a message with some other claim. */
 struct rivals {
     enum tier tier;
+    unsigned homes;                   /* which of HOME_FACTS they have */
     VEC(struct rival_group *) groups; /* in the order of their first claims */
     uint32_t last_twin;               /* the greatest position among the twins */
 };

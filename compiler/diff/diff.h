@@ -44,7 +44,7 @@ static inline const char *agent_change_status(const struct agent_change *agent)
 
 /* Starts as the zero value. */
 struct diff {
-    VEC(struct route_change) routes;
+    VEC(struct route_change *) routes;
     VEC(struct agent_change *) agents;
 
     /* The rest is for the stages. */

@@ -39,7 +39,8 @@ void diff_write_json(struct buf *out, const struct diff *diff)
 {
     json_open_object(out, NULL);
     json_open_array(out, "routes");
-    VEC_EACH (change, &diff->routes) {
+    VEC_EACH (each, &diff->routes) {
+        const struct route_change *change = *each;
         json_open_object(out, NULL);
         message_put_json(out, "conversations", &change->facts);
         message_put_json(out, "example", &change->example);

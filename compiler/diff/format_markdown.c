@@ -52,7 +52,7 @@ static void add_routes(struct buf *out, const struct diff *diff)
     uint32_t shown = 0;
     for (size_t end = out->len + TABLE_BYTES; shown < diff->routes.count && out->len < end;) {
         AUTO(arena_release) struct arena arena = {0};
-        const struct route_change *change = &diff->routes.items[shown++];
+        const struct route_change *change = diff->routes.items[shown++];
         buf_add(out, STR("| "));
         add_code(out, message_describe(&arena, &change->facts));
         buf_add(out,

@@ -22,7 +22,8 @@ static struct str describe_destination(struct arena *arena, const struct destina
 
 void diff_write_text(struct buf *out, const struct diff *diff)
 {
-    VEC_EACH (change, &diff->routes) {
+    VEC_EACH (each, &diff->routes) {
+        const struct route_change *change = *each;
         AUTO(arena_release) struct arena arena = {0};
         add_line(out, out->len ? "\nroute " : "route ", message_describe(&arena, &change->facts));
         add_line(out, "    such as ", example_options(&arena, &change->example, NULL));

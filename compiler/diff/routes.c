@@ -19,7 +19,7 @@ struct comparison {
     struct strs channels;
     struct unnamed unnamed;
     struct claims claims[SIDE_COUNT]; /* for one kind of peer at a time */
-    struct map listed;                /* to the positions of changes, by their facts */
+    struct map listed;                /* changes, by their facts */
 };
 
 /* The search for what becomes of one claim's messages in the other table. */
@@ -31,7 +31,7 @@ struct search {
     uint32_t least_row; /* the other table's winner for its least message */
     bool least_changes;
     uint32_t found;
-    uint32_t first; /* the position of the first change */
+    struct route_change *first;
 };
 
 static enum side other_side(enum side side)
@@ -86,8 +86,8 @@ static void keep_roles(struct diff *diff, struct route_input *message)
 }
 
 /* Changes that differ only in their kind of chat, between the same two bindings, become one. */
-static uint32_t list_change(struct comparison *comparison, struct route_change change,
-                            const struct route routes[static SIDE_COUNT])
+static struct route_change *list_change(struct comparison *comparison, struct route_change change,
+                                        const struct route routes[static SIDE_COUNT])
 {
     struct diff *diff = comparison->diff;
     enum peer_kind kind = change.facts.peer.kind;
@@ -96,12 +96,12 @@ static uint32_t list_change(struct comparison *comparison, struct route_change c
     AUTO(buf_release) struct buf key = {0};
     buf_printf(&key, "%u %u ", routes[BEFORE].row, routes[AFTER].row);
     message_put_json(&key, NULL, &kindless);
-    const uint32_t *known = map_get(&comparison->listed, buf_str(&key));
+    struct route_change *known = map_get(&comparison->listed, buf_str(&key));
     if (known) {
-        struct peer *peer = &diff->routes.items[*known].facts.peer;
+        struct peer *peer = &known->facts.peer;
         if (peer->kind != kind && kind != PEER_NONE)
             peer->kind = PEER_NONE;
-        return *known;
+        return known;
     }
 
     struct route room[SIDE_COUNT];
@@ -113,11 +113,11 @@ static uint32_t list_change(struct comparison *comparison, struct route_change c
     if (str_eq(change.facts.channel, comparison->unnamed.channel))
         change.facts.channel = STR("");
 
-    uint32_t *position = ARENA_NEW(&comparison->arena, uint32_t);
-    *position = diff->routes.count;
-    *VEC_PUSH(&diff->arena, &diff->routes) = change;
-    map_put(&comparison->listed, arena_copy(&comparison->arena, buf_str(&key)), position);
-    return *position;
+    struct route_change *kept = ARENA_NEW(&diff->arena, struct route_change);
+    *kept = change;
+    *VEC_PUSH(&diff->arena, &diff->routes) = kept;
+    map_put(&comparison->listed, arena_copy(&comparison->arena, buf_str(&key)), kept);
+    return kept;
 }
 
 /* Tries the least message of the claim and, if there is one, a rival. */
@@ -149,7 +149,7 @@ static bool try_message(struct search *search, const struct claim *rival, bool a
                         : routes[search->side].row != search->claim->row)
         return false;
     if (search->found++ > RIVALS_LISTED)
-        comparison->diff->routes.items[search->first].has_more = true;
+        search->first->has_more = true;
     else if (search->found == 1)
         search->first = list_change(comparison, change, routes);
     else
@@ -182,16 +182,21 @@ static void try_group(struct search *search, const struct rival_group *group, bo
                       bool as_parent)
 {
     const struct claim *claim = search->claim;
-    bool is_direct = search->comparison->claims[BEFORE].kind == PEER_DIRECT;
     VEC_EACH (each, &group->claims) {
         const struct claim *rival = *each;
         if (is_done(search, unusual) || (!as_parent && rival->row >= search->least_row))
             return;
-        if (claim->twin && (!rival->twin || rival->twin->position < claim->position))
-            continue;
-        if (as_parent || search->is_link || unusual == (is_direct && rival->facts[FACT_GUILD].len))
+        if (!claim->twin || (rival->twin && rival->twin->position > claim->position))
             try_message(search, rival, as_parent);
     }
+}
+
+/* No channel has direct chats in a server, or both servers and workspaces. */
+static bool is_unusual(const struct search *search, const struct rivals *set)
+{
+    unsigned homes = (search->claim->asked & HOME_FACTS) | set->homes;
+    bool in_room = search->comparison->claims[BEFORE].kind == PEER_GROUP;
+    return homes & FACT_BIT(FACT_GUILD) && (!in_room || homes != FACT_BIT(FACT_GUILD));
 }
 
 /* A rival of a stronger tier is left to its own search, as is a new one beside a kept claim. */
@@ -208,6 +213,8 @@ static void try_rivals(struct search *search, bool unusual, bool as_parent)
         if (set->tier < claim->tier || (own_tier_only && set->tier != claim->tier) ||
             (claim->twin && set->last_twin <= claim->position))
             continue;
+        if (!as_parent && !search->is_link && is_unusual(search, set) != unusual)
+            continue;
         VEC_EACH (group, &set->groups) {
             const struct claim *first = (*group)->claims.items[0];
             if (is_done(search, unusual) || (!as_parent && first->row >= search->least_row))
@@ -218,8 +225,8 @@ static void try_rivals(struct search *search, bool unusual, bool as_parent)
     }
 }
 
-/* Unusual messages, a direct one in a server or a thread that is bound by its own id, are listed
- * only if the least message does not stand for them. */
+/* Unusual messages, and threads that are bound by their own id, are listed only if the least
+ * message does not stand for them. */
 static void search_claim(struct search search)
 {
     const struct claim *claim = search.claim;
@@ -228,8 +235,7 @@ static void search_claim(struct search search)
         return;
     if (!search.is_link)
         try_rivals(&search, false, false);
-    if (search.comparison->claims[BEFORE].kind == PEER_DIRECT)
-        try_rivals(&search, true, false);
+    try_rivals(&search, true, false);
     if (!claim->twin && claim->facts[FACT_PEER].len)
         try_rivals(&search, true, true);
 }
