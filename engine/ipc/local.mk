@@ -6,5 +6,7 @@ libengine_a_SOURCES += \
 	engine/ipc/link.c \
 	engine/ipc/link.h \
 	engine/ipc/messages.def \
+	engine/ipc/storage.c \
+	engine/ipc/storage.h \
 	engine/ipc/protocol.c \
 	engine/ipc/protocol.h

@@ -3,7 +3,7 @@
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"
 
-const char *const role_names[] = {"user", "assistant", "tool", "reset", NULL};
+const char *const role_names[] = {"user", "assistant", "tool", "reset", "summary", NULL};
 
 static void put_unless_empty(struct buf *out, const char *key, struct str value)
 {
@@ -37,8 +37,14 @@ static void put_calls(struct buf *out, const struct message *message)
     json_close_array(out);
 }
 
-void message_put_details(struct buf *out, const struct message *message)
+void message_put_line(struct buf *out, const struct message *message)
 {
+    json_open_object(out, NULL);
+    json_put_str(out, "turn", message->turn);
+    json_put_int(out, "createdMs", message->created_ms);
+    json_put_str(out, "role", str_from(role_names[message->role]));
+    put_unless_empty(out, "text", message->text);
+    put_unless_empty(out, "firstKept", message->first_kept);
     put_unless_empty(out, "speaker", message->speaker);
     if (message->images.count)
         put_images(out, message);
@@ -49,6 +55,7 @@ void message_put_details(struct buf *out, const struct message *message)
         json_put_bool(out, "isError", true);
     put_unless_empty(out, "replay", message->replay);
     put_unless_empty(out, "model", message->model);
+    json_close_object(out);
 }
 
 static struct str copy_member(struct arena *arena, struct json_object *object, const char *key)
@@ -57,7 +64,7 @@ static struct str copy_member(struct arena *arena, struct json_object *object, c
     return value.len ? arena_copy(arena, value) : STR("");
 }
 
-void message_read_details(struct message *message, struct json_object *details, struct arena *arena)
+static void read_details(struct message *message, struct json_object *details, struct arena *arena)
 {
     struct json_object *images = json_get(details, "images");
     for (size_t i = 0; i < json_count(images); i++) {
@@ -78,4 +85,22 @@ void message_read_details(struct message *message, struct json_object *details, 
     message->is_error = json_get_bool(details, "isError");
     message->replay = copy_member(arena, details, "replay");
     message->model = copy_member(arena, details, "model");
+}
+
+bool message_read_line(struct message *message, struct str line, struct arena *arena,
+                       struct error *error)
+{
+    AUTO(json_release) struct json_object *object = json_parse_object(line, error);
+    if (!object)
+        return false;
+    int role = record_enum_value(role_names, json_get_str(object, "role"));
+    if (role < 0)
+        return error_set(error, "the message has no known role");
+    *message = (struct message){.role = (enum role)role,
+                                .turn = copy_member(arena, object, "turn"),
+                                .created_ms = json_get_int(object, "createdMs", 0),
+                                .text = copy_member(arena, object, "text"),
+                                .first_kept = copy_member(arena, object, "firstKept")};
+    read_details(message, object, arena);
+    return true;
 }

@@ -3,12 +3,14 @@
 #define OCL_STORE_MESSAGE_H
 
 #include "engine/ipc/protocol.h"
+#include "stdlib/base/error.h"
 
 enum role {
     ROLE_USER,
     ROLE_ASSISTANT,
     ROLE_TOOL,
-    ROLE_RESET, /* the model sees nothing before it */
+    ROLE_RESET,   /* the model sees nothing before it */
+    ROLE_SUMMARY, /* its text stands for all that came before the turn first_kept */
 };
 
 extern const char *const role_names[];
@@ -23,7 +25,9 @@ struct tool_call {
 struct message {
     enum role role;
     struct str turn;
+    int64_t created_ms; /* the store sets it if it is 0 */
     struct str text;
+    struct str first_kept; /* of a summary; if empty, it stands for all that was stored before it */
     struct str speaker;
     struct images images;
     VEC(struct tool_call) calls;
@@ -45,12 +49,10 @@ static inline bool message_is_reply(const struct message *message)
     return message->role == ROLE_ASSISTANT && !message->calls.count;
 }
 
-/* All but the role, the turn and the text, as members of an open JSON object. The names are part of
- * the stored format. */
-void message_put_details(struct buf *out, const struct message *message);
+/* One JSON object on one line, as every store keeps it. The names are part of the stored format. */
+void message_put_line(struct buf *out, const struct message *message);
 
-struct json_object;
-void message_read_details(struct message *message, struct json_object *details,
-                          struct arena *arena);
+MUST_USE bool message_read_line(struct message *message, struct str line, struct arena *arena,
+                                struct error *error);
 
 #endif

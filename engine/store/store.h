@@ -1,36 +1,57 @@
-/* Where an agent's conversations are kept. A store only ever appends. */
+/* Where an agent's conversations are kept. Messages are only ever appended, and a session is only
+ * ever removed whole. */
 #ifndef OCL_STORE_STORE_H
 #define OCL_STORE_STORE_H
 
-#include "engine/core/loop.h"
+#include "engine/store/backend.h"
 #include "engine/store/message.h"
-#include "stdlib/artifact/manifest.h"
-#include "stdlib/base/error.h"
+
+struct store;
 
 /* error is NULL on success. It is always called from the loop, never by the call that took it. */
 typedef void store_done(void *context, const struct error *error);
 
+/* Takes over the backend. NULL if that is. */
+struct store *store_new(struct backend *backend);
+/* Calls nothing back. Accepts NULL. */
+void store_close(struct store *store);
+
 struct store_query {
     struct str session;
-    /* If set, exactly the messages of this turn. Otherwise the newest messages, back to and with
-     * the last reset, until max_bytes of text are passed. */
+    /* If set, exactly the messages of this turn, if it is a recent one, and no summary. */
     struct str turn;
+    /* Otherwise the newest messages, until so many bytes of text are passed, back to and with the
+     * last reset. If a summary is met on the way, it comes first, in place of all that it covers.
+     */
     size_t max_bytes;
+    bool verbatim; /* summaries are passed over, and what they cover is found */
     struct arena *arena;
     struct messages found; /* oldest first */
 };
 
-struct store {
-    /* The query is borrowed until done is called. */
-    void (*load)(struct store *store, struct store_query *query, store_done *done, void *context);
-    /* Appends all of the messages or none; done means that they survive a crash. */
-    void (*append)(struct store *store, struct str session, const struct message *messages,
-                   size_t count, store_done *done, void *context);
-    void (*close)(struct store *store);
+/* The query is borrowed until done is called. */
+void store_load(struct store *store, struct store_query *query, store_done *done, void *context);
+
+/* Appends all of the messages or none; done means that they survive a crash. A one-off session is
+ * listed apart from the others, and is removed after a time. */
+void store_append(struct store *store, struct str session, bool one_off,
+                  const struct message *messages, size_t count, store_done *done, void *context);
+
+struct store_listing {
+    uint32_t limit; /* a worker gets STORE_LIST_MAX at most */
+    bool one_off;   /* those sessions, in place of the lasting ones */
+    bool oldest_first;
+    struct arena *arena;
+    struct session_entries found; /* by their last activity, newest first */
+    uint64_t total;               /* whatever the limit */
 };
 
-/* folder is the agent's state folder. NULL on failure. */
-struct store *store_open(struct event_base *loop, const struct store_choice *choice,
-                         struct str folder, struct error *error);
+/* The listing is borrowed until done is called. */
+void store_list(struct store *store, struct store_listing *listing, store_done *done,
+                void *context);
+
+/* Removes the session, unless it has been active since it was listed. */
+void store_remove(struct store *store, const struct session_entry *session, store_done *done,
+                  void *context);
 
 #endif

@@ -184,7 +184,7 @@ static void load_history(struct ask *ask, size_t max_bytes)
     ask->loading = true;
     ask->query = (struct store_query){
         .session = ask->request->session, .max_bytes = max_bytes, .arena = &ask->query_arena};
-    ask->worker->store->load(ask->worker->store, &ask->query, on_loaded, ask);
+    store_load(ask->worker->store, &ask->query, on_loaded, ask);
 }
 
 static void prepare_history(void *context)

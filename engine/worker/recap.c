@@ -39,5 +39,5 @@ void recap_start(struct worker *worker, const struct history_request *request)
     recap->query.session = arena_copy(&recap->arena, request->session);
     recap->query.max_bytes = RECAP_BYTES;
     recap->query.arena = &recap->arena;
-    worker->store->load(worker->store, &recap->query, on_loaded, recap);
+    store_load(worker->store, &recap->query, on_loaded, recap);
 }

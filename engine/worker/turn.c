@@ -80,8 +80,9 @@ static void on_stored(void *context, const struct error *error)
 static void store_new_messages(struct turn *turn)
 {
     struct store *store = turn->worker->store;
-    store->append(store, turn->request.session, turn->messages.items + turn->stored,
-                  turn->messages.count - turn->stored, on_stored, turn);
+    store_append(store, turn->request.session, turn->request.one_off,
+                 turn->messages.items + turn->stored, turn->messages.count - turn->stored,
+                 on_stored, turn);
 }
 
 static void on_asked(struct ask *ask, const struct ask_result *result)
@@ -242,7 +243,7 @@ void turn_start(struct worker *worker, const struct turn_request *request)
         turn->query = (struct store_query){.session = request->session,
                                            .turn = request->replay ? request->turn : STR(""),
                                            .arena = &turn->arena};
-        worker->store->load(worker->store, &turn->query, on_looked_up, turn);
+        store_load(worker->store, &turn->query, on_looked_up, turn);
     } else {
         begin(turn, request->one_off);
     }

@@ -54,7 +54,7 @@ static bool start(struct worker *worker, struct error *error)
     worker->workspace_fd = path_open_exact(worker->workspace.ptr, O_PATH | O_DIRECTORY, 0);
     if (worker->workspace_fd < 0)
         return error_errno(error, "cannot open the workspace %s", worker->workspace.ptr);
-    worker->store = store_open(worker->loop, &manifest->session_store, worker->state_dir, error);
+    worker->store = store_new(sqlite_backend_open(worker->loop, worker->state_dir, error));
     if (!worker->store)
         return false;
     worker->http = http_client_new(worker->loop);
@@ -133,7 +133,6 @@ int worker_main(int gateway_fd, int launch_fd, int spawner_fd)
     event_base_dispatch(worker.loop);
 
     /* The process is about to end, so only the store has anything to put in order. */
-    if (worker.store)
-        worker.store->close(worker.store);
+    store_close(worker.store);
     return EXIT_SUCCESS;
 }

@@ -1,0 +1,47 @@
+/* What a kind of store has to do: keep lines under session keys. It does not look inside them, so
+ * that the gateway can serve a worker without parsing what a model wrote. */
+#ifndef OCL_STORE_BACKEND_H
+#define OCL_STORE_BACKEND_H
+
+#include "engine/core/loop.h"
+#include "engine/ipc/storage.h"
+#include "stdlib/base/error.h"
+
+/* Exactly one of the two is NULL. The answer is valid during the call. */
+typedef void backend_done(void *context, const struct store_answer *answer,
+                          const struct error *error);
+
+struct backend {
+    /* The order is borrowed until it returns. done is called from the loop, and must not close the
+     * backend. */
+    void (*run)(struct backend *backend, const struct store_order *order, backend_done *done,
+                void *context);
+    /* Fails the orders that remain, or drops them if their process is about to end. */
+    void (*close)(struct backend *backend);
+};
+
+/* An order on its way through a backend. */
+struct errand {
+    struct arena arena;
+    struct store_answer answer;
+    bool failed;
+    struct error error;
+    backend_done *done;
+    void *context;
+};
+
+struct errand *errand_new(backend_done *done, void *context);
+/* Each calls back, now or from the loop, and frees it. */
+void errand_end(struct errand *errand);
+void errand_end_soon(struct errand *errand, struct event_base *loop);
+
+/* Fails unless this release reads that version of the format. */
+MUST_USE bool backend_check_version(const char *what, int64_t version, struct error *error);
+
+enum { STORE_FORMAT_VERSION = 1 };
+
+/* These keep the sessions in an agent's state folder. NULL on failure. */
+struct backend *sqlite_backend_open(struct event_base *loop, struct str folder,
+                                    struct error *error);
+
+#endif
