@@ -3,7 +3,8 @@ import { test } from 'node:test';
 import { occ, scratch } from '../support/programs.mjs';
 import { HOSTILE } from './helpers.mjs';
 
-const diff = (before, after, ...flags) => occ(['diff', ...flags, 'before', 'after'], { cwd: scratch({ before, after }) });
+const diff = (before, after, ...flags) => (
+  occ(['diff', ...flags, 'before', 'after'], { cwd: scratch({ before, after }) }));
 const json = (before, after) => JSON.parse(diff(before, after, '--format', 'json').stdout);
 
 /** Each change of access as "agent +kind what". */
@@ -91,7 +92,8 @@ test('tools, mounts, memory and secrets are listed for each agent', () => {
   });
   const sandbox = (binds) => ({ runtime: 'docker', docker: { binds } });
   const before = agent({ tools: ['read'], sandbox: sandbox(['/srv/a:/a:ro']) }, 'read');
-  const after = agent({ tools: ['github'], github: { token: '${GH}' }, sandbox: sandbox(['/srv/a:/a:rw']) }, 'read_write');
+  const after = agent(
+    { tools: ['github'], github: { token: '${GH}' }, sandbox: sandbox(['/srv/a:/a:rw']) }, 'read_write');
   assert.deepEqual(access(before, after), [
     'a +tool github', 'a +mount /srv/a at /a (rw)', 'a +memory notes (write)', 'a +secret GH',
     'a -tool read', 'a -mount /srv/a at /a (ro)']);
@@ -117,7 +119,8 @@ const SENDER_CASES = {
   "a room's list": [{ groups: { '-5': { allowFrom: ['1', '2'] } } }, { groups: { '-5': { allowFrom: ['1'] } } },
     ['main -sender 2 on telegram: room -5 (guest)']],
   "a room's tools": [{ groups: { '-5': { tools: { deny: ['exec'] } } } }, { groups: { '-5': {} } },
-    ['main +sender anyone on telegram: room -5 (guest)', 'main -sender anyone on telegram: room -5 (guest, without exec)']],
+    ['main +sender anyone on telegram: room -5 (guest)',
+      'main -sender anyone on telegram: room -5 (guest, without exec)']],
   'an account': [{ accounts: { x: {} } }, { accounts: { x: {}, y: { dmPolicy: 'open', allowFrom: ['*'] } } },
     ['main +sender anyone on telegram: direct messages, account y (guest)']],
 };
@@ -131,7 +134,8 @@ test('senders change with a new channel, a public WebChat, a role or an owner', 
   assert.deepEqual(access({}, { channels: { webchat: { public: true } } }),
     ['main +sender anyone on webchat: direct messages (guest)']);
   const guild = (roles) => ({ channels: { discord: { guilds: { 1: { roles } } } } });
-  assert.deepEqual(access(guild(['5']), guild(['5', '6'])), ['main +sender role 6 on discord: any room, server 1 (guest)']);
+  assert.deepEqual(access(guild(['5']), guild(['5', '6'])),
+    ['main +sender role 6 on discord: any room, server 1 (guest)']);
   const open = telegram({ dmPolicy: 'open', allowFrom: ['*'] });
   assert.deepEqual(access(open, { ...open, commands: { ownerAllowFrom: ['telegram:9'] } }), [
     'main +sender 9 on telegram: direct messages (trusted)', 'main -sender 9 on telegram: direct messages (guest)']);

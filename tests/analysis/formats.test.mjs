@@ -22,7 +22,8 @@ function runOf({ stdout }) {
   return log.runs[0];
 }
 
-const placeOf = ({ physicalLocation: { artifactLocation, region } }) => [artifactLocation.uri, ...Object.values(region)];
+const placeOf = ({ physicalLocation: { artifactLocation, region } }) => (
+  [artifactLocation.uri, ...Object.values(region)]);
 
 test('a clean file gives SARIF with no results, and no workflow command', () => {
   assert.deepEqual(runOf(check('sarif', { a: {} })).results, []);

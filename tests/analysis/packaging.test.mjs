@@ -22,7 +22,8 @@ const SHELLS = {
     "_\${1//-/_}" "$1"; printf '%s\\n' "\${COMPREPLY[@]}"`, source('packaging/completions/occ.bash'), ...words),
   // These two functions exist only at a prompt.
   zsh: (...words) => output('zsh', '-f', '-c', `_describe() { print -rl -- \${\${(P)2}%%:*} }; _files() { }
-    file=$0; words=("$@"); CURRENT=$#; service=$1; () { source $file }`, source('packaging/completions/_occ'), ...words),
+    file=$0; words=("$@"); CURRENT=$#; service=$1; () { source $file }`,
+  source('packaging/completions/_occ'), ...words),
 };
 
 for (const [shell, run] of Object.entries(SHELLS)) {

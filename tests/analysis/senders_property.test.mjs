@@ -13,7 +13,8 @@ const messages = [
   ...product({ channel: ['telegram'], peer: rooms('group', ['5', '6', '9']), ...senders }).flatMap((message) => [
     message, { ...message, parentPeer: message.peer, peer: { kind: 'group', id: `${message.peer.id}:topic:1` } }]),
   ...product({
-    channel: ['discord'], guildId: ['3', '4', '9'], peer: rooms('channel', ['5', '6', '9']), memberRoleIds: [[], ['7']], ...senders,
+    channel: ['discord'], guildId: ['3', '4', '9'], peer: rooms('channel', ['5', '6', '9']),
+    memberRoleIds: [[], ['7']], ...senders,
   }),
 ];
 
@@ -31,7 +32,8 @@ function generator(seed) {
   });
   const binding = () => pick(
     { channel: 'telegram', ...pick({ users: ['1'] }, { channels: ['5'] }, { type: 'group' }) },
-    { channel: 'discord', ...pick({ channels: ['6'] }, { server: '3' }, { server: '4', roles: ['7'] }, { type: 'dm' }) });
+    { channel: 'discord', ...pick({ channels: ['6'] }, { server: '3' }, { server: '4', roles: ['7'] }) },
+    { channel: 'discord', type: 'dm' });
   const parts = {
     telegram: policy,
     groups: () => ({ groups: some(['5', '6', '*'], group) }),
@@ -67,7 +69,8 @@ test('an agent is said to gain or lose senders exactly when it does', () => {
     const onlyIn = (these, those) => these.filter((met, n) => met && met !== those[n]).map((met) => met.split(' ')[0]);
     const expected = [...onlyIn(after, before).map((id) => `+${id}`), ...onlyIn(before, after).map((id) => `-${id}`)];
     const { agents } = JSON.parse(occ(['diff', '--format', 'json', 'before', 'after'], { cwd }).stdout);
-    const reported = agents.flatMap(({ id, gains, loses }) => [...gains.map(() => `+${id}`), ...loses.map(() => `-${id}`)]);
+    const reported = agents.flatMap(({ id, gains, loses }) => [
+      ...gains.map(() => `+${id}`), ...loses.map(() => `-${id}`)]);
     assert.deepEqual(new Set(reported), new Set(expected), `seed ${seed}`);
   }
 });
