@@ -25,6 +25,7 @@ const struct channel_profile channel_profiles[] = {
         .inner_key = "channels",
         .short_prefix = "user:",
         .needs_listed_rooms = true,
+        .open_limits_rooms = true,
         .rooms_by_name = true,
         .has_group_chats = true,
         .api_root = "https://discord.com/api/v10",

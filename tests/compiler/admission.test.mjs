@@ -7,7 +7,7 @@ const dm = (senderId, more) => ({ senderId, peer: { kind: 'direct', id: senderId
 const room = (id, senderId, more) => ({ senderId, mentioned: true, peer: { kind: 'channel', id }, ...more });
 const thread = (id, parent, more) => room(id, '1', { parentPeer: { kind: 'channel', id: parent }, ...more });
 const quiet = { mentioned: false };
-const guild = { guildId: 'g' };
+const guild = { guildId: '9' };
 
 /** Each case is a message and its verdict, where "listed" is an admitted sender whom the config vouches for. */
 function verdicts(name, channel, settings, cases, rest = {}) {
@@ -75,13 +75,18 @@ verdicts('a topic inherits from its group what it omits', 'telegram',
     [room('5:topic:4', '1'), 'admit'], [room('5:topic:4', '1', quiet), 'drop']]);
 
 verdicts("a guild's channels narrow it, and a thread follows its parent, not its own name", 'discord',
-  { guilds: { g: { channels: { 5: {}, help: {}, 8: { enabled: false } } } } },
-  [[room('5', '1', guild), 'admit'], [room('6', '1', guild), 'drop'], [room('5', '1', { guildId: 'h' }), 'drop'],
+  { guilds: { 9: { channels: { 5: {}, help: {}, 8: { enabled: false } } } } },
+  [[room('5', '1', guild), 'admit'], [room('6', '1', guild), 'drop'], [room('5', '1', { guildId: '8' }), 'drop'],
     [thread('7', '5', guild), 'admit'], [thread('8', '5', guild), 'drop'],
     [room('6', '1', { ...guild, peer: { kind: 'channel', id: '6', name: 'Help' } }), 'admit'],
     [thread('7', '6', { ...guild, peer: { kind: 'channel', id: '7', name: 'help' } }), 'drop']]);
 
-verdicts("a guild's users or roles suffice", 'discord', { guilds: { g: { users: ['1'], roles: ['r'] } } },
+verdicts('an open groupPolicy keeps to the guilds that are listed', 'discord',
+  { groupPolicy: 'open', guilds: { 9: {} }, accounts: { anywhere: { guilds: {} } } },
+  [[room('5', '1', guild), 'admit'], [room('5', '1', { guildId: '8' }), 'drop'],
+    [room('5', '1', { guildId: '8', accountId: 'anywhere' }), 'admit']]);
+
+verdicts("a guild's users or roles suffice", 'discord', { guilds: { 9: { users: ['1'], roles: ['r'] } } },
   [[room('5', '1', guild), 'admit'], [room('5', '2', { ...guild, memberRoleIds: ['q', 'r'] }), 'admit'],
     [room('5', '2', { ...guild, memberRoleIds: ['q'] }), 'drop']]);
 
@@ -95,7 +100,7 @@ verdicts('any other channel has the generic form', 'whatsapp', { allowFrom: ['+4
 
 test("a thread has its room's prompt and tool policy, which a sender's own replaces", () => {
   const policy = { systemPrompt: 'Be calm.', tools: { deny: ['group:runtime'] }, toolsBySender: { 'id:2': {} } };
-  const config = { channels: { discord: { guilds: { g: { channels: { 5: policy } } } } } };
+  const config = { channels: { discord: { guilds: { 9: { channels: { 5: policy } } } } } };
   const ask = (senderId) => route(config, { channel: 'discord', ...thread('7', '5', { ...guild, senderId }) });
   assert.equal(ask('1').admission.roomPrompt, 'Be calm.');
   assert.deepEqual(ask('1').admission.withheldTools, ['exec', 'process']);
