@@ -53,24 +53,24 @@ struct str bare_id(struct lowering *lowering, struct str channel, struct str id)
     return (struct str){upper, id.len};
 }
 
-static void add_ids(struct lowering *lowering, struct str channel, uint32_t scope, struct ast *list,
-                    bool expand_groups)
+static void add_id(struct lowering *lowering, struct str channel, uint32_t scope, struct ast *item,
+                   bool expand_groups)
 {
-    AST_EACH (item, list) {
-        struct str entry = id_trim(lower_text(lowering, item));
-        if (!str_consume(&entry, STR("accessGroup:"))) {
-            lower_add_item(lowering, scope, bare_id(lowering, channel, entry), 0);
-            continue;
-        }
-        struct ast *group = ast_find(ast_get(lowering->root, "accessGroups"), entry);
-        struct ast *members = expand_groups ? ast_get(group, "members") : NULL;
-        if (!members)
-            lower_unsupported(lowering, item,
-                              "this admits nobody: the engine knows only access groups that list "
-                              "their members");
-        add_ids(lowering, channel, scope, ast_find(members, channel), false);
-        add_ids(lowering, channel, scope, ast_get(members, ACCESS_ANY), false);
+    struct str entry = id_trim(lower_text(lowering, item));
+    if (!str_consume(&entry, STR("accessGroup:"))) {
+        lower_add_item(lowering, scope, bare_id(lowering, channel, entry), 0);
+        return;
     }
+    struct ast *group = ast_find(ast_get(lowering->root, "accessGroups"), entry);
+    struct ast *members = expand_groups ? ast_get(group, "members") : NULL;
+    if (!members)
+        lower_unsupported(lowering, item,
+                          "this admits nobody: the engine knows only access groups that list "
+                          "their members");
+    AST_EACH (member, ast_find(members, channel))
+        add_id(lowering, channel, scope, member, false);
+    AST_EACH (member, ast_get(members, ACCESS_ANY))
+        add_id(lowering, channel, scope, member, false);
 }
 
 static uint32_t lower_ids(struct lowering *lowering, struct str channel, struct ast *list)
@@ -79,7 +79,8 @@ static uint32_t lower_ids(struct lowering *lowering, struct str channel, struct 
     if (!ast_count(list) || recall_number(lowering, &scope_of_ids, NODE_KEY(list), &scope))
         return scope;
     scope = lower_new_scope(lowering);
-    add_ids(lowering, channel, scope, list, true);
+    AST_EACH (item, list)
+        add_id(lowering, channel, scope, item, true);
     return remember_number(lowering, &scope_of_ids, NODE_KEY(list), scope);
 }
 
@@ -294,8 +295,7 @@ static void lower_rooms(struct lowering *lowering, const struct account *account
                         struct access_account *lowered)
 {
     const struct channel_profile *profile = account->profile;
-    struct ast *rooms = ast_or(account_setting(account, profile->rooms_key),
-                               profile->name ? NULL : account_setting(account, "rooms"));
+    struct ast *rooms = account_rooms(account);
     struct ast *policy = account_setting(account, "groupPolicy");
     struct access_rule *rule = &lowered->rooms;
     rule->policy = str_is(ast_str(policy), "allowall")
@@ -315,6 +315,47 @@ static void lower_rooms(struct lowering *lowering, const struct account *account
     lowered->group_chats = lower_group_chats(lowering, account);
 }
 
+static bool is_wildcard(const struct ast *item)
+{
+    return str_is(id_trim(ast_str(item)), ACCESS_ANY);
+}
+
+static bool names_someone(const struct ast *list)
+{
+    AST_EACH (item, list) {
+        if (id_trim(ast_str(item)).len && !is_wildcard(item))
+            return true;
+    }
+    return false;
+}
+
+static struct ast *wildcard_in(const struct ast *list)
+{
+    AST_EACH (item, list) {
+        if (is_wildcard(item))
+            return item;
+    }
+    return NULL;
+}
+
+static uint32_t lower_direct_senders(struct lowering *lowering, const struct account *account)
+{
+    struct ast *own = ast_get(account->own, "allowFrom");
+    struct ast *shared = ast_get(account->shared, "allowFrom");
+    if (!account->profile->guards_inheritance || !wildcard_in(own) || !names_someone(shared))
+        return lower_ids(lowering, account->channel,
+                         ast_or(account_setting(account, "allowFrom"),
+                                account_setting(account, "dm.allowFrom")));
+    if (!names_someone(own))
+        return lower_ids(lowering, account->channel, shared);
+    uint32_t scope = lower_new_scope(lowering);
+    AST_EACH (item, own) {
+        if (!is_wildcard(item))
+            add_id(lowering, account->channel, scope, item, true);
+    }
+    return scope;
+}
+
 static void lower_account(struct lowering *lowering, const struct account *account, struct str key)
 {
     struct access *access = &lowering->program->access;
@@ -325,11 +366,9 @@ static void lower_account(struct lowering *lowering, const struct account *accou
     struct access_rule *direct = &lowered.direct;
     struct ast *policy =
         ast_or(account_setting(account, "dmPolicy"), account_setting(account, "dm.policy"));
-    struct ast *senders =
-        ast_or(account_setting(account, "allowFrom"), account_setting(account, "dm.allowFrom"));
     direct->disabled = !ast_bool(account_setting(account, "dm.enabled"), true);
     direct->policy = lower_enum(policy, access_policy_names, POLICY_PAIRING);
-    direct->senders = lower_ids(lowering, account->channel, senders);
+    direct->senders = lower_direct_senders(lowering, account);
     direct->places =
         lower_places(lowering, account, account_setting(account, "direct"), DIRECT_CHATS);
     lower_rooms(lowering, account, &lowered);

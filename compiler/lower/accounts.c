@@ -25,6 +25,16 @@ struct ast *account_setting(const struct account *account, const char *path)
     return ast_or(ast_at(account->own, path), ast_at(account->shared, path));
 }
 
+struct ast *account_rooms(const struct account *account)
+{
+    const struct channel_profile *profile = account->profile;
+    struct ast *rooms = account_setting(account, profile->rooms_key);
+    bool is_sole = ast_count(ast_get(account->shared, "accounts")) == 1;
+    if (profile->guards_inheritance && is_sole && !ast_count(rooms))
+        return ast_get(account->shared, profile->rooms_key);
+    return rooms || profile->name ? rooms : account_setting(account, "rooms");
+}
+
 bool account_is_enabled(const struct account *account)
 {
     return ast_bool(ast_get(account->shared, "enabled"), true) &&

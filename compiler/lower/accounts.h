@@ -25,6 +25,8 @@ void lower_channel_accounts(struct lowering *lowering, const struct channel_prof
 
 /* The value at a dotted path. */
 struct ast *account_setting(const struct account *account, const char *path);
+/* The value under the profile's rooms_key. */
+struct ast *account_rooms(const struct account *account);
 bool account_is_enabled(const struct account *account);
 /* Beside named accounts, there is a default one only if the channel has a token for it. */
 bool account_exists(const struct account *account);

@@ -231,7 +231,7 @@ static void lower_topics(struct lowering *lowering, struct ast *channel)
     struct accounts accounts = accounts_of(lowering, ast_key(channel), channel);
     struct nodes inherited = paths_find(lowering->arena, channel, TOPIC_TARGETS);
     VEC_EACH (account, &accounts) {
-        struct nodes targets = ast_get(account->own, "groups")
+        struct nodes targets = account_rooms(account) != ast_get(channel, "groups")
                                    ? paths_find(lowering->arena, account->own, TOPIC_TARGETS)
                                    : inherited;
         VEC_EACH (target, &targets)

@@ -10,6 +10,7 @@ const struct channel_profile channel_profiles[] = {
         .checks_room_senders = true,
         .needs_listed_rooms = true,
         .open_limits_rooms = true,
+        .guards_inheritance = true,
         .topics_choose_agents = true,
         .api_root = "https://api.telegram.org",
         .tokens = {{"botToken", "TELEGRAM_BOT_TOKEN", "tokenFile"},

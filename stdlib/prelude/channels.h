@@ -26,6 +26,8 @@ struct channel_profile {
     bool wildcard_fills_all;  /* a room takes from "*" all that it omits, not just its tools
                                  and requireMention */
     bool rooms_by_name;       /* an inner key that is no number is a room's name */
+    bool guards_inheritance;  /* an account's "*" cannot open what the channel's allowFrom closes,
+                                 and a sole account's empty list of rooms hides none */
     bool has_group_chats;
     bool upper_case_ids;
     bool topics_choose_agents;

@@ -39,6 +39,15 @@ verdicts('an account inherits what it omits', 'telegram',
     [dm('1', { accountId: 'heir' }), 'listed'], [dm('2', { accountId: 'heir' }), 'drop'],
     [dm('1', { accountId: 'off' }), 'drop'], [dm('2', { accountId: 'unlisted' }), 'pair']]);
 
+verdicts("a Telegram account's wildcard does not open what the channel's allowFrom closes", 'telegram',
+  { dmPolicy: 'open', allowFrom: [1], accounts: { a: { allowFrom: ['*'] }, b: { allowFrom: ['*', 2] } } },
+  [[dm('1', { accountId: 'a' }), 'listed'], [dm('3', { accountId: 'a' }), 'drop'],
+    [dm('2', { accountId: 'b' }), 'listed'], [dm('1', { accountId: 'b' }), 'drop']]);
+
+verdicts("a sole Telegram account's empty groups are the channel's", 'telegram',
+  { groupPolicy: 'open', groups: { 5: {} }, accounts: { a: { groups: {} } } },
+  [[room('5', '1', { accountId: 'a' }), 'admit'], [room('6', '1', { accountId: 'a' }), 'drop']]);
+
 verdicts('an owner is vouched for in direct chats of their channel', 'telegram',
   { dmPolicy: 'open', allowFrom: ['*'], groups: { '*': {} } },
   [[dm('1'), 'listed'], [dm('2'), 'admit'], [room('9', '1'), 'admit']],
