@@ -8,7 +8,7 @@
 #include <ctype.h>
 
 /* Kinds of memo, each of which holds a number. */
-static const char scope_of_ids, scope_of_places, set_of_policy;
+static const char scope_of_ids, scope_of_places, set_of_policy, named_rooms;
 
 static bool recall_number(struct lowering *lowering, const void *kind, struct str key,
                           uint32_t *number)
@@ -263,6 +263,29 @@ static struct str place_key(struct lowering *lowering, const struct account *acc
     return arena_printf(lowering->arena, "#%s", unicode_fold(lowering->arena, key).ptr);
 }
 
+/* OpenClaw can ask the service which room a name means. To the engine it could be any room that is
+ * not listed by id, so none of those is let in: the name's rule might restrict it. */
+static bool has_named_room(struct lowering *lowering, const struct account *account,
+                           struct ast *rooms)
+{
+    const char *id_chars = account->profile->room_id_chars;
+    uint32_t found = 0;
+    if (!id_chars || !lowering->for_engine ||
+        recall_number(lowering, &named_rooms, NODE_KEY(rooms), &found))
+        return found;
+    AST_EACH (room, rooms) {
+        struct str key = id_trim(ast_key(room));
+        if (str_is(key, ACCESS_ANY) || strspn(key.ptr, id_chars) == key.len)
+            continue;
+        found++;
+        lower_unsupported(lowering, room,
+                          "the engine needs a plain id here, and until then hears only the %s "
+                          "that are listed by id",
+                          account->profile->rooms_key);
+    }
+    return remember_number(lowering, &named_rooms, NODE_KEY(rooms), found);
+}
+
 static uint32_t lower_places(struct lowering *lowering, const struct account *account,
                              struct ast *places, enum depth depth)
 {
@@ -270,9 +293,12 @@ static uint32_t lower_places(struct lowering *lowering, const struct account *ac
     if (!ast_count(places) || recall_number(lowering, &scope_of_places, NODE_KEY(places), &scope))
         return scope;
     scope = lower_new_scope(lowering);
+    bool skips_wildcard = depth == OUTER_ROOMS && has_named_room(lowering, account, places);
     AST_EACH (place, places) {
         /* Some channels list their rooms in an array of ids. */
         struct str key = place->key ? ast_key(place) : lower_text(lowering, place);
+        if (skips_wildcard && str_is(id_trim(key), ACCESS_ANY))
+            continue;
         uint32_t rule = add_rule(lowering, lower_place(lowering, account, place, depth));
         lower_add_item(lowering, scope, place_key(lowering, account, key, depth), rule);
     }
@@ -306,6 +332,7 @@ static void lower_rooms(struct lowering *lowering, const struct account *account
     rule->only_these_places = rule->policy == POLICY_OPEN
                                   ? profile->open_limits_rooms && rule->places
                                   : profile->needs_listed_rooms || rule->places;
+    rule->only_these_places |= has_named_room(lowering, account, rooms);
 
     uint32_t senders =
         lower_ids(lowering, account->channel, account_setting(account, "groupAllowFrom"));

@@ -23,6 +23,7 @@ const struct channel_profile channel_profiles[] = {
         .name = "discord",
         .layout = LAYOUT_GUILDS,
         .rooms_key = "guilds",
+        .room_id_chars = "0123456789",
         .inner_key = "channels",
         .short_prefix = "user:",
         .needs_listed_rooms = true,
@@ -36,6 +37,7 @@ const struct channel_profile channel_profiles[] = {
     {
         .name = "slack",
         .rooms_key = "channels",
+        .room_id_chars = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz",
         .short_prefix = "user:",
         .needs_listed_rooms = true,
         .direct_initials = "DUW",

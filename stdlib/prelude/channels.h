@@ -20,6 +20,8 @@ struct channel_profile {
     const char *short_prefix; /* may stand before a sender's id, as "<name>:" may */
     /* How the id of a direct chat, or of a user who can be sent to as one, may begin. */
     const char *direct_initials;
+    /* If set, a key of the rooms that has any other character is a name. */
+    const char *room_id_chars;
     bool checks_room_senders; /* by groupAllowFrom */
     bool needs_listed_rooms;  /* under "allowlist", even if groupAllowFrom names senders */
     bool open_limits_rooms;   /* under "open", a list of rooms still counts */

@@ -1,7 +1,7 @@
 // Who is let in, and with which tools.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { route, routeAll } from './helpers.mjs';
+import { findings, route, routeAll } from './helpers.mjs';
 
 const dm = (senderId, more) => ({ senderId, peer: { kind: 'direct', id: senderId }, ...more });
 const room = (id, senderId, more) => ({ senderId, mentioned: true, peer: { kind: 'channel', id }, ...more });
@@ -103,6 +103,19 @@ verdicts('Slack rooms have their own users, and group chats are closed', 'slack'
   { groupPolicy: 'open', channels: { C1: { users: ['u1'] } } },
   [[room('C1', 'U1'), 'admit'], [room('C1', 'U2'), 'drop'], [room('C2', 'U2'), 'admit'],
     [room('G1', 'U1', { peer: { kind: 'group', id: 'G1' } }), 'drop']]);
+
+verdicts('beside a guild that is keyed by its slug, only those with an id are heard', 'discord',
+  { guilds: { 'my-server': { users: ['1'] }, 9: {}, '*': {} } },
+  [[room('5', '2', guild), 'admit'], [room('5', '2', { guildId: '8' }), 'drop']]);
+
+verdicts('beside a Slack room with a qualified key, only those with an id are heard', 'slack',
+  { groupPolicy: 'open', channels: { 'team:T1:channel:C2': { users: ['U1'] }, C1: {} } },
+  [[room('C1', 'U2'), 'admit'], [room('C2', 'U2'), 'drop']]);
+
+test('a guild that is keyed by its slug gets a warning', () => {
+  const found = findings({ channels: { discord: { guilds: { 'my-server': {} } } } });
+  assert.ok(found.includes('warning unsupported channels.discord.guilds.my-server'), found.join());
+});
 
 verdicts('any other channel has the generic form', 'whatsapp', { allowFrom: ['+481'] },
   [[dm('+481'), 'listed'], [dm('+482'), 'pair'], [room('5', '+481'), 'admit'], [room('5', '+482'), 'drop']]);
