@@ -1,4 +1,5 @@
 /* Gives each secret a name, and notes where the engine will find its value. */
+#include "compiler/config/privacy.h"
 #include "compiler/config/template.h"
 #include "compiler/lower/lower.h"
 
@@ -170,8 +171,9 @@ void lower_named_secrets(struct lowering *lowering, struct ast *object, struct n
 
 struct guarded_url lower_url_text(struct lowering *lowering, struct ast *node, struct str text)
 {
-    bool may_hold_password = str_contains(text, STR("@")) || str_contains(text, STR("?")) ||
-                             str_contains(text, STR("$")) || ast_is(node, AST_OBJECT);
+    bool may_hold_password = privacy_suspects(text) || str_contains(text, STR("@")) ||
+                             str_contains(text, STR("?")) || str_contains(text, STR("$")) ||
+                             ast_is(node, AST_OBJECT);
     if (node && may_hold_password)
         return (struct guarded_url){.secret = secret_with_text(lowering, node, text)};
     return (struct guarded_url){.url = text};

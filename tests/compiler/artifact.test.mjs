@@ -13,7 +13,10 @@ const read = (...parts) => fs.readFileSync(path.join(...parts));
 const withSecrets = {
   env: { vars: { OPENAI_API_KEY: 'MARKER-variable' } },
   gateway: { auth: { token: 'MARKER-gateway' }, bridge_token: '${FROM_OUTSIDE}' },
-  channels: { telegram: { botToken: 'MARKER-bot', apiRoot: 'https://user:MARKER-root@proxy.example' } },
+  channels: {
+    telegram: { botToken: 'MARKER-bot', apiRoot: 'https://user:MARKER-root@proxy.example' },
+    discord: { apiRoot: 'https://relay.example/MARKER-0123456789abcdef01234567/v10' },
+  },
   models: {
     providers: {
       own: {
