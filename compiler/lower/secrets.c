@@ -77,15 +77,34 @@ static struct str from_text(struct lowering *lowering, const struct ast *node, s
     return literal.name;
 }
 
+/* A provider with an allowlist gives no other variable. */
+static struct str from_env_provider(struct lowering *lowering, struct ast *node,
+                                    const struct ast *provider)
+{
+    struct ast *id = ast_get(node, "id");
+    struct ast *allowlist = ast_get(provider, "allowlist");
+    bool is_allowed = !allowlist;
+    AST_EACH (name, allowlist)
+        is_allowed |= str_eq(ast_str(name), ast_str(id));
+    if (is_allowed)
+        return from_variables(lowering, ast_str(id));
+    struct diag *diag = lower_warning(lowering, "secret-ref", ast_or(id, node),
+                                      "the provider's allowlist lacks this variable, so the secret "
+                                      "is not read");
+    if (diag)
+        diag_also(lowering->diags, diag, allowlist, "the list is here");
+    return declare_at(lowering, node, SECRET_ENV)->name;
+}
+
 static struct str from_reference(struct lowering *lowering, struct ast *node)
 {
     struct str source = ast_str(ast_get(node, "source"));
     struct str id = ast_str(ast_get(node, "id"));
-    if (str_is(source, "env"))
-        return from_variables(lowering, id);
-
     struct ast *provider =
         ast_find(ast_at(lowering->root, "secrets.providers"), ast_str(ast_get(node, "provider")));
+    if (str_is(source, "env"))
+        return from_env_provider(lowering, node, provider);
+
     bool is_file = str_is(source, "file");
     struct str path = lower_path(lowering, ast_get(provider, is_file ? "path" : "command"));
     if (!path.len)

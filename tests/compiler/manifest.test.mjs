@@ -170,3 +170,13 @@ test('the accounts to run are those that are listed, and the default one of a bo
   assert.deepEqual(accounts.map(({ channel, account, tokens }) => [channel, account, tokens[0].secret]),
     [['telegram', 'shop', 'SHOP'], ['discord', 'default', 'DISCORD_BOT_TOKEN']]);
 });
+
+test("a variable that its provider's allowlist lacks is not read", () => {
+  const config = (id) => ({
+    secrets: { providers: { some: { source: 'env', allowlist: ['LISTED'] } } },
+    gateway: { bridge_token: { source: 'env', provider: 'some', id } },
+  });
+  const isRead = (id) => manifest(config(id)).gateway.secrets.some(({ ids }) => ids.includes(id));
+  assert.deepEqual(['LISTED', 'OTHER'].map(isRead), [true, false]);
+  assert.deepEqual(findings(config('OTHER')), ['warning secret-ref gateway.bridge_token.id']);
+});
