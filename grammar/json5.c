@@ -179,7 +179,7 @@ static bool decode_string(struct json5_reader *reader, struct span span, struct 
     }
     if (!is_plain_ascii(inside) && !utf8_valid(inside))
         add_problem(reader, JSON5_INVALID_UTF8, span,
-                    "this string is not UTF-8, so some of its characters are lost; "
+                    "this string is not UTF-8, so some of its characters cannot be read; "
                     "save the file as UTF-8");
     return true;
 }

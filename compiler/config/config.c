@@ -122,7 +122,8 @@ bool config_parse(struct config *config, const char *path, struct error *error)
     config->target = TARGET_ENGINE;
     if (!open_config(config, path, &root, error))
         return false;
-    config->root = config->garbled ? NULL : root;
+    read_report_encoding(config);
+    config->root = diags_failed(&config->diags) ? NULL : root;
     if (root && config->diags.records.count) {
         /* The schema says which values the excerpts may show. Its own verdict is not wanted. */
         config->misshapen = true;
@@ -145,6 +146,7 @@ bool config_load(struct config *config, const struct config_options *options, st
     if (!root)
         return true;
     read_includes(config, root);
+    read_report_encoding(config);
     variables_substitute(config, root);
     if (ast_is(root, AST_OBJECT) && !config->misshapen)
         migrate(config, root);

@@ -14,7 +14,7 @@
 
 #include "compiler/config/diag.h"
 #include "compiler/config/pattern.h"
-#include "grammar/ast_edit.h"
+#include "grammar/json5.h"
 #include "stdlib/base/error.h"
 #include "stdlib/base/map.h"
 
@@ -59,9 +59,10 @@ struct config {
     struct map variables; /* from .env files and env.vars; see config_variable() */
     const struct map *texts;
     VEC(struct config_change) changes;
-    VEC(struct ast *) secret_refs; /* every {source, provider, id} */
-    bool garbled;                  /* some file has a syntax error, or could not be included */
-    bool misshapen;                /* so badly that values may be under the wrong keys */
+    VEC(struct json5_problem) miscoded; /* the strings that are not UTF-8 */
+    VEC(struct ast *) secret_refs;      /* every {source, provider, id} */
+    bool garbled;                       /* some file has a syntax error, or could not be included */
+    bool misshapen;                     /* so badly that values may be under the wrong keys */
     bool has_templates;
 };
 

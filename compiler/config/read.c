@@ -26,7 +26,6 @@ static void report_problem(struct diags *diags, const struct json5_problem *prob
         [JSON5_SYNTAX] = RULE_ID(syntax),
         [JSON5_NOT_TEXT] = RULE_ID(encoding),
         [JSON5_TOO_DEEP] = RULE_ID(too_large),
-        [JSON5_INVALID_UTF8] = RULE_ID(encoding),
         [JSON5_DUPLICATE_KEY] = RULE_ID(duplicate_key),
     };
     enum severity severity = problem->kind < JSON5_INVALID_UTF8 ? SEVERITY_ERROR : SEVERITY_WARNING;
@@ -42,9 +41,22 @@ static void report_problem(struct diags *diags, const struct json5_problem *prob
 struct ast *read_tree(struct config *config, struct source *source)
 {
     struct json5_document document = json5_read(&config->sources, source, &config->pool);
-    VEC_EACH (problem, &document.problems)
-        report_problem(&config->diags, problem);
+    VEC_EACH (problem, &document.problems) {
+        if (problem->kind == JSON5_INVALID_UTF8)
+            *VEC_PUSH(&config->arena, &config->miscoded) = *problem;
+        else
+            report_problem(&config->diags, problem);
+    }
     config->garbled |= document.error_count > 0;
     config->misshapen |= document.misshapen;
     return document.root;
+}
+
+void read_report_encoding(struct config *config)
+{
+    /* OpenClaw reads such a string, with other characters in place of those that are lost. */
+    enum severity severity = config->target == TARGET_OPENCLAW ? SEVERITY_WARNING : SEVERITY_ERROR;
+    VEC_EACH (problem, &config->miscoded)
+        diag_at_span(&config->diags, severity, RULE_ID(encoding), problem->span, "%s",
+                     problem->message);
 }

@@ -14,4 +14,8 @@ struct ast *read_tree(struct config *config, struct source *source);
 /* Replaces each object that has an $include by what it stands for. */
 void read_includes(struct config *config, struct ast *root);
 
+/* Reports the strings that were not UTF-8. How grave that is depends on the target, which a comment
+ * may set, so it waits until the files are read. */
+void read_report_encoding(struct config *config);
+
 #endif

@@ -52,9 +52,12 @@ test('UTF-16 is named as the cause, with or without its mark', () => {
   }
 });
 
-test('a string in another encoding gets a warning', () => {
-  const config = Buffer.from('{agents: {a: {name: "caf\xe9"}}}', 'latin1');
-  assert.ok(placed(diagnostics(config)).includes('encoding'));
+test('a string in another encoding is an error, and a warning for OpenClaw, which reads it', () => {
+  const config = '{agents: {entries: {a: {name: "caf\xe9"}}}}';
+  const verdict = (comment) => diagnostics(Buffer.from(`${comment}\n${config}`, 'latin1'))
+    .map((found) => `${found.severity} ${found.rule}`);
+  assert.deepEqual(verdict(''), ['error encoding']);
+  assert.deepEqual(verdict('// occ: target openclaw'), ['warning encoding']);
 });
 
 test('128 levels are read, and 129 refused', () => {
