@@ -26,6 +26,7 @@ struct program *program_lower(struct config *config)
     lower_accounts(&lowering);
     lower_cron(&lowering);
     lower_report_unsupported(&lowering);
+    lower_withheld_tools(&lowering);
     lower_shared_memory(&lowering);
     VEC_EACH (agent, &program->agents)
         lower_manifest(&lowering, *agent);

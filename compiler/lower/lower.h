@@ -114,7 +114,6 @@ void lower_skills(struct lowering *lowering, struct agent *agent);
 void lower_tools(struct lowering *lowering, struct agent *agent);
 void lower_services(struct lowering *lowering, struct agent *agent);
 void lower_report_unsupported(struct lowering *lowering);
-/* The built-in tools that switches and unsupported restrictions keep from an agent. */
-uint64_t lower_withheld_tools(struct lowering *lowering, const struct agent *agent);
+void lower_withheld_tools(struct lowering *lowering);
 
 #endif

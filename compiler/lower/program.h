@@ -14,6 +14,7 @@ struct agent {
     uint32_t number;
     struct ast *node; /* NULL for a "main" that the config only implies */
     bool nested;
+    uint64_t withheld_tools; /* the built-in ones that switches and unsupported restrictions keep */
     struct manifest manifest;
 };
 

@@ -310,7 +310,7 @@ void lower_tools(struct lowering *lowering, struct agent *agent)
     check_exact_names(lowering, agent);
 
     const struct model *primary = manifest->models.items;
-    uint64_t withheld = lower_withheld_tools(lowering, agent);
+    uint64_t withheld = agent->withheld_tools;
     struct stack usual = stack_for(lowering, agent, primary, mode != SANDBOX_OFF);
     struct stack main_session = usual;
     manifest->main_tools = manifest->tools = tool_names(lowering, agent, &usual, withheld);

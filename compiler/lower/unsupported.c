@@ -1,45 +1,61 @@
 /* Applies the prelude's table of settings that the engine lacks, or that switch tools off. */
 #include "stdlib/prelude/unsupported.h"
 
+#include "compiler/config/paths.h"
 #include "compiler/lower/lower.h"
 #include "stdlib/prelude/channels.h"
 #include "stdlib/prelude/providers.h"
 
+#define OFF_VALUES "false|0|off|none"
+
+static struct str value_of(const struct ast *node)
+{
+    if (ast_is(node, AST_BOOL))
+        return ast_bool(node, false) ? STR("true") : STR("false");
+    return ast_str(node);
+}
+
+static bool is_off(const struct ast *node)
+{
+    return paths_lists(STR(OFF_VALUES), value_of(node));
+}
+
 static bool takes_effect(const struct setting_effect *effect, const struct ast *node)
 {
-    if (!node)
-        return false;
-    struct str value =
-        ast_is(node, AST_BOOL) && !ast_bool(node, true) ? STR("false") : ast_str(node);
-    if (!effect->values && ast_kind(node) >= AST_ARRAY)
-        return ast_count(node) && ast_bool(ast_get(node, "enabled"), true);
-    if (!effect->values)
-        return ast_bool(node, value.len && !str_is(value, "off"));
-    for (struct str rest = str_from(effect->values), word; rest.len;) {
-        str_cut(rest, ' ', &word, &rest);
-        if (str_eq(word, value))
+    struct str values = str_from(effect->values);
+    if (values.len) {
+        bool all_but = str_consume(&values, STR("!"));
+        return paths_lists(values, value_of(node)) != all_but;
+    }
+    if (ast_kind(node) >= AST_ARRAY)
+        return ast_count(node) && !is_off(ast_get(node, "enabled")) &&
+               !is_off(ast_get(node, "mode"));
+    return value_of(node).len && !is_off(node);
+}
+
+static bool holds_at_root(struct lowering *lowering, const struct setting_effect *effect)
+{
+    struct nodes found = paths_find(lowering->arena, lowering->root, effect->path);
+    VEC_EACH (node, &found) {
+        if (takes_effect(effect, *node))
             return true;
     }
     return false;
 }
 
-static struct ast *setting_at(const struct setting_effect *effect, enum setting_place place,
-                              const struct ast *holder)
+void lower_withheld_tools(struct lowering *lowering)
 {
-    return effect->places & place ? ast_at(holder, effect->path) : NULL;
-}
-
-uint64_t lower_withheld_tools(struct lowering *lowering, const struct agent *agent)
-{
-    uint64_t withheld = 0;
     for (const struct setting_effect *effect = setting_effects; effect->path; effect++) {
         if (!effect->withheld || (effect->lack && !lowering->for_engine))
             continue;
-        struct ast *node = ast_or(setting_at(effect, AT_AGENT, agent->node),
-                                  setting_at(effect, AT_ROOT, lowering->root));
-        withheld |= takes_effect(effect, node) ? effect->withheld : 0;
+        bool by_root = holds_at_root(lowering, effect);
+        VEC_EACH (agent, &lowering->program->agents) {
+            struct ast *own =
+                effect->places & AT_AGENT ? ast_at((*agent)->node, effect->path) : NULL;
+            if (own ? takes_effect(effect, own) : by_root)
+                (*agent)->withheld_tools |= effect->withheld;
+        }
     }
-    return withheld;
 }
 
 static const char *consequence(struct lowering *lowering, uint64_t withheld)
@@ -56,13 +72,18 @@ static const char *consequence(struct lowering *lowering, uint64_t withheld)
         .ptr;
 }
 
-static void report_in(struct lowering *lowering, enum setting_place place, const struct ast *holder)
+static void report_in(struct lowering *lowering, enum setting_place place, struct nodes holders)
 {
     for (const struct setting_effect *effect = setting_effects; effect->path; effect++) {
-        struct ast *node = effect->lack ? setting_at(effect, place, holder) : NULL;
-        if (takes_effect(effect, node))
-            lower_unsupported(lowering, node, "the engine has no %s%s", effect->lack,
-                              consequence(lowering, effect->withheld));
+        if (!effect->lack || !(effect->places & place))
+            continue;
+        AUTO(arena_release) struct arena scratch = {0};
+        struct nodes found = paths_find_from(&scratch, &holders, effect->path);
+        VEC_EACH (node, &found) {
+            if (takes_effect(effect, *node))
+                lower_unsupported(lowering, *node, "the engine has no %s%s", effect->lack,
+                                  consequence(lowering, effect->withheld));
+        }
     }
 }
 
@@ -70,16 +91,13 @@ static void report_channel(struct lowering *lowering, struct ast *channel)
 {
     if (!channel_has_policy(ast_key(channel)) || !ast_bool(ast_get(channel, "enabled"), true))
         return;
-    if (!channel_profile_of(ast_key(channel))->api_root) {
+    if (channel_profile_of(ast_key(channel))->api_root)
+        report_in(lowering, AT_CHANNEL, paths_find(lowering->arena, channel, "@accounts"));
+    else
         lower_unsupported(lowering, channel,
                           "the engine does not connect to %s; it applies these rules to the "
                           "messages that a bridge posts to /v1/inbound",
                           diag_quote_str(lowering->diags, ast_key(channel)));
-        return;
-    }
-    report_in(lowering, AT_CHANNEL, channel);
-    AST_EACH (account, ast_get(channel, "accounts"))
-        report_in(lowering, AT_CHANNEL, account);
 }
 
 /* What these plugins of OpenClaw's do is part of the engine. */
@@ -95,16 +113,21 @@ static bool is_built_in_plugin(struct str id)
 
 void lower_report_unsupported(struct lowering *lowering)
 {
+    static const struct {
+        enum setting_place place;
+        const char *paths;
+    } places[] = {
+        {AT_ROOT, "."},
+        {AT_DEFAULTS, "agents.defaults"},
+        {AT_AGENT, "@agent"},
+        {AT_PROVIDER, "models.providers.*"},
+        {AT_MCP_SERVER, "mcp.servers.*"},
+    };
     if (!lowering->for_engine)
         return;
-    report_in(lowering, AT_ROOT, lowering->root);
-    report_in(lowering, AT_DEFAULTS, lowering->shared);
-    VEC_EACH (agent, &lowering->program->agents)
-        report_in(lowering, AT_AGENT, (*agent)->node);
-    AST_EACH (provider, ast_at(lowering->root, "models.providers"))
-        report_in(lowering, AT_PROVIDER, provider);
-    AST_EACH (server, ast_at(lowering->root, "mcp.servers"))
-        report_in(lowering, AT_MCP_SERVER, server);
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        report_in(lowering, places[i].place,
+                  paths_find(lowering->arena, lowering->root, places[i].paths));
     AST_EACH (channel, ast_get(lowering->root, "channels"))
         report_channel(lowering, channel);
     AST_EACH (plugin, ast_at(lowering->root, "plugins.entries")) {

@@ -3,6 +3,9 @@
 #define WEB_TOOLS (TOOL_BIT(TOOL_WEB_FETCH) | TOOL_BIT(TOOL_BROWSER))
 #define SEND_TOOLS (TOOL_BIT(TOOL_MESSAGE) | TOOL_BIT(TOOL_SESSIONS_SEND))
 
+#define BOTS "channels.telegram|discord|slack.@accounts"
+#define NO_OTHER_SESSIONS "tools for other sessions or sub-agents"
+
 enum { FOR_TOOLS = AT_ROOT | AT_AGENT, INHERITED = AT_DEFAULTS | AT_AGENT };
 
 const struct setting_effect setting_effects[] = {
@@ -18,9 +21,9 @@ const struct setting_effect setting_effects[] = {
     {FOR_TOOLS, "tools.exec.security", "deny", NULL, SHELL_TOOLS},
 
     /* Restrictions that cannot be enforced, so that what they restrict is withheld. */
-    {FOR_TOOLS, "tools.exec.mode", "allowlist ask auto", "exec approvals", SHELL_TOOLS},
+    {FOR_TOOLS, "tools.exec.mode", "allowlist|ask|auto", "exec approvals", SHELL_TOOLS},
     {FOR_TOOLS, "tools.exec.security", "allowlist", "exec allowlists", SHELL_TOOLS},
-    {FOR_TOOLS, "tools.exec.ask", "on-miss always", "exec approvals", SHELL_TOOLS},
+    {FOR_TOOLS, "tools.exec.ask", "on-miss|always", "exec approvals", SHELL_TOOLS},
     {FOR_TOOLS, "tools.exec.host", "node", "remote nodes", SHELL_TOOLS},
     {FOR_TOOLS, "tools.exec.applyPatch.allowModels", NULL, "list of models that may patch",
      TOOL_BIT(TOOL_APPLY_PATCH)},
@@ -33,7 +36,14 @@ const struct setting_effect setting_effects[] = {
     {AT_ROOT, "browser.ssrfPolicy.blockedHostnames", NULL, "list of blocked hosts",
      TOOL_BIT(TOOL_BROWSER)},
     {AT_ROOT, "proxy", NULL, "outbound proxy setting", WEB_TOOLS},
-    {AT_ROOT, "session.sendPolicy", NULL, "send policy", SEND_TOOLS},
+    {AT_ROOT, "session.sendPolicy", NULL, "send policy, and answers in every chat that it admits",
+     SEND_TOOLS},
+    {FOR_TOOLS, "tools.message.crossContext.allowWithinProvider", "false",
+     "limit on where an agent sends", TOOL_BIT(TOOL_MESSAGE)},
+    {FOR_TOOLS, "tools.message.crossContext.allowAcrossProviders", "false",
+     "limit on where an agent sends", TOOL_BIT(TOOL_MESSAGE)},
+    {AT_ROOT, BOTS ".actions.sendMessage|messages", "false", "switch for sending on one channel",
+     TOOL_BIT(TOOL_MESSAGE)},
 
     /* Features. */
     {AT_ROOT, "acp", NULL, "ACP agents", 0},
@@ -49,7 +59,7 @@ const struct setting_effect setting_effects[] = {
     {AT_ROOT, "commands.config", NULL, "config edits from chat", 0},
     {AT_ROOT, "desktop", NULL, "desktop control", 0},
     {AT_ROOT, "env.shellEnv", NULL, "import of a login shell's variables", 0},
-    {AT_ROOT, "gateway.auth.mode", "none trusted-proxy", "access without its token", 0},
+    {AT_ROOT, "gateway.auth.mode", "none|trusted-proxy", "access without its token", 0},
     {AT_ROOT, "gateway.bind", "tailnet", "Tailscale support, and listens on loopback", 0},
     {AT_ROOT, "gateway.controlUi", NULL, "control UI", 0},
     {AT_ROOT, "gateway.mode", "remote", "remote mode", 0},
@@ -78,9 +88,8 @@ const struct setting_effect setting_effects[] = {
     {AT_DEFAULTS, "voiceModel", NULL, "speech", 0},
     {AT_CHANNEL, "dangerouslyAllowNameMatching", NULL, "matching of senders by name", 0},
     {AT_CHANNEL, "execApprovals", NULL, "approval prompts", 0},
-    {AT_CHANNEL, "proxy", NULL, "proxy for a channel", 0},
     {AT_CHANNEL, "voice", NULL, "voice calls", 0},
-    {AT_PROVIDER, "auth", "aws-sdk oauth", "sign-in other than by key", 0},
+    {AT_PROVIDER, "auth", "aws-sdk|oauth", "sign-in other than by key", 0},
     {AT_PROVIDER, "localService", NULL, "way to start a model server", 0},
     {AT_PROVIDER, "request.auth", NULL, "such override: use apiKey or headers", 0},
     {AT_PROVIDER, "request.proxy", NULL, "proxy for a provider", 0},
@@ -88,5 +97,81 @@ const struct setting_effect setting_effects[] = {
     {AT_MCP_SERVER, "auth", NULL, "OAuth for MCP servers", 0},
     {AT_MCP_SERVER, "clientCert", NULL, "client certificates", 0},
     {AT_MCP_SERVER, "transport", "sse", "SSE transport, and tries streamable HTTP", 0},
+
+    /* Sessions and memory. */
+    {INHERITED, "session_store", "!sqlite", "store but SQLite, and keeps sessions in state_dir", 0},
+    {AT_ROOT, "cluster", NULL, "clusters: each engine runs alone, on its own state", 0},
+    {AT_ROOT, "session.reset|resetByType|resetByChannel", NULL,
+     "timed reset: a conversation lasts until /new", 0},
+    {AT_ROOT, "session.maintenance", NULL, "pruning of sessions, and keeps them all", 0},
+    {INHERITED, "compaction contextPruning.mode", NULL,
+     "compaction, and leaves the oldest turns out of a full window", 0},
+    {AT_ROOT, "tools.agentToAgent|sessions|sessions_spawn session.threadBindings", NULL,
+     NO_OTHER_SESSIONS, 0},
+    {INHERITED, "subagents", NULL, NO_OTHER_SESSIONS, 0},
+    {FOR_TOOLS, "memory.search", NULL, "memory search", 0},
+    {AT_ROOT, "memory.shared_namespace|shared", NULL, "shared memory", 0},
+    {AT_DEFAULTS, "startupContext", NULL, "daily notes in the prompt", 0},
+
+    /* How a model is called, and its tools. */
+    {INHERITED, "thinkingDefault|fastModeDefault", NULL,
+     "such setting: put the provider's own under params.extra_body", 0},
+    {INHERITED, "verboseDefault|reasoningDefault", NULL, "display of tool calls or reasoning", 0},
+    {INHERITED, "utilityModel|decisionModel|imageModel|pdfModel", NULL,
+     "separate model for this job", 0},
+    {INHERITED, "cwd|repoRoot", NULL, "working folder but the workspace", 0},
+    {AT_AGENT, "identity", NULL, "use for this: describe the agent in its IDENTITY.md", 0},
+    {AT_ROOT, "skills.entries.*.apiKey|env|config", NULL, "keys or settings for a SKILL.md skill",
+     0},
+    {FOR_TOOLS, "tools.exec.pathPrepend", NULL, "additions to a command's PATH", 0},
+    {FOR_TOOLS, "tools.github", NULL, "GitHub profiles: give the agent github.token", 0},
+    {FOR_TOOLS, "tools.loopDetection", NULL, "loop detection beyond its cap on rounds", 0},
+    {AT_ROOT, "tools.toolSearch", NULL, "tool search, and offers every tool", 0},
+    {AT_ROOT,
+     "tools.web.search.maxResults|timeoutSeconds|cacheTtlMinutes "
+     "tools.web.fetch.provider|maxChars|maxCharsCap|maxResponseBytes|timeoutSeconds|"
+     "cacheTtlMinutes|maxRedirects|userAgent|headers|useTrustedEnvProxy",
+     NULL, "such setting for its web tools", 0},
+    {AT_ROOT, "tools.web.fetch.ssrfPolicy.!blockedHostnames browser.ssrfPolicy.!blockedHostnames",
+     NULL, "such exception: name each private host in an agent's network.allow", 0},
+
+    /* The gateway. */
+    {AT_ROOT, "gateway.http.endpoints.chatCompletions.enabled", "false",
+     "switch for /v1/chat/completions, and serves it to the token's holder", 0},
+    {AT_ROOT, "gateway.http.endpoints.responses.enabled", NULL, "/v1/responses", 0},
+    {AT_ROOT, "gateway.auth.rateLimit|identityScopes gateway.http.securityHeaders", NULL,
+     "such setting for its listener", 0},
+    {AT_ROOT, "gateway.terminal|cliAgents|push", NULL, "control UI", 0},
+    {AT_ROOT, "gateway.reload.mode", NULL, "watch on its config, and reloads on SIGHUP", 0},
+    {AT_ROOT, "logging.file diagnostics.otel", NULL, "log but standard error", 0},
+
+    /* Chats. */
+    {AT_ROOT, "channels.telegram.@accounts.webhookHost|webhookPort|webhookCertPath", NULL,
+     "separate listener for webhooks, and serves them on the gateway's own", 0},
+    {AT_ROOT, "channels.slack.@accounts.mode", "relay", "Slack relay", 0},
+    {AT_ROOT, "channels.slack.@accounts.postAs", "user", "way to post as a user", 0},
+    {AT_ROOT,
+     "channels.slack.@accounts.channels.*.allowBots|replyToMode "
+     "channels.slack.@accounts.replyToModeByChatType",
+     ANY_VALUE, "such override, and follows the account's setting", 0},
+    {AT_ROOT, "messages.responsePrefix " BOTS ".responsePrefix", NULL, "prefix for replies", 0},
+    {AT_ROOT, "messages.queue|inbound", NULL, "merging of messages, and answers each in order", 0},
+    {AT_ROOT, "messages.ackReaction|statusReactions " BOTS ".ackReaction", NULL, "reactions", 0},
+    {AT_ROOT,
+     "messages.groupChat.mentionPatterns @agent.groupChat.mentionPatterns " BOTS ".mentionPatterns",
+     NULL, "mention patterns: a message must name the bot or reply to it", 0},
+    {AT_ROOT,
+     "messages.groupChat.historyLimit @agent.groupChat.historyLimit " BOTS
+     ".historyLimit|dmHistoryLimit|dms",
+     NULL, "such limit: a model sees its session, and no other message", 0},
+    {AT_ROOT, "channels.defaults|slack.@accounts.implicitMentions.*", "false",
+     "switch for what counts as a mention", 0},
+    {AT_CHANNEL, "@room.ignoreOtherMentions|requireTopic", NULL, "such filter on messages", 0},
+    {AT_CHANNEL, "@room.skills", ANY_VALUE,
+     "list of skills for one room, and offers all the agent's", 0},
+    {AT_CHANNEL, "streaming.mode streaming.block.enabled", NULL, "streaming into a chat", 0},
+    {AT_CHANNEL, "customCommands slashCommand", NULL, "commands of a channel's own", 0},
+    {AT_CHANNEL, "@room.autoThread", NULL, "way to open a thread", 0},
+    {INHERITED, "blockStreamingDefault humanDelay.mode", NULL, "streaming into a chat", 0},
     {0},
 };

@@ -14,11 +14,14 @@ enum setting_place {
     AT_MCP_SERVER = 1 << 5,
 };
 
+#define ANY_VALUE "!"
+
 struct setting_effect {
     unsigned places;
+    /* As compiler/config/paths.h writes them; but plain keys, if it withholds and is AT_AGENT. */
     const char *path;
-    /* Separated by spaces. If NULL, any value counts but false, "off", an empty one and an object
-     * with enabled: false. */
+    /* As a|b, or !a|b for all others. If NULL, any value counts but false, 0, "off", "none", an
+     * empty one, and an object that its enabled or mode turns off. */
     const char *values;
     const char *lack; /* what the engine lacks; NULL if it does as the setting says */
     uint64_t withheld;

@@ -3,7 +3,8 @@ COMPILER_TESTS = \
 	tests/compiler/artifact.test.mjs \
 	tests/compiler/commands.test.mjs \
 	tests/compiler/manifest.test.mjs \
-	tests/compiler/routing.test.mjs
+	tests/compiler/routing.test.mjs \
+	tests/compiler/unsupported.test.mjs
 TESTS += $(COMPILER_TESTS)
 EXTRA_DIST += $(COMPILER_TESTS) tests/compiler/helpers.mjs tests/compiler/sample.json5
 
