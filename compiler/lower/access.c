@@ -406,7 +406,7 @@ static void lower_account(struct lowering *lowering, const struct account *accou
 static void lower_channel(struct lowering *lowering, struct ast *channel)
 {
     struct str name = unicode_fold(lowering->arena, ast_key(channel));
-    struct account any = {.channel = name, .profile = channel_profile_of(name), .shared = channel};
+    struct account any = account_default(lowering, name, channel);
     lower_account(lowering, &any, name);
     struct accounts accounts = accounts_of(lowering, name, channel);
     VEC_EACH (account, &accounts) {

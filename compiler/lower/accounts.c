@@ -2,10 +2,22 @@
 
 #include "stdlib/artifact/ids.h"
 
+struct account account_default(const struct lowering *lowering, struct str name,
+                               struct ast *channel)
+{
+    return (struct account){
+        .channel = name,
+        .id = STR(DEFAULT_ACCOUNT),
+        .profile = channel_profile_of(name),
+        .shared = channel,
+        .unplugged = lower_plugin_is_off(lowering, name),
+    };
+}
+
 struct accounts accounts_of(struct lowering *lowering, struct str name, struct ast *channel)
 {
     struct accounts accounts = {0};
-    struct account account = {name, STR(DEFAULT_ACCOUNT), channel_profile_of(name), NULL, channel};
+    struct account account = account_default(lowering, name, channel);
     AUTO(map_release) struct map seen = {0};
     AST_EACH (node, ast_get(channel, "accounts")) {
         struct account listed = account;
@@ -37,7 +49,7 @@ struct ast *account_rooms(const struct account *account)
 
 bool account_is_enabled(const struct account *account)
 {
-    return ast_bool(ast_get(account->shared, "enabled"), true) &&
+    return !account->unplugged && ast_bool(ast_get(account->shared, "enabled"), true) &&
            ast_bool(ast_get(account->own, "enabled"), true);
 }
 

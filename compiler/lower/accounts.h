@@ -11,12 +11,16 @@ struct account {
     const struct channel_profile *profile;
     struct ast *own; /* NULL for a default account that "accounts" does not list */
     struct ast *shared;
+    bool unplugged; /* "plugins" switches its channel off */
 };
 
 struct accounts {
     VEC_FIELDS(struct account);
 };
 
+/* What the channel sets for an account that "accounts" does not list. */
+struct account account_default(const struct lowering *lowering, struct str name,
+                               struct ast *channel);
 /* Those that a member of "channels" lists, and the default account in any case. */
 struct accounts accounts_of(struct lowering *lowering, struct str name, struct ast *channel);
 

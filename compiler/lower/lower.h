@@ -115,5 +115,7 @@ void lower_tools(struct lowering *lowering, struct agent *agent);
 void lower_services(struct lowering *lowering, struct agent *agent);
 void lower_report_unsupported(struct lowering *lowering);
 void lower_withheld_tools(struct lowering *lowering);
+/* Whether "plugins" switches off what OpenClaw has as this plugin, such as a channel. */
+bool lower_plugin_is_off(const struct lowering *lowering, struct str id);
 
 #endif

@@ -43,8 +43,43 @@ static bool holds_at_root(struct lowering *lowering, const struct setting_effect
     return false;
 }
 
+static bool lists(const struct ast *list, struct str id)
+{
+    AST_EACH (item, list) {
+        if (str_eq_ascii_nocase(unicode_trim(ast_str(item)), id))
+            return true;
+    }
+    return false;
+}
+
+bool lower_plugin_is_off(const struct lowering *lowering, struct str id)
+{
+    const struct ast *plugins = ast_get(lowering->root, "plugins");
+    return !ast_bool(ast_get(plugins, "enabled"), true) || lists(ast_get(plugins, "deny"), id) ||
+           !ast_bool(ast_get(ast_find(ast_get(plugins, "entries"), id), "enabled"), true);
+}
+
+static uint64_t tools_of_plugins_off(const struct lowering *lowering)
+{
+    uint64_t tools = 0;
+    for (unsigned id = 0; id < TOOL_COUNT; id++) {
+        const char *plugin = builtin_tools[id].plugin;
+        if (plugin && lower_plugin_is_off(lowering, str_from(plugin)))
+            tools |= TOOL_BIT(id);
+    }
+    /* The memory slot needs no place in plugins.allow, nor does a browser that has settings. */
+    const struct ast *allowed = ast_at(lowering->root, "plugins.allow");
+    if (ast_count(allowed) && !lists(allowed, STR("browser")) &&
+        !ast_get(lowering->root, "browser"))
+        tools |= TOOL_BIT(TOOL_BROWSER);
+    return tools;
+}
+
 void lower_withheld_tools(struct lowering *lowering)
 {
+    uint64_t unplugged = tools_of_plugins_off(lowering);
+    VEC_EACH (agent, &lowering->program->agents)
+        (*agent)->withheld_tools = unplugged;
     for (const struct setting_effect *effect = setting_effects; effect->path; effect++) {
         if (!effect->withheld || (effect->lack && !lowering->for_engine))
             continue;

@@ -259,7 +259,7 @@ struct admission admission_decide(const struct artifact *artifact, const struct 
     const struct access_account *account = find_account(&walk);
     bool is_direct = input->peer.kind == PEER_DIRECT || input->peer.kind == PEER_NONE;
     if (account && account->disabled)
-        return drop("the channel or its account has enabled: false");
+        return drop("the channel, its plugin or the account is switched off");
     struct admission admission = !account    ? admit(&walk, "the config does not list the channel")
                                  : is_direct ? decide_direct(&walk, account)
                                              : decide_room(&walk, account);

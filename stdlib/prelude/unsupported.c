@@ -13,7 +13,6 @@ const struct setting_effect setting_effects[] = {
     {AT_ROOT, "tools.web.search.enabled", "false", NULL, TOOL_BIT(TOOL_WEB_SEARCH)},
     {AT_ROOT, "tools.web.fetch.enabled", "false", NULL, TOOL_BIT(TOOL_WEB_FETCH)},
     {AT_ROOT, "browser.enabled", "false", NULL, TOOL_BIT(TOOL_BROWSER)},
-    {AT_ROOT, "plugins.entries.browser.enabled", "false", NULL, TOOL_BIT(TOOL_BROWSER)},
     {AT_ROOT, "plugins.slots.memory", "none", NULL, MEMORY_TOOLS},
     {FOR_TOOLS, "memory.search.enabled", "false", NULL, MEMORY_TOOLS},
     {FOR_TOOLS, "tools.exec.applyPatch.enabled", "false", NULL, TOOL_BIT(TOOL_APPLY_PATCH)},

@@ -47,3 +47,20 @@ for (const place of [
     assert.deepEqual(lacking({ [place]: false }), [place]);
   });
 }
+
+for (const [flat, left] of [
+  [{ 'plugins.enabled': false }, []],
+  [{ 'plugins.deny': ['browser'] }, ['memory_get']],
+  [{ 'plugins.entries.memory-core.enabled': false }, ['browser']],
+  [{ 'plugins.allow': ['telegram'] }, ['memory_get']],
+  [{ 'plugins.allow': ['telegram'], 'browser.enabled': true }, ['browser', 'memory_get']],
+]) {
+  test(`of the plugins' tools, ${JSON.stringify(flat)} leaves [${left}]`, () => {
+    assert.deepEqual(tools(flat).filter((tool) => ['browser', 'memory_get'].includes(tool)), left);
+  });
+}
+
+test('a channel whose plugin is switched off runs no bot', () => {
+  const config = { channels: { telegram: {}, discord: {} }, plugins: { entries: { telegram: { enabled: false } } } };
+  assert.deepEqual(manifest(config).gateway.accounts.map(({ channel }) => channel), ['discord']);
+});
