@@ -14,6 +14,7 @@ libconfig_a_SOURCES = \
 	compiler/config/fix/print.c \
 	compiler/config/formats.def \
 	compiler/config/include.c \
+	compiler/config/migrate/early.c \
 	compiler/config/migrate/migrate.c \
 	compiler/config/migrate/migrate.h \
 	compiler/config/migrate/migration.c \

@@ -72,6 +72,20 @@ void migration_drop(const struct migration *migration, const char *advice)
     migration_remove(migration);
 }
 
+static void report_successor(const struct migration *migration, const char *now)
+{
+    struct config *config = migration->config;
+    const struct ast *node = migration->node;
+    migration_report(config, RULE_ID(retired_key), node, key_span(config, node),
+                     "%s is retired; it is now %s", key_of(config, node), now);
+}
+
+void migration_supersede(const struct migration *migration, const char *now)
+{
+    report_successor(migration, now);
+    migration_remove(migration);
+}
+
 void migration_ignore(const struct migration *migration, const char *fate)
 {
     struct config *config = migration->config;
@@ -113,9 +127,19 @@ struct ast *migration_make(const struct migration *migration, enum ast_kind kind
     return synthetic(migration, node);
 }
 
-struct ast *migration_copy(const struct migration *migration, const struct ast *scalar)
+struct ast *migration_copy(const struct migration *migration, const struct ast *value)
 {
-    return synthetic(migration, ast_snapshot(&migration->config->pool, scalar));
+    struct ast_pool *pool = &migration->config->pool;
+    if (ast_kind(value) < AST_ARRAY)
+        return synthetic(migration, ast_snapshot(pool, value));
+    struct ast *copy = migration_make(migration, ast_kind(value), STR(""));
+    AST_EACH (child, value) {
+        struct ast *child_copy = migration_copy(migration, child);
+        if (child->key)
+            ast_set_key(child_copy, ast_key(child));
+        ast_append(pool, copy, child_copy);
+    }
+    return copy;
 }
 
 static void add_member(struct config *config, struct ast *object, struct str key, struct ast *value)
@@ -221,6 +245,12 @@ static void report_move(const struct migration *migration, const struct route *r
                      diag_quote_str(diags, strs_join(&diags->arena, &route->keys, STR("."))));
 }
 
+static void relocate(const struct migration *migration, const struct route *route)
+{
+    lift(migration->config, migration->node);
+    settle(migration->config, migration->node, pave(migration, route), last_key(route));
+}
+
 void migration_move(const struct migration *migration, const char *to)
 {
     struct route route = plan_route(migration, to);
@@ -228,9 +258,17 @@ void migration_move(const struct migration *migration, const char *to)
     if (!is_open(&route, migration->node))
         return;
     report_move(migration, &route);
-    lift(migration->config, migration->node);
-    settle(migration->config, migration->node, pave(migration, &route), last_key(&route));
+    relocate(migration, &route);
     prune(migration, parent);
+}
+
+void migration_move_as(const struct migration *migration, const char *to, const char *now)
+{
+    struct route route = plan_route(migration, to);
+    if (!is_open(&route, migration->node))
+        return;
+    report_successor(migration, now);
+    relocate(migration, &route);
 }
 
 void migration_append(const struct migration *migration, const char *to)

@@ -60,10 +60,7 @@ void migrate_discord_binding(const struct migration *migration)
     put_text(&binding, "match.guildId", ast_key(guild));
     put_text(&binding, "match.peer.kind", STR("channel"));
     put_text(&binding, "match.peer.id", ast_key(room));
-    struct config *config = migration->config;
-    migration_report(config, RULE_ID(retired_key), node, ast_key_span(&config->sources, node),
-                     "a room's 'agentId' is retired; it is now an item of 'bindings'");
-    migration_remove(migration);
+    migration_supersede(migration, "an item of 'bindings'");
 }
 
 static bool takes_whole_channel(const struct ast *binding)
