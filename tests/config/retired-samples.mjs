@@ -61,6 +61,9 @@ export const samples = [
     { 'tools.media.models': [
       { type: 'cli', command: 'whisper', args: ['-q'], timeoutSeconds: 9, capabilities: ['audio'] },
     ] }],
+  [{ [telegram]: { streamMode: 'off', accounts: { a: { chunkMode: 'newline' }, b: {} } } },
+    { [`${telegram}.streaming.mode`]: 'off',
+      [`${telegram}.accounts`]: { a: { streaming: { chunkMode: 'newline', mode: 'off' } }, b: {} } }],
   [peer('dm'), peer('direct')],
   [{ [`${defaults}.memorySearch`]: { provider: 'openai', maxResults: 3, sync: {}, store: { path: 'x' } } },
     { 'memory.search': { provider: 'openai', query: { maxResults: 3 } } }],

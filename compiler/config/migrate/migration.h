@@ -47,6 +47,7 @@ struct ast *migration_copy(const struct migration *migration, const struct ast *
 struct ast *migration_put(const struct migration *migration, const char *to, struct ast *value);
 
 /* The steps that retired.def names, and the one for the roster. */
+void migrate_account_streaming(const struct migration *migration);
 void migrate_agent_id(const struct migration *migration);
 void migrate_capture_content(const struct migration *migration);
 void migrate_default_agent(const struct migration *migration);

@@ -58,3 +58,28 @@ void migrate_capture_content(const struct migration *migration)
     migration_remove(migration);
     migration_put(migration, "$", migration_make(migration, AST_BOOL, value));
 }
+
+static void fill_in(const struct migration *migration, struct ast *object, const struct ast *model)
+{
+    if (!ast_is(object, AST_OBJECT) || !ast_is(model, AST_OBJECT))
+        return;
+    AST_EACH (member, model) {
+        struct ast *own = ast_find(object, ast_key(member));
+        if (own) {
+            fill_in(migration, own, member);
+            continue;
+        }
+        own = migration_copy(migration, member);
+        ast_set_key(own, ast_key(member));
+        ast_append(&migration->config->pool, object, own);
+    }
+}
+
+/* The old keys were inherited one by one, but an account's "streaming" hides all of its channel's.
+ */
+void migrate_account_streaming(const struct migration *migration)
+{
+    const struct ast *channel = migration->base->parent->parent;
+    if (ast_has(migration->node, AST_SYNTHETIC))
+        fill_in(migration, migration->node, ast_get(channel, "streaming"));
+}
