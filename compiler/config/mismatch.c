@@ -1,5 +1,6 @@
 #include "compiler/config/mismatch.h"
 
+#include "compiler/config/paths.h"
 #include "compiler/config/privacy.h"
 #include "compiler/config/rules.h"
 #include "compiler/config/validate.h"
@@ -227,18 +228,44 @@ struct suggestion mismatch_suggest_key(const struct ast *member, const struct sc
     return suggestion;
 }
 
+static bool has_place_for(const struct schema_node *object, const struct ast *member)
+{
+    const struct schema_entry *entry = validate_find_member(object, ast_key(member));
+    return entry && (schema_nodes[entry->node].types & validate_type_of(member));
+}
+
 /* The member of an object under which a key would be right. Empty unless there is exactly one. */
-static struct str only_home(const struct schema_node *object, struct str key)
+static struct str only_home(const struct schema_node *object, const struct ast *member)
 {
     struct str home = {0};
     SCHEMA_EACH (entry, schema_entries, object->members) {
-        if (!validate_find_member(&schema_nodes[entry->node], key))
+        if (!has_place_for(&schema_nodes[entry->node], member))
             continue;
         if (home.len)
             return STR("");
         home = schema_str(entry->name);
     }
     return home;
+}
+
+/* What an object calls a setting that has this other name elsewhere in the language, or nothing. */
+static struct str own_name_for(const struct schema_node *object, struct str key)
+{
+    static const char *const synonyms[] = {
+        "accountId|account",     "guildId|guild|server",
+        "teamId|team|workspace", "prompt|instructions|system_prompt",
+        "token|botToken",        "host|bind",
+    };
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        struct str names = str_from(synonyms[i]);
+        for (struct str rest = paths_lists(names, key) ? names : STR(""), name; rest.len;) {
+            str_cut(rest, '|', &name, &rest);
+            const struct schema_entry *entry = validate_find_member(object, name);
+            if (entry)
+                return schema_str(entry->name);
+        }
+    }
+    return STR("");
 }
 
 void mismatch_unknown_key(struct config *config, const struct ast *member,
@@ -251,8 +278,14 @@ void mismatch_unknown_key(struct config *config, const struct ast *member,
     if (!diags_want_hints(diags))
         return;
     struct suggestion suggestion = mismatch_suggest_key(member, object);
-    struct str home = only_home(object, ast_key(member));
-    if (home.len && (!suggestion.best.len || suggestion.distance > 1))
+    struct str home = only_home(object, member);
+    struct str synonym = own_name_for(object, ast_key(member));
+    bool is_typo = suggestion.best.len && suggestion.distance <= 1;
+    if (!is_typo && synonym.len)
+        diag_suggest(diags, diag, synonym);
+    else if (!is_typo && has_place_for(&schema_nodes[schema_root], member))
+        diag_hint(diags, diag, "did you mean to put it at the top level?");
+    else if (!is_typo && home.len)
         diag_hint(diags, diag, "did you mean to put it inside '%s'?", home.ptr);
     else
         diag_suggest(diags, diag, suggestion.best);

@@ -58,6 +58,16 @@ test('a near miss of a key of "agents" is no agent, but a short name is', () => 
   assert.deepEqual(errors({ agents: { lisa: {} } }), []);
 });
 
+for (const [flat, hint] of [
+  [{ 'agents.defaults.tools': { deny: ['exec'] } }, /at the top level/],
+  [{ 'agents.a.prompt': 'x' }, /did you mean 'system_prompt'/],
+  [{ 'agents.a.bindings': [{ channel: 'discord', guildId: '1' }] }, /did you mean 'server'/],
+  [{ 'channels.telegram.token': 'x' }, /did you mean 'botToken'/],
+  [{ 'channels.discord.botToken': 'x' }, /did you mean 'token'/],
+]) {
+  test(`${JSON.stringify(flat)} is told what it meant`, () => assert.match(reportOn(nest(flat)), hint));
+}
+
 test('a file has one roster', () => {
   assert.ok(placed(errors({ agents: { entries: { a: {} }, b: {} } })).includes('mixed-roster agents.b'));
   assert.ok(placed(errors({ agents: { entries: {}, list: [] } })).includes('mixed-roster agents.list'));
