@@ -126,8 +126,6 @@ static const char *contradiction(struct ast *node, enum peer_kind kind)
         return "'channels' is for rooms, but 'type' asks for direct messages";
     if (users && kind != PEER_DIRECT && kind != PEER_NONE)
         return "'users' is for direct messages, but 'type' asks for rooms";
-    if ((rooms || users) && !ast_count(ast_or(rooms, users)))
-        return "its list of places is empty";
     return NULL;
 }
 
@@ -188,10 +186,10 @@ static void lower_nested(struct lowering *lowering, struct ast *node, uint32_t a
     }
     if (type)
         match->place = kind == PEER_DIRECT ? PLACE_ANY_DIRECT : PLACE_ANY_ROOM;
-    AST_EACH (user, ast_get(node, "users")) {
+    if (ast_get(node, "users"))
         match->place = PLACE_DIRECT_ID;
+    AST_EACH (user, ast_get(node, "users"))
         add_place(lowering, match, lower_id(lowering, user));
-    }
     add_row(lowering, binding);
 }
 

@@ -158,3 +158,8 @@ for (const [config, finding] of [
 ]) {
   test(`check finds ${finding}`, () => assert.deepEqual(findings(config), [finding]));
 }
+
+test('a list of places that has an error is not also called dead', () => {
+  assert.deepEqual(findings({ agents: { a: { bindings: [{ channel: 'slack', channels: '#dev' }] } } }),
+    ['error wrong-type agents.a.bindings.0.channels']);
+});
