@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
+import Ajv from 'ajv';
 import { cleanEnv, occ, occPath, sourceDir } from '../support/programs.mjs';
 import { nest } from './retired-samples.mjs';
 import { diagnostics, errors, folderWith, NAME, placed, readIn, reportOn } from './support.mjs';
@@ -116,6 +117,17 @@ test("occ schema has OpenClaw's keys and ours, and no reference left", () => {
   assert.ok(agents.additionalProperties.properties.system_prompt && agents.properties.list && gateway.properties.port);
   assert.equal(gateway.properties.limits.properties.connections.minimum, 1);
   assert.doesNotMatch(stdout, /"\$(ref|copy)"/);
+});
+
+test("an editor that has occ's schema takes $include and bare ids, and still finds mistakes", () => {
+  const ajv = new Ajv({ strict: false, validateFormats: false, unicodeRegExp: false, code: { optimize: false } });
+  const { agents, bindings } = JSON.parse(occ(['schema']).stdout).properties;
+  const include = { $include: 'more.json5' };
+  const binding = (match) => [{ agentId: 'a', match }];
+  assert.deepEqual([include, [include], binding({ channel: 'discord', guildId: 1 }), binding({ channel: 1 }), {}]
+    .map((value) => ajv.validate(bindings, value)), [true, true, true, false, false]);
+  assert.deepEqual([include, { 'no good': {} }].map((value) => ajv.validate(agents.properties.entries, value)),
+    [true, false]);
 });
 
 test('a report has colour on a terminal, and nowhere else', () => {

@@ -1,5 +1,6 @@
 /* Runs at build time: generate OPENCLAW_SCHEMA CORRECTIONS EXTENSIONS OUTPUT.c */
 #include "stdlib/base/file.h"
+#include "stdlib/prelude/schema/editor.h"
 #include "stdlib/prelude/schema/overlay.h"
 #include "stdlib/prelude/schema/tables.h"
 
@@ -57,8 +58,11 @@ static bool generate(char **paths, struct error *error)
     AUTO(buf_release) struct buf out = {0};
     buf_add(&out, STR("/* Generated. */\n#include \"stdlib/prelude/schema/schema.h\"\n"));
     tables_write_text(&out, "schema_release", json_get_str(corrections, "release"));
+    if (!tables_write(&out, schema, error))
+        return false;
+    editor_widen(schema);
     tables_write_text(&out, "schema_json", json_text(schema));
-    return tables_write(&out, schema, error) && file_replace(paths[3], buf_str(&out), 0644, error);
+    return file_replace(paths[3], buf_str(&out), 0644, error);
 }
 
 int main(int argc, char **argv)

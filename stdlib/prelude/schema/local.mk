@@ -18,6 +18,8 @@ CLEANFILES += $(SCHEMA_GENERATED)
 
 noinst_PROGRAMS += stdlib/prelude/schema/generate
 stdlib_prelude_schema_generate_SOURCES = \
+	stdlib/prelude/schema/editor.c \
+	stdlib/prelude/schema/editor.h \
 	stdlib/prelude/schema/generate.c \
 	stdlib/prelude/schema/overlay.c \
 	stdlib/prelude/schema/overlay.h \

@@ -89,7 +89,7 @@ extern const uint16_t schema_root;
 
 /* The release of OpenClaw that the schema is from. */
 extern const char schema_release[];
-/* The same schema with our extensions, as compact JSON Schema. */
+/* The same schema with our extensions, as compact JSON Schema for editors. */
 extern const char schema_json[];
 
 static inline struct str schema_str(struct schema_text text)
