@@ -41,10 +41,11 @@ static void warn_of_other_folder(struct unit *unit, const char *output)
         return;
     struct diag *diag =
         diag_at(&config->diags, SEVERITY_WARNING, "output-folder", unit->program->relative_path,
-                "the engine reads relative paths from the artifact's folder, %s, which is not the "
-                "config's",
+                "the engine will look for this and every other relative path in the artifact's "
+                "folder, %s, and not beside the config",
                 diag_quote_str(&config->diags, folder));
-    diag_hint(&config->diags, diag, "write the artifact beside the config, or deploy it there");
+    diag_hint(&config->diags, diag,
+              "put the artifact beside the config, or make the path absolute");
 }
 
 static mode_t usual_file_mode(void)

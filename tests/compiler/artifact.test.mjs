@@ -87,7 +87,7 @@ test("a config's name and folder do not reach the artifact", () => {
 
 test('an output in another folder gets a warning only if there are relative paths', () => {
   const args = [CONFIG, '-o', path.join(scratch(), ARTIFACT)];
-  assert.match(occOn({ agents: { a: { workspace: 'here' } } }, args).stderr, /output-folder/);
+  assert.match(occOn({ agents: { a: { workspace: 'here' } } }, args).stderr, /in the artifact's folder.*output-folder/);
   assert.equal(occOn({ agents: { a: { workspace: '~/there' } } }, args).stderr, '');
 });
 
