@@ -24,7 +24,8 @@ struct ast *ast_find(const struct ast *object, struct str key)
     if (object->extra && object->extra->members.capacity)
         return map_get(&object->extra->members, key);
     AST_EACH (member, object) {
-        if (member->key_len == key.len && memcmp(member->key, str_ptr(key), key.len) == 0)
+        if (member->key_len == key.len &&
+            (!key.len || (*member->key == *key.ptr && memcmp(member->key, key.ptr, key.len) == 0)))
             return member;
     }
     return NULL;
@@ -32,11 +33,15 @@ struct ast *ast_find(const struct ast *object, struct str key)
 
 struct ast *ast_at(const struct ast *node, const char *path)
 {
-    struct str rest = str_from(path);
-    struct str key;
-    while (str_cut(rest, '.', &key, &rest))
-        node = ast_find(node, key);
-    return ast_find(node, key);
+    while (node) {
+        const char *end = strchrnul(path, '.');
+        struct ast *member = ast_find(node, (struct str){path, (size_t)(end - path)});
+        if (!*end)
+            return member;
+        node = member;
+        path = end + 1;
+    }
+    return NULL;
 }
 
 struct span ast_span(const struct ast *node)

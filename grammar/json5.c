@@ -160,24 +160,24 @@ static bool is_plain_ascii(struct str text)
 
 static bool decode(struct json5_reader *reader, struct str text, struct str *decoded)
 {
-    bool valid = true;
-    if (!is_plain_ascii(text)) {
-        buf_truncate(&reader->scratch, 0);
-        valid = json5_unescape(&reader->scratch, text);
-        text = buf_str(&reader->scratch);
-    }
-    *decoded = arena_copy(&reader->pool->arena, text);
+    buf_truncate(&reader->scratch, 0);
+    bool valid = json5_unescape(&reader->scratch, text);
+    *decoded = arena_copy(&reader->pool->arena, buf_str(&reader->scratch));
     return valid;
 }
 
 static bool decode_string(struct json5_reader *reader, struct span span, struct str *decoded)
 {
     struct str inside = text_of(reader, (struct span){span.file, span.begin + 1, span.end - 1});
+    if (is_plain_ascii(inside)) {
+        *decoded = arena_copy(&reader->pool->arena, inside);
+        return true;
+    }
     if (!decode(reader, inside, decoded)) {
         json5_mistake(reader, span, "invalid escape in this string; a backslash is written '\\\\'");
         return false;
     }
-    if (!is_plain_ascii(inside) && !utf8_valid(inside))
+    if (!utf8_valid(inside))
         add_problem(reader, JSON5_INVALID_UTF8, span,
                     "this string is not UTF-8, so some of its characters cannot be read; "
                     "save the file as UTF-8");
@@ -271,8 +271,10 @@ struct json5_key *json5_bare_key(struct json5_reader *reader, struct span span, 
 {
     struct json5_key *key = begin_key(reader, span);
     struct str text = text_of(reader, span);
-    bool decoded = decode(reader, text, &key->text);
-    if (!is_plain && (!decoded || has_other_escapes(text) || !json5_is_identifier(key->text)))
+    if (is_plain)
+        key->text = arena_copy(&reader->pool->arena, text);
+    else if (!decode(reader, text, &key->text) || has_other_escapes(text) ||
+             !json5_is_identifier(key->text))
         json5_mistake(reader, span, "this key must be in quotes");
     return key;
 }

@@ -37,27 +37,35 @@ static bool starts_char(char byte)
     return ((unsigned char)byte & 0xc0) != 0x80;
 }
 
+static uint32_t count_chars(const char *bytes, size_t size)
+{
+    uint32_t chars = 0;
+    for (size_t i = 0; i < size; i++)
+        chars += starts_char(bytes[i]);
+    return chars;
+}
+
 static void index_lines(struct arena *arena, struct source *source)
 {
     struct str text = buf_str(&source->text);
-    uint32_t chars = 0;
     *VEC_PUSH(arena, &source->line_starts) = str_starts_with(text, STR("\xef\xbb\xbf")) ? 3 : 0;
-    for (uint32_t i = 0; i <= text.len; i++) {
-        if (i % BLOCK_BYTES == 0)
-            *VEC_PUSH(arena, &source->chars_per_block) = chars;
-        chars += starts_char(text.ptr[i]);
+    for (size_t i = 0; (i += strcspn(text.ptr + i, "\r\n")) < text.len; i++) {
         if (text.ptr[i] == '\n' || (text.ptr[i] == '\r' && text.ptr[i + 1] != '\n'))
-            *VEC_PUSH(arena, &source->line_starts) = i + 1;
+            *VEC_PUSH(arena, &source->line_starts) = (uint32_t)i + 1;
+    }
+    uint32_t chars = 0;
+    *VEC_PUSH(arena, &source->chars_per_block) = chars;
+    for (size_t start = 0; start + BLOCK_BYTES <= text.len; start += BLOCK_BYTES) {
+        chars += count_chars(text.ptr + start, BLOCK_BYTES);
+        *VEC_PUSH(arena, &source->chars_per_block) = chars;
     }
 }
 
 static uint32_t chars_before(const struct source *source, uint32_t offset)
 {
-    struct str text = buf_str(&source->text);
-    uint32_t chars = source->chars_per_block.items[offset / BLOCK_BYTES];
-    for (uint32_t i = offset - offset % BLOCK_BYTES; i < offset; i++)
-        chars += starts_char(text.ptr[i]);
-    return chars;
+    uint32_t in_block = offset % BLOCK_BYTES;
+    return source->chars_per_block.items[offset / BLOCK_BYTES] +
+           count_chars(buf_str(&source->text).ptr + offset - in_block, in_block);
 }
 
 /* Counts from 0. */

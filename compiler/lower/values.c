@@ -168,8 +168,9 @@ struct str lower_path(struct lowering *lowering, struct ast *node)
 
 struct str lower_path_join(struct lowering *lowering, struct str folder, struct str name)
 {
-    return arena_printf(lowering->arena, "%.*s%s%.*s", STR_ARG(folder),
-                        str_ends_with(folder, STR("/")) ? "" : "/", STR_ARG(name));
+    struct str parts[] = {folder, name};
+    return strs_join(lowering->arena, &(struct strs){.items = parts, .count = COUNT_OF(parts)},
+                     str_ends_with(folder, STR("/")) ? STR("") : STR("/"));
 }
 
 uint32_t lower_u32(const struct ast *node, uint32_t unit, uint32_t otherwise)

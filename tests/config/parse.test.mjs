@@ -97,3 +97,8 @@ test('a damaged config gets a verdict, and shows no secret', () => {
     assert.doesNotMatch(reportOn(text), /hunter2/, text);
   }
 });
+
+test('a place far into a file has its line and column, whatever ends the lines', () => {
+  const lines = `{\r\n${'// żółć\r'.repeat(300)}\n/* ${'ż'.repeat(2000)} */ x: 1}`;
+  assert.deepEqual(diagnostics(lines).map(({ line, column }) => [line, column]), [[302, 2008]]);
+});

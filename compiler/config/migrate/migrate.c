@@ -22,8 +22,13 @@ static bool is_one_of(const struct ast *node, struct str values)
         [AST_NULL] = "null", [AST_STRING] = "<string>", [AST_OBJECT] = "<object>"};
     const char *kind =
         ast_is(node, AST_BOOL) ? (ast_bool(node, false) ? "true" : "false") : kinds[ast_kind(node)];
-    return paths_lists(values, STR("<any>")) || (kind && paths_lists(values, str_from(kind))) ||
-           (ast_is(node, AST_STRING) && paths_lists(values, ast_written(node)));
+    for (struct str value; values.len;) {
+        str_cut(values, '|', &value, &values);
+        if (str_is(value, "<any>") || (kind && str_is(value, kind)) ||
+            (ast_is(node, AST_STRING) && str_eq(value, ast_written(node))))
+            return true;
+    }
+    return false;
 }
 
 /* The new value that "old=new ..." gives a node, or nothing. */
