@@ -29,7 +29,7 @@ static bool make_folder(struct str path, struct error *error)
                          "the path %s has a symbolic link that lies in a workspace, where an "
                          "agent could change it; use the real path",
                          path.ptr);
-    return error_errno(error, "cannot make the folder %s", path.ptr);
+    return error_errno(error, "cannot create %s", path.ptr);
 }
 
 static bool make_folders(struct worker *worker, struct error *error)

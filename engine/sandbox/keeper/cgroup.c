@@ -3,6 +3,7 @@
 #include "engine/sandbox/kernel_file.h"
 #include "stdlib/base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -17,6 +18,7 @@
 #define CGROUP_ROOT "/sys/fs/cgroup"
 /* A group that hands controllers down may hold no process, so the engine's move in here. */
 #define ENGINE_LEAF "/ocl-engine"
+#define SANDBOX_PREFIX "ocl-sandbox-"
 #define CHILD_STACK_BYTES (64 * KIB)
 enum { CPU_PERIOD_US = 100000 };
 
@@ -84,14 +86,30 @@ static struct cgroup find_parent(struct arena *arena)
     return claim(arena, path.ptr) ? (struct cgroup){path, true} : (struct cgroup){0};
 }
 
+/* A keeper that was killed leaves its group behind. The kernel refuses to remove one in use. */
+static void remove_abandoned(struct str parent)
+{
+    DIR *folder = opendir(parent.ptr);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct str name = str_from(entry->d_name);
+        uint64_t keeper = 0;
+        if (str_consume(&name, STR(SANDBOX_PREFIX)) && str_to_uint(name, INT32_MAX, &keeper) &&
+            ((pid_t)keeper == getpid() || (kill((pid_t)keeper, 0) != 0 && errno == ESRCH)))
+            unlinkat(dirfd(folder), entry->d_name, AT_REMOVEDIR);
+    }
+    closedir(folder);
+}
+
 struct cgroup cgroup_make(struct arena *arena, const struct sandbox_limits *limits)
 {
     struct cgroup group = find_parent(arena);
     if (!group.path.len)
         return group;
-    group.path = arena_printf(arena, "%s/ocl-sandbox-%d", group.path.ptr, getpid());
+    remove_abandoned(group.path);
+    group.path = arena_printf(arena, "%s/" SANDBOX_PREFIX "%d", group.path.ptr, getpid());
     const char *path = group.path.ptr;
-    rmdir(path); /* left by a keeper that was killed */
     if (mkdir(path, 0755) != 0)
         return (struct cgroup){0};
     kernel_file_write(path, "pids.max", "%u", limits->processes);
