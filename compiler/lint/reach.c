@@ -104,6 +104,8 @@ static void add_path(struct search *search, struct reach_path *path)
 static void try_message(struct search *search, const struct route_input *message, struct str sender)
 {
     const struct artifact *artifact = search->network->artifact;
+    if (!goes_on(search) || sender.len > ROUTE_FIELD_MAX || !network_takes(message))
+        return;
     struct reach_path path = {
         .channel = search->channel,
         .bot = search->bot,
@@ -111,8 +113,6 @@ static void try_message(struct search *search, const struct route_input *message
         .message = *message,
         .sender = {.id = sender, .mentioned = message->peer.kind != PEER_DIRECT},
     };
-    if (!goes_on(search) || sender.len > ROUTE_FIELD_MAX || !network_takes(message))
-        return;
     struct admission admission = admission_decide(artifact, message, &path.sender);
     if (admission.verdict == ADMISSION_PAIR) {
         path.sender.paired = true;

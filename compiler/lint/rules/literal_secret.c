@@ -18,8 +18,8 @@ static bool is_literal_secret(const struct ast *node)
 {
     struct str text = ast_written(node);
     struct str key = ast_key(node);
-    if (!ast_is(node, AST_STRING) || !ast_has(node, AST_SECRET) || !unicode_trim(text).len ||
-        str_contains(text, STR("${")) || names_variable(text))
+    if (!ast_is(node, AST_STRING) || !unicode_trim(text).len || str_contains(text, STR("${")) ||
+        names_variable(text))
         return false;
     if (str_is(key, "apiKey"))
         return text.len >= SHORTEST_API_KEY;
@@ -30,7 +30,7 @@ static bool is_literal_secret(const struct ast *node)
 
 static void check_tree(struct lint *lint, const struct ast *node)
 {
-    if (is_literal_secret(node)) {
+    if (ast_has(node, AST_SECRET) && is_literal_secret(node)) {
         struct diag *diag = lint_report(lint, node, "a secret is written in the file");
         diag_hint(lint->diags, diag,
                   "write \"${NAME}\", and set NAME in the environment or in .env");

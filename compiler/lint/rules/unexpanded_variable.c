@@ -12,7 +12,7 @@ static bool is_unexpanded(struct str text)
 
 static void check_tree(struct lint *lint, const struct ast *node)
 {
-    if (ast_is(node, AST_STRING) && is_unexpanded(ast_written(node))) {
+    if (ast_is(node, AST_STRING) && node->text[0] == '$' && is_unexpanded(ast_written(node))) {
         struct diag *diag = lint_report(lint, node, "this is not substituted, and stays as text");
         diag_hint(lint->diags, diag, "a variable is ${NAME} in capitals, and takes no default");
     }
