@@ -199,6 +199,47 @@ static void visit_policy(struct survey *survey, const struct visited_bot *bot)
     }
 }
 
+/* Accounts that inherit all their lists have equal policies, and so equal keys. */
+static struct str policy_key(struct arena *arena, const struct visited_bot *bot)
+{
+    AUTO(buf_release) struct buf key = {0};
+    buf_add(&key, bot->channel);
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        buf_add_char(&key, (char)bot->exists[side]);
+        if (!bot->policies[side])
+            continue;
+        struct access_account policy;
+        memcpy(&policy, bot->policies[side], sizeof policy);
+        policy.direct.prompt = policy.rooms.prompt = (struct str){0}; /* these are addresses */
+        buf_add(&key, (struct str){(const char *)&policy, sizeof policy});
+    }
+    return arena_copy(arena, buf_str(&key));
+}
+
+/* A policy that is the same on both sides need not be walked again for each account that has it,
+ * unless that account's routes change. */
+static void visit_policies(struct survey *survey)
+{
+    struct arena *arena = survey->arena;
+    AUTO(map_release) struct map rerouted = {0};
+    AUTO(map_release) struct map unchanged = {0};
+    VEC_EACH (change, &survey->visits.diff->routes)
+        map_put(&rerouted, bot_key(arena, (*change)->facts.channel, (*change)->facts.account),
+                change);
+    VEC_EACH (each, &survey->bots) {
+        struct visited_bot *bot = *each;
+        struct str key = policy_key(arena, bot);
+        if (map_get(&unchanged, key) && !map_get(&rerouted, bot_key(arena, STR(""), STR(""))) &&
+            !map_get(&rerouted, bot_key(arena, bot->channel, STR(""))) &&
+            !map_get(&rerouted, bot_key(arena, bot->channel, bot->account)))
+            continue;
+        survey->visits.admission_differs = false;
+        visit_policy(survey, bot);
+        if (!survey->visits.admission_differs)
+            map_put(&unchanged, key, bot);
+    }
+}
+
 static void visit_conversations(struct survey *survey, struct route_input place)
 {
     const struct bots *bots = map_get(&survey->bots_by_channel, place.channel);
@@ -222,8 +263,7 @@ void diff_senders(struct diff *diff)
     visits_begin(&survey.visits);
     add_bots(&survey, BEFORE);
     add_bots(&survey, AFTER);
-    VEC_EACH (bot, &survey.bots)
-        visit_policy(&survey, *bot);
+    visit_policies(&survey);
     VEC_EACH (place, &diff->bound)
         visit_conversations(&survey, *place);
     map_release(&survey.bots_by_key);

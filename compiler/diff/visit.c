@@ -95,32 +95,6 @@ static bool split_topic(struct str id, struct str *chat, struct str *topic)
     return found != NULL;
 }
 
-static struct receptions receive(const struct visit *visit, struct route_input message,
-                                 struct sender sender)
-{
-    struct receptions result = {{{.agent = NO_AGENT}, {.agent = NO_AGENT}}};
-    struct error error;
-    sender.mentioned = true;
-    message.peer.id = str_or(message.peer.id, visit->visits->unnamed);
-    struct str topic;
-    if (split_topic(message.peer.id, &message.parent.id, &topic))
-        message.parent.kind = message.peer.kind;
-    if (sender.id.len > ROUTE_FIELD_MAX || !route_input_check(&message, &error))
-        return result;
-    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-        const struct artifact *artifact = visit->visits->diff->artifacts[side];
-        struct admission admission = admission_decide(artifact, &message, &sender);
-        if (!visit->bot->exists[side] || admission.verdict != ADMISSION_ADMIT)
-            continue;
-        struct route route;
-        route_find(artifact, &message, &route);
-        if (route.agent != NO_AGENT)
-            result.sides[side] = (struct reception){route.agent, route.trusted || admission.listed,
-                                                    admission.withheld_tools};
-    }
-    return result;
-}
-
 static bool is_within(const struct strs *some, const struct strs *all)
 {
     VEC_EACH (name, some) {
@@ -136,15 +110,44 @@ static bool has_same_terms(const struct reception *a, const struct reception *b)
            is_within(&b->withheld, &a->withheld);
 }
 
+static bool is_same(const struct reception *a, const struct reception *b)
+{
+    return a->agent == b->agent && has_same_terms(a, b);
+}
+
+static struct receptions receive(const struct visit *visit, struct route_input message,
+                                 struct sender sender)
+{
+    struct receptions result = {{{.agent = NO_AGENT}, {.agent = NO_AGENT}}};
+    struct error error;
+    sender.mentioned = true;
+    message.peer.id = str_or(message.peer.id, visit->visits->unnamed);
+    struct str topic;
+    if (split_topic(message.peer.id, &message.parent.id, &topic))
+        message.parent.kind = message.peer.kind;
+    if (sender.id.len > ROUTE_FIELD_MAX || !route_input_check(&message, &error))
+        return result;
+    struct reception at_door[SIDE_COUNT] = {{.agent = NO_AGENT}, {.agent = NO_AGENT}};
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        const struct artifact *artifact = visit->visits->diff->artifacts[side];
+        struct admission admission = admission_decide(artifact, &message, &sender);
+        if (!visit->bot->exists[side] || admission.verdict != ADMISSION_ADMIT)
+            continue;
+        at_door[side] = (struct reception){0, admission.listed, admission.withheld_tools};
+        struct route route;
+        route_find(artifact, &message, &route);
+        if (route.agent != NO_AGENT)
+            result.sides[side] = (struct reception){route.agent, route.trusted || admission.listed,
+                                                    admission.withheld_tools};
+    }
+    visit->visits->admission_differs |= !is_same(&at_door[BEFORE], &at_door[AFTER]);
+    return result;
+}
+
 static bool fares_as_stranger(const struct visit *visit, const struct receptions *met)
 {
-    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-        const struct reception *stranger = &visit->stranger.sides[side];
-        if (met->sides[side].agent != stranger->agent ||
-            !has_same_terms(&met->sides[side], stranger))
-            return false;
-    }
-    return true;
+    return is_same(&met->sides[BEFORE], &visit->stranger.sides[BEFORE]) &&
+           is_same(&met->sides[AFTER], &visit->stranger.sides[AFTER]);
 }
 
 /* Such as "guest, without exec". Only the tools that the agent has are named. */

@@ -17,9 +17,10 @@ struct visited_bot {
 struct visits {
     struct diff *diff;
     struct arena arena;
-    struct str unnamed; /* an id that neither artifact has */
-    struct map places;  /* those already tried */
-    struct map samples; /* by pair of lists */
+    struct str unnamed;     /* an id that neither artifact has */
+    struct map places;      /* those already tried */
+    bool admission_differs; /* set when the two policies treat some sender differently */
+    struct map samples;     /* by pair of lists */
 };
 
 void visits_begin(struct visits *visits);

@@ -141,6 +141,13 @@ test('senders change with a new channel, a public WebChat, a role or an owner', 
     'main +sender 9 on telegram: direct messages (trusted)', 'main -sender 9 on telegram: direct messages (guest)']);
 });
 
+test('of accounts with one policy, each whose routes change is looked at', () => {
+  const accounts = telegram({ dmPolicy: 'allowlist', allowFrom: ['1'], accounts: { x: {}, y: {} } });
+  assert.deepEqual(access(pair([], accounts), pair([{ channel: 'telegram', account: 'y' }], accounts)), [
+    'a -sender 1 on telegram: direct messages, account y (trusted)',
+    'b +sender 1 on telegram: direct messages, account y (trusted)']);
+});
+
 test("lifting a sender's tool policy is a change", () => {
   assert.deepEqual(access({ tools: { toolsBySender: { 'id:9': { deny: ['exec'] } } } }, {}),
     ['main -sender policy for 9', 'main -restriction 9 may not use exec']);
