@@ -104,40 +104,54 @@ static void add_places(struct grant_reader *reader, const struct manifest *manif
             mount->read_only ? "ro" : "rw");
 }
 
-/* A literal secret is named by its path, which starts as the roster happens to be spelt. */
-static struct str place_in_agent(struct arena *arena, struct str path)
-{
-    struct str skipped;
-    if (str_consume(&path, STR("agents."))) {
-        str_consume(&path, STR("entries."));
-        str_cut(path, '.', &skipped, &path);
-    }
-    AUTO(buf_release) struct buf out = {0};
-    while (path.len) {
-        struct str kept;
-        struct str key;
-        uint64_t position = 0;
-        str_cut(path, '[', &kept, &path);
-        str_cut(path, ']', &key, &path);
-        buf_add(&out, kept);
-        if (key.len && !str_to_uint(key, UINT64_MAX, &position))
-            buf_printf(&out, "[%.*s]", STR_ARG(key));
-    }
-    return arena_copy(arena, buf_str(&out));
-}
-
-static void add_secret(struct grant_reader *reader, struct str name)
+/* A literal's own name is its path, which depends on the spelling, so it goes by its use. */
+static void add_secret(struct grant_reader *reader, struct str name, const char *use,
+                       struct str user)
 {
     const struct secret_ref *secret = map_get(&reader->secrets, name);
     if (!secret)
         return;
     struct str ids = strs_join(reader->arena, &secret->ids, STR(" or "));
     if (secret->source == SECRET_LITERAL)
-        add(reader, "secret", "written at %s", place_in_agent(reader->arena, name).ptr);
+        add(reader, "secret", "a literal %s for %.*s", use, STR_ARG(user));
     else if (secret->source == SECRET_ENV)
         add(reader, "secret", "%s", ids.ptr);
     else
         add(reader, "secret", "%s from %s", ids.ptr, str_or(secret->path, STR("the store")).ptr);
+}
+
+static void add_named_secrets(struct grant_reader *reader, const struct named_secrets *list,
+                              struct str user)
+{
+    VEC_EACH (each, list)
+        add_secret(reader, each->secret, each->name.ptr, user);
+}
+
+static void add_secrets(struct grant_reader *reader, const struct manifest *manifest)
+{
+    VEC_EACH (model, &manifest->models) {
+        add_secret(reader, model->key, "key", model->provider);
+        add_secret(reader, model->base.secret, "URL", model->provider);
+        add_named_secrets(reader, &model->headers, model->provider);
+    }
+    VEC_EACH (server, &manifest->mcp_servers) {
+        VEC_EACH (argument, &server->args)
+            add_secret(reader, *argument, "argument", server->name);
+        add_secret(reader, server->url.secret, "URL", server->name);
+        add_named_secrets(reader, &server->env, server->name);
+        add_named_secrets(reader, &server->headers, server->name);
+    }
+    VEC_EACH (skill, &manifest->skills)
+        add_named_secrets(reader, &skill->env, skill->name);
+    add_named_secrets(reader, &manifest->sandbox.env, STR("its sandbox"));
+    add_secret(reader, manifest->memory.embeddings.key, "key", STR("embeddings"));
+    add_secret(reader, manifest->memory.embeddings.base.secret, "URL", STR("embeddings"));
+    add_named_secrets(reader, &manifest->memory.embeddings.headers, STR("embeddings"));
+    add_secret(reader, manifest->web.search_key, "key", STR("web search"));
+    add_secret(reader, manifest->web.search_base.secret, "URL", STR("web search"));
+    add_secret(reader, manifest->github.token, "token", STR("GitHub"));
+    add_secret(reader, manifest->github.api_root.secret, "URL", STR("GitHub"));
+    add_secret(reader, manifest->session_store.redis.secret, "URL", STR("its session store"));
 }
 
 void grants_read(struct grant_reader *reader, uint32_t agent)
@@ -158,8 +172,5 @@ void grants_read(struct grant_reader *reader, uint32_t agent)
         if (grant->write)
             add(reader, "memory", "%s (write)", grant->name.ptr);
     }
-    VEC_EACH (name, &manifest->secrets)
-        add_secret(reader, *name);
-    add_secret(reader, manifest->github.token);
-    add_secret(reader, manifest->web.search_key);
+    add_secrets(reader, manifest);
 }

@@ -53,6 +53,11 @@ test('equivalent files give no difference, however they are spelt', () => {
   assert.match(diff(before, after, '--format', 'markdown').stdout, /^No conversation changes/);
 });
 
+test('a retired key and its successor give no difference', () => {
+  const search = { provider: 'openai', remote: { apiKey: 'literal' } };
+  assert.equal(diff({ agents: { defaults: { memorySearch: search } } }, { memory: { search } }).stdout, '');
+});
+
 test('an artifact stands for its config, and either file may be standard input', () => {
   const cwd = scratch({ before: pair([]), after: pair([ROOM], telegram({ allowFrom: ['1'] })) });
   assert.equal(occ(['after', '-o', 'after.bin'], { cwd }).status, 0);
@@ -99,10 +104,10 @@ test('tools, mounts, memory and secrets are listed for each agent', () => {
     'a -tool read', 'a -mount /srv/a at /a (ro)']);
 });
 
-test('a literal secret is named by its place, and never shown', () => {
+test('a literal secret is named by its use, and never shown', () => {
   const { stdout } = diff({ agents: { a: { tools: ['github'] } } },
     { agents: { a: { tools: ['github'], github: { token: 'hunter2' } } } });
-  assert.match(stdout, /\+ secret written at github\.token\n/);
+  assert.match(stdout, /\+ secret a literal token for GitHub\n/);
   assert.doesNotMatch(stdout, /hunter2/);
 });
 
