@@ -63,6 +63,7 @@ static bool put_answer(struct batch *batch, struct str line, struct error *error
             .id = json_object_is_type(id, json_type_int) ? json_text(id) : json_str(id),
             .mentioned = json_get_bool(object, "mentioned"),
             .paired = json_get_bool(object, "paired"),
+            .bridged = json_get_bool(object, "bridged"),
         };
         put_admission(batch, &input, &sender, route.agent);
     }

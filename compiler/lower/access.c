@@ -388,6 +388,7 @@ static void lower_account(struct lowering *lowering, const struct account *accou
     struct access *access = &lowering->program->access;
     struct access_account lowered = {
         .disabled = !account_is_enabled(account),
+        .implied = !account->shared,
         .layout = account->profile->layout,
     };
     struct access_rule *direct = &lowered.direct;
@@ -412,6 +413,17 @@ static void lower_channel(struct lowering *lowering, struct ast *channel)
     VEC_EACH (account, &accounts) {
         if (account->own)
             lower_account(lowering, account, sender_key(lowering, name, account->id));
+    }
+}
+
+/* A binding or a cron job, and a token in the environment, are enough to start a bot. */
+static void lower_unlisted_bots(struct lowering *lowering)
+{
+    VEC_EACH (bot, &lowering->program->settings.accounts) {
+        if (ast_find(ast_get(lowering->root, "channels"), bot->channel))
+            continue;
+        struct account account = account_default(lowering, bot->channel, NULL);
+        lower_account(lowering, &account, bot->channel);
     }
 }
 
@@ -452,6 +464,7 @@ void lower_access(struct lowering *lowering)
         if (channel_has_policy(ast_key(channel)))
             lower_channel(lowering, channel);
     }
+    lower_unlisted_bots(lowering);
     lower_owners(lowering);
     lower_sender_tools(lowering, STR(ACCESS_ANY), lowering->root);
     VEC_EACH (agent, &lowering->program->agents)

@@ -70,6 +70,7 @@ static bool read_message(struct json_object *body, struct arena *arena, struct i
         message->sender.id = str_or(message->sender.id, unicode_trim(peer->id));
     /* The bridge chooses what to pass on, so a message counts as addressed unless it says not. */
     message->sender.mentioned = !json_get(body, "mentioned") || json_get_bool(body, "mentioned");
+    message->sender.bridged = true;
     message->sender_name = json_get_str(body, "senderName");
     message->text = json_get_str(body, "text");
     if (!message->sender.id.len)

@@ -10,7 +10,7 @@ RECORD(access_rule, FIELD(access_rule, disabled),
        FIELD_ENUM(access_rule, mention, mention_names), FIELD(access_rule, senders),
        FIELD(access_rule, roles), FIELD(access_rule, tools), FIELD(access_rule, prompt),
        FIELD(access_rule, places), FIELD(access_rule, only_these_places));
-RECORD(access_account, FIELD(access_account, disabled),
+RECORD(access_account, FIELD(access_account, disabled), FIELD(access_account, implied),
        FIELD_ENUM(access_account, layout, layout_names),
        FIELD_RECORD(access_account, direct, access_rule),
        FIELD_RECORD(access_account, rooms, access_rule), FIELD(access_account, checks_room_senders),

@@ -42,6 +42,8 @@ enum access_layout {
 
 struct access_account {
     bool disabled;
+    bool
+        implied; /* the defaults, for a bot whose channel is not listed; a bridge is free of them */
     enum access_layout layout;
     struct access_rule direct;
     struct access_rule rooms;

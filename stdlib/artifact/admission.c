@@ -231,7 +231,10 @@ static const struct access_account *find_account(const struct walk *walk)
                                id_account(walk->input->account, room), count);
     if (found == INDEX_MISSING)
         found = index_find(&artifact->index, SCOPE_ACCOUNTS, walk->channel, count);
-    return found == INDEX_MISSING ? NULL : &artifact->access.accounts.items[found];
+    if (found == INDEX_MISSING)
+        return NULL;
+    const struct access_account *account = &artifact->access.accounts.items[found];
+    return account->implied && walk->sender->bridged ? NULL : account;
 }
 
 static struct walk start_walk(const struct artifact *artifact, const struct route_input *input,

@@ -9,6 +9,7 @@ struct sender {
     struct str id;
     bool mentioned; /* the message addresses the bot */
     bool paired;    /* the operator approved this sender earlier */
+    bool bridged;   /* the message was posted to /v1/inbound */
 };
 
 enum admission_verdict {
@@ -25,8 +26,8 @@ struct admission {
     struct str room_prompt;     /* the room's own system prompt */
 };
 
-/* A channel that the config does not list has no policy, and admits everyone. The result borrows
- * from the artifact. */
+/* Where the config does not list a channel, the engine's own bot for it has the default policy, and
+ * a bridge has none. The result borrows from the artifact. */
 struct admission admission_decide(const struct artifact *artifact, const struct route_input *input,
                                   const struct sender *sender);
 

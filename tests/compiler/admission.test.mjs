@@ -60,6 +60,16 @@ verdicts('an access group stands for its members', 'discord', { allowFrom: ['acc
 verdicts('a channel that is not listed admits everyone', 'irc', undefined,
   [[dm('1'), 'admit'], [room('9', '1', quiet), 'admit']]);
 
+for (const channel of ['telegram', 'discord', 'slack']) {
+  verdicts(`a ${channel} bot that only a binding starts has the default policy, and a bridge none`, channel, undefined,
+    [[dm('1'), 'pair'], [room('5', '1', guild), 'drop'],
+      [dm('1', { bridged: true }), 'admit'], [room('5', '1', { bridged: true }), 'admit']],
+    { agents: { a: { bindings: [{ channel }] } } });
+}
+
+verdicts('a bridge keeps to the policy of a channel that is listed', 'telegram', {},
+  [[dm('1', { bridged: true }), 'pair']]);
+
 verdicts('a WebChat visitor is never an owner', 'webchat', { public: true }, [[dm('1'), 'admit']],
   { commands: { ownerAllowFrom: ['1'] } });
 

@@ -57,7 +57,7 @@ for (const [args, message] of [
 }
 
 test('check reports on every file, and on standard input', () => {
-  const cwd = scratch({ 'good.json': split, 'bad.json': broken });
+  const cwd = scratch({ 'good.json': { agents: { a: {} } }, 'bad.json': broken });
   const input = JSON.stringify(withWarning);
   const { status, stdout } = occ(['check', '--format', 'json', 'bad.json', 'good.json', '-'], { cwd, input });
   const reported = JSON.parse(stdout).diagnostics.filter((found) => found.severity !== 'note');
