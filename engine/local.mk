@@ -14,6 +14,7 @@ include engine/control/local.mk
 include engine/core/local.mk
 include engine/gateway/local.mk
 include engine/ipc/local.mk
+include engine/memory/local.mk
 include engine/net/local.mk
 include engine/provider/local.mk
 include engine/spawner/local.mk

@@ -1,0 +1,159 @@
+#include "engine/memory/shelf.h"
+
+#include "engine/memory/stored.h"
+#include "stdlib/base/file.h"
+#include "stdlib/base/json_writer.h"
+
+#include <sys/stat.h>
+
+static const char *const schema_steps[] = {
+    /* A note, or a passage of a file. Its text never changes: a correction is a new entry. */
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, scope TEXT NOT NULL,"
+    " path TEXT NOT NULL, hash TEXT NOT NULL, first_line INTEGER NOT NULL,"
+    " last_line INTEGER NOT NULL, author TEXT NOT NULL, session TEXT, by_guest INTEGER NOT NULL,"
+    " written_ms INTEGER NOT NULL, text TEXT NOT NULL);"
+    "CREATE INDEX entries_by_scope ON entries (scope);"
+    "CREATE INDEX entries_by_path ON entries (path, hash);"
+    "CREATE INDEX entries_by_hash ON entries (hash);"
+    "CREATE INDEX entries_by_session ON entries (session) WHERE session IS NOT NULL;"
+    "CREATE VIRTUAL TABLE words USING fts5(text, tokenize = 'porter unicode61');"
+    "CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;"
+    /* Each agent has its own vectors. Entries up to "reached" have been offered to its model. */
+    "CREATE TABLE spaces (id INTEGER PRIMARY KEY, agent TEXT NOT NULL UNIQUE, model TEXT NOT NULL,"
+    " dimensions INTEGER NOT NULL DEFAULT 0, reached INTEGER NOT NULL DEFAULT 0,"
+    " index_stamp INTEGER NOT NULL DEFAULT 0);"
+    "CREATE TABLE vectors (hash TEXT NOT NULL, space INTEGER NOT NULL, vector BLOB NOT NULL,"
+    " UNIQUE (hash, space));"
+    "CREATE TABLE orphans (hash TEXT PRIMARY KEY) WITHOUT ROWID;"
+    /* Places in a space's index file. A stale one has yet to be written there. */
+    "CREATE TABLE slots (space INTEGER NOT NULL, slot INTEGER NOT NULL, entry INTEGER,"
+    " stale INTEGER NOT NULL, PRIMARY KEY (space, slot)) WITHOUT ROWID;"
+    "CREATE INDEX slots_by_entry ON slots (entry, space);"
+    "CREATE INDEX stale_slots ON slots (space) WHERE stale;"
+    "CREATE TRIGGER entry_removed AFTER DELETE ON entries BEGIN"
+    " DELETE FROM words WHERE rowid = old.id;"
+    " UPDATE slots SET entry = NULL, stale = 1 WHERE entry = old.id;"
+    " INSERT OR IGNORE INTO orphans VALUES (old.hash); END",
+};
+
+bool shelf_open(struct shelf *shelf, struct event_base *loop, struct str folder,
+                struct error *error)
+{
+    static const struct database_schema schema = {schema_steps, COUNT_OF(schema_steps)};
+    AUTO(buf_release) struct buf path = {0};
+    buf_printf(&path, "%.*s/" MEMORY_DATABASE, STR_ARG(folder));
+    *shelf = (struct shelf){.folder = str_clone(folder)};
+    if (folder_make(shelf->folder.ptr, S_IRWXU, error))
+        shelf->database = database_open(loop, path.data, &schema, error);
+    if (shelf->database &&
+        database_read(shelf->database, "PRAGMA secure_delete = ON", NULL, NULL, NULL, error))
+        return true;
+    shelf_close(shelf);
+    return false;
+}
+
+void shelf_close(struct shelf *shelf)
+{
+    database_close(shelf->database);
+    str_free(&shelf->folder);
+    *shelf = (struct shelf){0};
+}
+
+void shelf_rows(struct shelf *shelf, const char *sql, const struct sql_arg *args,
+                bool (*on_row)(void *context, sqlite3_stmt *row), void *context)
+{
+    if (!shelf->failed &&
+        !database_read(shelf->database, sql, args, on_row, context, &shelf->error))
+        shelf->failed = true;
+}
+
+void shelf_run(struct shelf *shelf, const char *sql, const struct sql_arg *args)
+{
+    shelf_rows(shelf, sql, args, NULL, NULL);
+}
+
+void shelf_begin(struct shelf *shelf)
+{
+    if (!shelf->writing)
+        shelf_run(shelf, "BEGIN IMMEDIATE", NULL);
+    shelf->writing = true;
+}
+
+bool shelf_finish(struct shelf *shelf, struct error *error)
+{
+    if (shelf->writing)
+        shelf_run(shelf, "COMMIT", NULL);
+    bool ok = !shelf->failed;
+    if (!ok) {
+        *error = shelf->error;
+        shelf->failed = false;
+        /* This fails in turn, harmlessly, if there is nothing to undo. */
+        shelf_run(shelf, "ROLLBACK", NULL);
+    }
+    shelf->writing = shelf->failed = false;
+    return ok;
+}
+
+bool shelf_check(struct shelf *shelf, bool ok, const char *path)
+{
+    if (!ok && !shelf->failed) {
+        error_from_errno(&shelf->error, "%s", path);
+        shelf->failed = true;
+    }
+    return ok;
+}
+
+static bool take_int(void *number, sqlite3_stmt *row)
+{
+    *(int64_t *)number = sqlite3_column_int64(row, 0);
+    return false;
+}
+
+int64_t shelf_int(struct shelf *shelf, const char *sql, const struct sql_arg *args)
+{
+    int64_t number = 0;
+    shelf_rows(shelf, sql, args, take_int, &number);
+    return number;
+}
+
+struct text_column {
+    struct arena *arena;
+    struct strs texts;
+};
+
+static bool take_text(void *context, sqlite3_stmt *row)
+{
+    struct text_column *column = context;
+    strs_push(column->arena, &column->texts, database_column(row, 0, column->arena));
+    return true;
+}
+
+struct strs shelf_texts(struct shelf *shelf, const char *sql, const struct sql_arg *args,
+                        struct arena *arena)
+{
+    struct text_column column = {.arena = arena};
+    shelf_rows(shelf, sql, args, take_text, &column);
+    return column.texts;
+}
+
+struct str shelf_blob(sqlite3_stmt *row, int column)
+{
+    const char *bytes = sqlite3_column_blob(row, column);
+    return (struct str){bytes, (size_t)sqlite3_column_bytes(row, column)};
+}
+
+struct str shelf_list(struct arena *arena, const struct strs *items)
+{
+    AUTO(buf_release) struct buf json = {0};
+    json_put_strs(&json, NULL, items);
+    return arena_copy(arena, buf_str(&json));
+}
+
+void shelf_sweep(struct shelf *shelf)
+{
+    shelf_run(shelf,
+              "DELETE FROM vectors WHERE hash IN (SELECT hash FROM orphans"
+              " WHERE NOT EXISTS (SELECT 1 FROM entries WHERE entries.hash = orphans.hash))",
+              NULL);
+    shelf_run(shelf, "DELETE FROM orphans", NULL);
+}

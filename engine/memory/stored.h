@@ -1,0 +1,26 @@
+/* What memory keeps on disk, for the commands that copy or erase it.
+ *
+ * An agent's own memory is the folder MEMORY_FOLDER in its state folder, and all shared namespaces
+ * are the folder SHARED_MEMORY_FOLDER in the engine's. Either exists only once it has been used.
+ *
+ *     memory.sqlite    everything, in WAL mode: the only file that a backup needs
+ *     AGENT.index      that agent's vectors in short form; made again if missing or out of step
+ *     AGENT.progress   counts for the status command; holds no text */
+#ifndef OCL_MEMORY_STORED_H
+#define OCL_MEMORY_STORED_H
+
+#include "stdlib/base/error.h"
+#include "stdlib/base/vec.h"
+
+#define MEMORY_FOLDER "memory"
+#define SHARED_MEMORY_FOLDER "shared-memory"
+#define MEMORY_DATABASE "memory.sqlite"
+
+/* Erases the notes that these sessions wrote from such a folder, with their words, vectors and
+ * cached embeddings, so that no byte of them is left in its files. Adds their number to *erased.
+ * A folder that does not exist is left so. The engine may be running. It blocks, for about as long
+ * as a copy of the database takes. */
+MUST_USE bool memory_forget(struct str folder, const struct strs *sessions, size_t *erased,
+                            struct error *error);
+
+#endif
