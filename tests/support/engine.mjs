@@ -189,7 +189,8 @@ export class Engine {
   }
 
   storedMessages(agent = 'main') {
-    return this.query(`agents/${agent}/sessions.sqlite`, 'SELECT session, role, text FROM messages ORDER BY id');
+    return this.query(`agents/${agent}/sessions.sqlite`,
+      "SELECT session, line ->> 'role' AS role, coalesce(line ->> 'text', '') AS text FROM messages ORDER BY id");
   }
 }
 
