@@ -26,6 +26,7 @@ occ_SOURCES += \
 	compiler/lint/rules/conflicting_link.c \
 	compiler/lint/rules/covered_binding.c \
 	compiler/lint/rules/dead_binding.c \
+	compiler/lint/rules/default_policy.c \
 	compiler/lint/rules/duplicate_account.c \
 	compiler/lint/rules/duplicate_alias.c \
 	compiler/lint/rules/duplicate_token.c \
@@ -57,7 +58,6 @@ occ_SOURCES += \
 	compiler/lint/rules/unadmitted_binding.c \
 	compiler/lint/rules/unconfigured_channel.c \
 	compiler/lint/rules/unexpanded_variable.c \
-	compiler/lint/rules/unguarded_channel.c \
 	compiler/lint/rules/unknown_access_group.c \
 	compiler/lint/rules/unknown_account.c \
 	compiler/lint/rules/unknown_agent.c \

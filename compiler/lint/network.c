@@ -74,7 +74,7 @@ static bool may_have_credentials(const struct ast *channel)
 
 static void add_bots(struct network *network, struct network_channel *channel)
 {
-    struct lowering lowering = {.arena = &network->arena};
+    struct lowering lowering = {.arena = &network->arena, .root = network->program->config->root};
     struct accounts accounts = accounts_of(&lowering, channel->name, channel->node);
     VEC_EACH (account, &accounts) {
         bool may_exist = !channel->profile->api_root &&

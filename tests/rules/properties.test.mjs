@@ -107,7 +107,8 @@ for (const seed of SEEDS) {
   test(`findings about access agree with the messages that get through (seed ${seed})`, () => {
     const config = randomTelegram(seed);
     const found = diagnose(config, ['--target', 'openclaw']);
-    const answers = routeAll(config, telegramMessages.map(({ channel, accountId, peer }) => ({ channel, accountId, peer })));
+    const inputs = telegramMessages.map(({ channel, accountId, peer }) => ({ channel, accountId, peer }));
+    const answers = routeAll(config, inputs);
     const routed = telegramMessages.map((message, n) => ({ ...message, agentId: answers[n].agentId }));
     const admitted = (isPaired) => routed.filter(
       (message) => admits(config.channels.telegram.accounts[message.accountId], message, isPaired));
@@ -117,11 +118,13 @@ for (const seed of SEEDS) {
     assert.deepEqual(bindingsWith(found, 'unadmitted-binding').filter((n) => wins(admitted(true), n)), []);
 
     const unowned = admitted(true).filter((message) => !message.agentId).map((message) => message.accountId);
-    assert.deepEqual(found.filter((each) => each.rule === 'no-owner').map((each) => each.path[3]), [...new Set(unowned)]);
+    const reported = found.filter((each) => each.rule === 'no-owner').map((each) => each.path[3]);
+    assert.deepEqual(reported, [...new Set(unowned)]);
 
     const fromStrangers = admitted(false).filter(
       ({ senderId, group }) => senderId === STRANGER && (!group || group === UNLISTED_GROUP));
-    assert.deepEqual(bindingsWith(found, 'exposed-shell'), [...config.bindings.keys()].filter((n) => wins(fromStrangers, n)));
+    const exposed = [...config.bindings.keys()].filter((n) => wins(fromStrangers, n));
+    assert.deepEqual(bindingsWith(found, 'exposed-shell'), exposed);
 
     for (const finding of found.filter((each) => each.hint?.startsWith('try it'))) {
       const explanation = tryExample(config, finding);

@@ -38,7 +38,7 @@ const cases = {
       bindings: bound({ channel: 'irc', accountId: 'other' }, { channel: 'irc', accountId: '*' }),
     }, []],
     ['a nested binding whose names still win', ENGINE, {
-      agents: { desk: { bindings: [{ channel: 'slack', channels: ['C1'] }, { channel: 'slack', channels: ['C1', '#a'] }] } },
+      agents: { desk: { bindings: [['C1'], ['C1', '#a']].map((channels) => ({ channel: 'slack', channels })) } },
     }, []],
   ],
   'covered-binding': [
@@ -80,6 +80,11 @@ const cases = {
     ['an id in a variable that is not set', ENGINE, {
       channels: { telegram: { groups: { '-1': {} } } }, bindings: bound(room('telegram', '${GROUP}')),
     }, []],
+    ['a channel whose plugin is off', ENGINE, {
+      channels: { slack: {} },
+      plugins: { entries: { slack: { enabled: false } } },
+      bindings: bound({ channel: 'slack' }),
+    }, FIRST],
     ['a channel that is off', ENGINE, {
       channels: { slack: { enabled: false } }, bindings: bound({ channel: 'slack' }),
     }, FIRST],
@@ -104,7 +109,9 @@ const cases = {
   ],
   'duplicate-token': [
     ['one variable, spelt in two ways', ENGINE, {
-      channels: { discord: { token: '${T}', accounts: { b: { token: { source: 'env', provider: 'default', id: 'T' } } } } },
+      channels: {
+        discord: { token: '${T}', accounts: { b: { token: { source: 'env', provider: 'default', id: 'T' } } } },
+      },
     }, ['channels.discord.token']],
   ],
   'nested-folder': [
@@ -144,7 +151,9 @@ const cases = {
     }, ['channels.webchat.public']],
   ],
   'unknown-tool': [
-    ["OpenClaw's further tools", OPENCLAW, { tools: { deny: ['canvas', 'group:nodes', 'mobile_*', 'whatsapp_login'] } }, []],
+    ["OpenClaw's further tools", OPENCLAW, {
+      tools: { deny: ['canvas', 'group:nodes', 'mobile_*', 'whatsapp_login'] },
+    }, []],
     ["the engine's alias", OPENCLAW, { tools: { deny: ['shell'] } }, ['tools.deny.0']],
     ['MCP tools', ENGINE, {
       mcp: { servers: { notes: { command: 'notes' } } }, tools: { deny: ['notes__erase', 'ntes__erase'] },
@@ -162,7 +171,9 @@ const cases = {
       agents: desk({ tools: { allow: ['group:memory'] } }),
     }, ['agents.entries.desk.tools.allow.0']],
     ['an exception to a group', OPENCLAW, { tools: { allow: ['group:fs'], deny: ['write'] } }, []],
-    ["one agent's exception", OPENCLAW, { tools: { allow: ['exec'] }, agents: desk({ tools: { deny: ['exec'] } }) }, []],
+    ["one agent's exception", OPENCLAW, {
+      tools: { allow: ['exec'] }, agents: desk({ tools: { deny: ['exec'] } }),
+    }, []],
     ['an exact list', ENGINE, { tools: { deny: ['group:runtime'] }, agents: { desk: { tools: ['shell'] } } },
       ['agents.desk.tools.0']],
   ],

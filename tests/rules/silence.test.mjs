@@ -42,7 +42,8 @@ test('a comment for the other target is not called unused', () => {
 });
 
 test('a comment works in an included file', () => {
-  const cwd = scratch({ [CONFIG]: { tools: { $include: 'tools.json5' } }, 'tools.json5': `{ deny: ["zzz"] } ${IGNORE}` });
+  const included = `{ deny: ["zzz"] } ${IGNORE}`;
+  const cwd = scratch({ [CONFIG]: { tools: { $include: 'tools.json5' } }, 'tools.json5': included });
   assert.equal(occ(['check', '--strict', CONFIG], { cwd }).status, 0);
 });
 

@@ -1,7 +1,7 @@
-/* A channel that a binding starts has no policy unless "channels" lists it. */
+/* A bot that only a binding starts has the default policy. */
 #include "compiler/lint/rows.h"
 
-void lint_unguarded_channel(struct lint *lint)
+void lint_default_policy(struct lint *lint)
 {
     AUTO(map_release) struct map seen = {0};
     ROWS_EACH_SOUND (row, lint) {
@@ -10,7 +10,9 @@ void lint_unguarded_channel(struct lint *lint)
             continue;
         map_put(&seen, channel->name, channel);
         struct ast *name = row_field(row, ROW_CHANNEL);
-        lint_report(lint, name, "'channels' has no policy for %s, so it admits everyone",
+        lint_report(lint, name,
+                    "'channels' has no policy for %s, so its bot asks direct senders to pair and "
+                    "hears no room",
                     lint_quote(lint, name));
     }
 }
