@@ -24,6 +24,7 @@ struct http_server {
     struct limits limits;
     size_t connections;
     size_t answers_owed;
+    bool closing; /* the hooks must not be called any more */
 };
 
 struct connection {
@@ -312,11 +313,14 @@ static void hand_over(struct http_server *server, struct exchange *exchange)
 }
 
 /* Called for the headers, for each piece of the body, at its end, and again after a resume. */
-static enum MHD_Result on_progress(void *server, struct MHD_Connection *mhd, const char *path,
+static enum MHD_Result on_progress(void *context, struct MHD_Connection *mhd, const char *path,
                                    const char *method, UNUSED const char *version, const char *data,
                                    size_t *size, void **slot)
 {
+    struct http_server *server = context;
     struct exchange *exchange = *slot;
+    if (server->closing && !(exchange && exchange->handed_over))
+        return MHD_NO;
     if (!exchange) {
         *slot = exchange = begin(server, mhd, method, path);
     } else if (*size) {
@@ -428,6 +432,8 @@ void http_server_close(struct http_server *server)
 {
     if (!server)
         return;
+    /* One more pass sends the last answers, and may also find new requests. */
+    server->closing = true;
     MHD_run(server->daemon);
     event_free(server->ready);
     MHD_stop_daemon(server->daemon);

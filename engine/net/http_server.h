@@ -34,7 +34,7 @@ struct http_server_hooks {
 struct http_server *http_server_open(struct event_base *loop, const struct listen_address *address,
                                      const struct limits *limits,
                                      const struct http_server_hooks *hooks, struct error *error);
-/* Every request must have been answered. Accepts NULL. */
+/* Every request must have been answered. Calls no hook. Accepts NULL. */
 void http_server_close(struct http_server *server);
 void http_server_set_limits(struct http_server *server, const struct limits *limits);
 struct str http_server_address(const struct http_server *server, struct arena *arena);

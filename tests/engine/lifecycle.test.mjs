@@ -1,9 +1,11 @@
 // Starting, reloading and stopping.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import { test } from 'node:test';
-import { Engine, isRunning, startEngine } from '../support/engine.mjs';
+import { Engine, isRunning, startEngine, TOKEN } from '../support/engine.mjs';
 import { cleanEnv, enginePath } from '../support/programs.mjs';
 import { never } from '../support/provider.mjs';
 import { gate, until } from '../support/servers.mjs';
@@ -141,4 +143,20 @@ test('by default, state goes under XDG_STATE_HOME and a log line is text that st
   assert.ok(fs.existsSync(`${dir}/xdg/ocl-engine/token`));
   assert.deepEqual([run().status, run('a', '--nope').status, run('a', '--listen', '80').status], [2, 2, 2]);
   assert.match(run('--version').stdout, /^ocl-engine \d/);
+});
+
+test('a request that is read only as the engine stops reaches nothing that has stopped', async (t) => {
+  const { engine } = await startEngine(t);
+  const socket = net.connect(engine.port, '127.0.0.1').on('error', () => {});
+  socket.write('GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n');
+  await once(socket, 'data');
+  // The signal and the request are found in one pass of the loop.
+  engine.process.kill('SIGSTOP');
+  await until(() => /^State:\s+T/m.test(fs.readFileSync(`/proc/${engine.process.pid}/status`, 'utf8')));
+  const body = JSON.stringify({ messages: [{ role: 'user', content: 'hi' }] });
+  const head = `POST /v1/chat/completions HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${TOKEN}`;
+  await new Promise((resolve) => socket.write(`${head}\r\nContent-Length: ${body.length}\r\n\r\n${body}`, resolve));
+  engine.process.kill('SIGTERM');
+  assert.equal(await engine.stop('SIGCONT'), 0);
+  assert.deepEqual(engine.logged(/^message/), []);
 });
