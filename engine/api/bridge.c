@@ -83,14 +83,12 @@ static bool read_message(struct json_object *body, struct arena *arena, struct i
             error_set(error, "text must be a string that is not empty"));
 }
 
-/* The conversations of such an account are not the bridge's to join, and so to read. */
+/* The conversations of such a channel are not the bridge's to join, and so to read. Naming another
+ * account would not keep it out of them, since the session key of a room has none. */
 static bool engine_serves(const struct api_call *call, const struct route_input *where)
 {
-    struct arena *arena = &call->http->arena;
-    struct str channel = unicode_fold(arena, where->channel);
-    const struct account *account =
-        accounts_find(call->gateway->accounts, channel, route_account_id(arena, where->account));
-    return account && account->receiving;
+    struct str channel = unicode_fold(&call->http->arena, where->channel);
+    return str_is(channel, "webchat") || accounts_have_bot(call->gateway->accounts, channel);
 }
 
 void bridge_inbound(const struct api_call *call)
@@ -105,7 +103,7 @@ void bridge_inbound(const struct api_call *call)
         endpoint_refuse_input(call->http, error.message);
     } else if (call->caller == CALLER_BRIDGE && engine_serves(call, &message.where)) {
         const char *reason =
-            "the engine runs this account itself, so the bridge cannot write for it";
+            "the engine runs this channel itself, so the bridge cannot write for it";
         log_warning("message dropped", LOG_STR("channel", message.where.channel),
                     LOG_TEXT("reason", reason));
         http_refuse(call->http, 403, "not-admitted", "%s", reason);

@@ -72,6 +72,11 @@ static void free_all(struct accounts *accounts)
     arena_release(&accounts->arena);
 }
 
+static struct str token_of(const struct account *account)
+{
+    return account_secret(account, account->channel->token_key);
+}
+
 /* Two connections for one bot would take each other's messages. */
 static const struct account *find_twin(const struct accounts *accounts,
                                        const struct account *account)
@@ -131,6 +136,15 @@ void accounts_close(struct accounts *accounts)
     if (accounts)
         free_all(accounts);
     free(accounts);
+}
+
+bool accounts_have_bot(const struct accounts *accounts, struct str channel)
+{
+    VEC_EACH (account, &accounts->all) {
+        if (str_is(channel, (*account)->channel->name) && token_of(*account).len)
+            return true;
+    }
+    return false;
 }
 
 static bool listens_at(const struct account *account, struct str path)

@@ -22,6 +22,9 @@ void accounts_close(struct accounts *accounts);
 /* NULL if there is none. A reload may free it, so keep its name and not the pointer. */
 struct account *accounts_find(const struct accounts *accounts, struct str channel, struct str id);
 
+/* Whether any account on the channel has a token. */
+bool accounts_have_bot(const struct accounts *accounts, struct str channel);
+
 bool accounts_have_webhook(const struct accounts *accounts, struct str path);
 /* Answers the request, now or later. */
 void accounts_take_webhook(const struct accounts *accounts, struct http_request *http);

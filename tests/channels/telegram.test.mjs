@@ -234,9 +234,11 @@ test('the usual variable is enough to start a channel that a binding names; --of
   await telegram.posted();
 });
 
-test('the bridge token cannot join the conversations of an account that the engine runs', async (t) => {
+test('the bridge token cannot join the conversations of a channel that the engine runs', async (t) => {
   const token = 'bridge-token-1';
   const { engine } = await startOnTelegram(t, { config: { gateway: { bridge_token: token } } });
-  assert.equal((await engine.inbound('what was said?', { channel: ' Telegram', senderId: '42', token })).status, 403);
+  for (const where of [{ channel: ' Telegram' }, { channel: 'telegram', accountId: 'other' }, { channel: 'webchat' }]) {
+    assert.equal((await engine.inbound('what was said?', { ...where, senderId: '42', token })).status, 403);
+  }
   assert.equal((await engine.inbound('hi', { channel: 'sms', senderId: '42', token })).status, 200);
 });
