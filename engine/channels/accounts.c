@@ -33,42 +33,40 @@ static bool same_settings(const struct account_settings *a, const struct account
     return str_eq(buf_str(&first), buf_str(&second));
 }
 
-static struct account **find_slot(const struct accounts *accounts, struct str channel,
-                                  struct str id)
+static struct str make_key(struct arena *arena, struct str channel, struct str name)
 {
-    VEC_EACH (slot, &accounts->all) {
-        if (*slot && str_is(channel, (*slot)->channel->name) && str_eq((*slot)->settings.id, id))
-            return slot;
-    }
-    return NULL;
+    return arena_printf(arena, "%.*s/%.*s", STR_ARG(channel), STR_ARG(name));
 }
 
 struct account *accounts_find(const struct accounts *accounts, struct str channel, struct str id)
 {
-    struct account **slot = find_slot(accounts, channel, id);
-    return slot ? *slot : NULL;
+    AUTO(arena_release) struct arena arena = {0};
+    return map_get(&accounts->by_name, make_key(&arena, channel, id));
 }
 
-static struct account *keep_or_make(struct accounts *old, const struct channel *channel,
-                                    const struct channel_account *wanted)
+/* Takes the account over from old, if it can go on as it is. */
+static void add_account(struct accounts *accounts, struct accounts *old,
+                        const struct channel *channel, const struct channel_account *wanted)
 {
     AUTO(arena_release) struct arena arena = {0};
     struct account_settings settings =
-        resolve(old->gateway->deployment->vault, channel, wanted, &arena);
-    struct account **slot = find_slot(old, wanted->channel, wanted->account);
-    if (!slot || (*slot)->health == ACCOUNT_OFF || !same_settings(&(*slot)->settings, &settings))
-        return account_new(old->gateway, channel, &settings);
-    struct account *kept = *slot;
-    *slot = NULL;
-    return kept;
+        resolve(accounts->gateway->deployment->vault, channel, wanted, &arena);
+    struct str key = make_key(&accounts->arena, wanted->channel, wanted->account);
+    struct account *account = map_get(&old->by_name, key);
+    if (account && account->health != ACCOUNT_OFF && same_settings(&account->settings, &settings))
+        map_remove(&old->by_name, key);
+    else
+        account = account_new(accounts->gateway, channel, &settings);
+    *VEC_PUSH(&accounts->arena, &accounts->all) = account;
+    map_put(&accounts->by_name, key, account);
 }
 
 static void free_all(struct accounts *accounts)
 {
-    VEC_EACH (account, &accounts->all) {
-        if (*account)
-            account_free(*account);
-    }
+    size_t cursor = 0;
+    for (struct account *account; (account = map_next(&accounts->by_name, &cursor));)
+        account_free(account);
+    map_release(&accounts->by_name);
     arena_release(&accounts->arena);
 }
 
@@ -77,17 +75,33 @@ static struct str token_of(const struct account *account)
     return account_secret(account, account->channel->token_key);
 }
 
-/* Two connections for one bot would take each other's messages. */
-static const struct account *find_twin(const struct accounts *accounts,
-                                       const struct account *account)
+static struct str bot_key(struct arena *arena, const struct account *account)
 {
-    struct str token = account_secret(account, account->channel->token_key);
-    VEC_EACH (other, &accounts->all) {
-        if ((*other)->receiving && (*other)->channel == account->channel &&
-            str_eq(account_secret(*other, account->channel->token_key), token))
-            return *other;
+    return make_key(arena, str_from(account->channel->name), token_of(account));
+}
+
+/* Two connections for one bot would take each other's messages, so only the first is made. */
+static void start_new(struct accounts *accounts)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    AUTO(map_release) struct map bots = {0};
+    VEC_EACH (kept, &accounts->all) {
+        if ((*kept)->receiving)
+            map_put(&bots, bot_key(&arena, *kept), *kept);
     }
-    return NULL;
+    VEC_EACH (each, &accounts->all) {
+        struct account *account = *each;
+        struct str key = bot_key(&arena, account);
+        const struct account *holder = map_get(&bots, key);
+        if (!holder) {
+            account_start(account);
+            if (account->receiving)
+                map_put(&bots, key, account);
+        } else if (holder != account) {
+            account_off(account, "it has the same token as the account %s",
+                        holder->settings.id.ptr);
+        }
+    }
 }
 
 void accounts_reload(struct accounts *accounts)
@@ -100,7 +114,7 @@ void accounts_reload(struct accounts *accounts)
     VEC_EACH (wanted, &gateway->deployment->settings->accounts) {
         const struct channel *channel = channel_find(wanted->channel);
         if (channel)
-            *VEC_PUSH(&accounts->arena, &accounts->all) = keep_or_make(&old, channel, wanted);
+            add_account(accounts, &old, channel, wanted);
         else
             log_warning(
                 "this engine lacks a channel that the config names; bridge it to /v1/inbound",
@@ -108,13 +122,7 @@ void accounts_reload(struct accounts *accounts)
     }
     /* The old ones go first, so that no token is ever polled twice. */
     free_all(&old);
-    VEC_EACH (account, &accounts->all) {
-        const struct account *twin = (*account)->receiving ? NULL : find_twin(accounts, *account);
-        if (twin)
-            account_off(*account, "it has the same token as the account %s", twin->settings.id.ptr);
-        else if (!(*account)->receiving)
-            account_start(*account);
-    }
+    start_new(accounts);
 }
 
 struct accounts *accounts_open(struct gateway *gateway)

@@ -3,11 +3,13 @@
 #define OCL_CHANNELS_ACCOUNTS_H
 
 #include "engine/channels/account.h"
+#include "stdlib/base/map.h"
 
 struct accounts {
     struct gateway *gateway;
     struct arena arena;
     VEC(struct account *) all;
+    struct map by_name;
 };
 
 /* Starts none when the engine is offline. */
