@@ -187,8 +187,9 @@ static void on_stored(void *context, const struct error *error)
     }
 }
 
-void backlog_add(struct backlog *backlog, const struct inbox_entry *entry,
-                 const struct intake_listener *listener)
+/* It keeps its place in the conversation, and waits for on_stored(). */
+static struct pending *hold(struct backlog *backlog, const struct inbox_entry *entry,
+                            const struct intake_listener *listener)
 {
     struct pending *pending = NEW(struct pending);
     pending->backlog = backlog;
@@ -210,7 +211,13 @@ void backlog_add(struct backlog *backlog, const struct inbox_entry *entry,
         timer_start(&pending->typing, FIRST_TYPING_MS);
     }
     dispatcher_submit(backlog->gateway->dispatcher, &pending->job);
-    database_sync(backlog->gateway->database, on_stored, pending);
+    return pending;
+}
+
+void backlog_add(struct backlog *backlog, const struct inbox_entry *entry,
+                 const struct intake_listener *listener)
+{
+    database_sync(backlog->gateway->database, on_stored, hold(backlog, entry, listener));
 }
 
 bool backlog_join(struct backlog *backlog, struct str event, const struct intake_listener *listener)
@@ -246,10 +253,14 @@ static void resume(void *context, const struct inbox_entry *stored)
         inbox_mark_set_aside(gateway->database, entry.row, STR("its agent is gone"));
         return;
     }
-    if (resumption->was_set_aside)
-        inbox_mark_pending(gateway->database, entry.row);
     resumption->count++;
-    backlog_add(resumption->backlog, &entry, NULL);
+    if (resumption->was_set_aside) {
+        inbox_mark_pending(gateway->database, entry.row);
+        backlog_add(resumption->backlog, &entry, NULL);
+    } else {
+        /* It is on disk already, whatever becomes of the open batch. */
+        on_stored(hold(resumption->backlog, &entry, NULL), NULL);
+    }
 }
 
 bool backlog_recover(struct backlog *backlog, struct error *error)

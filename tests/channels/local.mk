@@ -1,5 +1,6 @@
 CHANNEL_SCENARIOS = \
 	tests/channels/delivery.test.mjs \
+	tests/channels/full-disk.test.mjs \
 	tests/channels/kills.test.mjs \
 	tests/channels/markup.test.mjs \
 	tests/channels/message-tool.test.mjs \
