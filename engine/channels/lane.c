@@ -16,7 +16,8 @@ enum { MOST_UNANSWERED = 2 };
 
 struct part {
     struct arena arena;
-    int64_t id; /* 0 for none */
+    int64_t id;     /* 0 for none */
+    struct str key; /* of its reply */
     int64_t created_ms;
     int64_t unanswered; /* tries that may have been posted */
     struct outgoing message;
@@ -33,6 +34,7 @@ struct lane {
     void (*next)(struct lane *lane); /* when the timer fires */
     bool failing;                    /* it waits after a failure */
     int64_t stated_until_ms;         /* the channel asked for this wait, so nothing shortens it */
+    bool booked;                     /* it has waited for its turn among the account's sends */
     unsigned failures;
     struct part part;
     struct api_request request;
@@ -125,10 +127,11 @@ static void record_result(struct lane *lane)
     };
     database_write(database_of(lane),
                    "UPDATE outbox SET state = ?1, unanswered = ?2, plain = ?3, reason = ?4,"
-                   " text = iif(?1 = 'sent', '', text) WHERE id = ?5",
+                   " text = iif(?1 = 'sent', '', text) WHERE id = ?5 AND key = ?6",
                    SQL_ARGS(SQL_STR(states[result->verdict]), SQL_INT(part->unanswered),
                             SQL_INT(part->message.plain || result->verdict == SEND_RETRY_PLAIN),
-                            SQL_STR_OR_NULL(result->reason), SQL_INT(part->id)));
+                            SQL_STR_OR_NULL(result->reason), SQL_INT(part->id),
+                            SQL_STR(part->key)));
     if (result->verdict == SEND_MOVED) {
         struct destination moved = {lane->to.channel, lane->to.account, .chat = result->moved_to};
         database_write(database_of(lane),
@@ -224,29 +227,35 @@ static void send_part(void *context, const struct error *error)
                            .context = lane});
 }
 
-static void record_try(struct lane *lane)
+/* Each lane books its turn among the account's sends. Returns how long it has to wait. */
+static int64_t book_try(struct lane *lane, struct account *account)
 {
-    const struct account *account = account_of(lane);
-    int64_t paused_ms = account ? account->paused_until_ms - clock_steady_ms() : 0;
-    if (paused_ms > 0) {
-        after(lane, paused_ms, take_next_part);
+    int64_t now = clock_steady_ms();
+    if (account->paused_until_ms > now) {
+        lane->booked = false;
+        return account->paused_until_ms - now;
+    }
+    int64_t turn = now;
+    if (!lane->booked) {
+        turn = account->next_send_ms > now ? account->next_send_ms : now;
+        account->next_send_ms = turn + paced(lane, account->channel->account_interval_ms);
+    }
+    lane->booked = turn > now;
+    return turn - now;
+}
+
+/* The part may be in the open batch, and vanish if that fails. So its try is recorded in the same
+ * batch, and after a wait it is read again. */
+static void try_part(struct lane *lane, struct account *account)
+{
+    int64_t wait_ms = book_try(lane, account);
+    if (wait_ms) {
+        after(lane, wait_ms, take_next_part);
         return;
     }
     database_write(database_of(lane), "UPDATE outbox SET unanswered = unanswered + 1 WHERE id = ?",
                    SQL_ARGS(SQL_INT(lane->part.id)));
     database_sync(database_of(lane), send_part, lane);
-}
-
-/* Each lane books its turn among the account's sends. */
-static void book_try(struct lane *lane, struct account *account)
-{
-    int64_t now = clock_steady_ms();
-    int64_t turn = account->next_send_ms > now ? account->next_send_ms : now;
-    account->next_send_ms = turn + paced(lane, account->channel->account_interval_ms);
-    if (turn > now)
-        after(lane, turn - now, record_try);
-    else
-        record_try(lane);
 }
 
 static bool read_part(void *context, sqlite3_stmt *row)
@@ -260,7 +269,8 @@ static bool read_part(void *context, sqlite3_stmt *row)
     part->message.to.thread = database_column(row, 4, &part->arena);
     part->message.to.reply_to = database_column(row, 5, &part->arena);
     part->markdown = database_column(row, 6, &part->arena);
-    uint64_t nonce = hash_str(database_column(row, 7, &part->arena), (uint64_t)part->id);
+    part->key = database_column(row, 7, &part->arena);
+    uint64_t nonce = hash_str(part->key, (uint64_t)part->id);
     part->message.nonce = arena_printf(&part->arena, "%016" PRIx64, nonce);
     return false;
 }
@@ -295,7 +305,7 @@ static void take_next_part(struct lane *lane)
     } else if (account->health == ACCOUNT_OFF) {
         conclude_with(lane, SEND_RETRY, account->problem.ptr);
     } else {
-        book_try(lane, account);
+        try_part(lane, account);
     }
 }
 

@@ -26,3 +26,20 @@ test('a stored message outlasts a start on a full disk', async (t) => {
   }
   assert.deepEqual(await posted(telegram, 1), ['stored']);
 });
+
+test('a reply that waits for its turn while its commit fails is sent once', async (t) => {
+  const answer = gate();
+  const { engine, telegram, provider } = await startOnTelegram(t, {
+    script: ({ last }) => answer.then(() => last.text), limits: { send_pace_percent: 1000, channel_backoff_ms: 1000 },
+  });
+  ['1', '2'].forEach((user) => telegram.say({ user, text: user }));
+  await until(() => provider.requests.length === 2);
+  const makeRoom = fillDisk(engine);
+  answer.open();
+  await engine.waitForLog('cannot store');
+  await until(async () => (await engine.command('status')).agents.every(({ queued }) => queued === 0));
+  makeRoom();
+  await until(async () => !(await engine.command('inbox', 'list')).inbox.length);
+  await until(async () => !(await engine.command('outbox', 'list')).outbox.length);
+  assert.deepEqual((await posted(telegram, 2)).sort(), ['1', '2']);
+});
