@@ -206,22 +206,51 @@ static bool set_aside(struct arrival *arrival, enum intake_verdict verdict, cons
     return drop(arrival, verdict, reason, retry_after_s);
 }
 
+struct charge {
+    struct rate_limit *limit;
+    struct str sender;
+};
+
+static void settle_charge(void *context, const struct error *error)
+{
+    struct charge *charge = context;
+    if (error)
+        rate_limit_give_back(charge->limit, charge->sender);
+    str_free(&charge->sender);
+    free(charge);
+}
+
+/* Like rate_limit_take(). A message whose commit fails comes again, and must not count twice. */
+static uint32_t charge_sender(struct intake *intake, struct rate_limit *limit, struct str sender,
+                              uint32_t most)
+{
+    uint32_t wait_s = rate_limit_take(limit, sender, most);
+    if (!wait_s) {
+        struct charge *charge = NEW(struct charge);
+        *charge = (struct charge){limit, str_clone(sender)};
+        database_sync(intake->gateway->database, settle_charge, charge);
+    }
+    return wait_s;
+}
+
 static bool is_within_rates(struct arrival *arrival)
 {
     struct intake *intake = arrival->intake;
     const struct inbound *message = arrival->message;
     const struct limits *limits = gateway_limits(intake->gateway);
     struct str sender = make_key(arrival, arrival->sender.id, STR(""));
-    if (message->from_bot && rate_limit_take(&intake->bots, sender, limits->bot_turns_per_hour))
+    if (message->from_bot &&
+        charge_sender(intake, &intake->bots, sender, limits->bot_turns_per_hour))
         return set_aside(arrival, INTAKE_RATE_LIMITED,
                          "too many turns from this bot (gateway.limits.bot_turns_per_hour)", 0);
     uint32_t wait_s =
         arrival->entry.request.trusted
             ? 0
-            : rate_limit_take(&intake->guests, sender, limits->guest_turns_per_minute);
+            : charge_sender(intake, &intake->guests, sender, limits->guest_turns_per_minute);
     if (!wait_s)
         return true;
-    if (!arrival->listener && !message->from_bot && !rate_limit_take(&intake->notices, sender, 1))
+    if (!arrival->listener && !message->from_bot &&
+        !charge_sender(intake, &intake->notices, sender, 1))
         outbox_add(
             intake->gateway->outbox, job_new_turn_key(&arrival->arena), &message->reply_to,
             STR("That is too many messages at once. Please wait a minute, and send it again."));

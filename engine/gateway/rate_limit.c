@@ -41,6 +41,13 @@ uint32_t rate_limit_take(struct rate_limit *limit, struct str key, uint32_t most
     return 0;
 }
 
+void rate_limit_give_back(struct rate_limit *limit, struct str key)
+{
+    struct rate_window *window = map_get(&limit->windows, key);
+    if (window && window->count)
+        window->count--;
+}
+
 void rate_limit_release(struct rate_limit *limit)
 {
     expire(limit, INT64_MAX);

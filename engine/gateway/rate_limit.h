@@ -16,6 +16,9 @@ struct rate_limit {
 
 /* Counts an event and returns 0, or returns the seconds until another would be allowed. */
 uint32_t rate_limit_take(struct rate_limit *limit, struct str key, uint32_t most);
+/* Takes back an event that was counted. */
+void rate_limit_give_back(struct rate_limit *limit, struct str key);
+
 void rate_limit_release(struct rate_limit *limit);
 
 #endif

@@ -43,3 +43,12 @@ test('a reply that waits for its turn while its commit fails is sent once', asyn
   await until(async () => !(await engine.command('outbox', 'list')).outbox.length);
   assert.deepEqual((await posted(telegram, 2)).sort(), ['1', '2']);
 });
+
+test('a message that could not be stored does not count against its sender', async (t) => {
+  const { engine, telegram } = await startOnTelegram(t, { limits: { guest_turns_per_minute: 2 } });
+  const makeRoom = fillDisk(engine);
+  telegram.say({ text: 'hi' });
+  await until(() => engine.logged(/^message (not taken|dropped)$/).length > 2);
+  makeRoom();
+  assert.deepEqual(await posted(telegram, 1), ['re: hi']);
+});
