@@ -120,8 +120,9 @@ void inbox_mark_set_aside(struct database *database, uint64_t row, struct str re
                    SQL_ARGS(SQL_STR(reason), SQL_INT(row)));
 }
 
-#define ENTRY_COLUMNS "id, event, agent, matched_by, session, turn, reply, message"
-enum { MESSAGE_COLUMN = 7 };
+#define ENTRY_COLUMNS                                                                              \
+    "id, event, agent, matched_by, session, turn, reply, state = 'pending', message"
+enum { MESSAGE_COLUMN = 8 };
 
 struct reading {
     struct arena *arena;
@@ -139,18 +140,19 @@ static bool read_entry(void *context, sqlite3_stmt *row)
         .request.session = database_column(row, 4, reading->arena),
         .request.turn = database_column(row, 5, reading->arena),
         .reply = database_column(row, 6, reading->arena),
+        .request.replay = sqlite3_column_int(row, 7),
     };
     return false;
 }
 
-bool inbox_find(struct database *database, struct str event, bool only_answered,
+bool inbox_find(struct database *database, struct str event, bool with_set_aside,
                 struct arena *arena, struct inbox_entry *entry, struct error *error)
 {
     *entry = (struct inbox_entry){0};
     return database_read(database,
                          "SELECT " ENTRY_COLUMNS
-                         " FROM inbox WHERE event = ? AND (state = 'answered' OR NOT ?)",
-                         SQL_ARGS(SQL_STR(event), SQL_INT(only_answered)), read_entry,
+                         " FROM inbox WHERE event = ? AND (state <> 'set-aside' OR ?)",
+                         SQL_ARGS(SQL_STR(event), SQL_INT(with_set_aside)), read_entry,
                          &(struct reading){arena, entry}, error);
 }
 

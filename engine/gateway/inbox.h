@@ -30,8 +30,8 @@ void inbox_mark_answered(struct database *database, uint64_t row, struct str rep
 void inbox_mark_set_aside(struct database *database, uint64_t row, struct str reason);
 
 /* Fills *entry, in the arena and without its message, if the event is known; otherwise leaves its
- * row 0. */
-MUST_USE bool inbox_find(struct database *database, struct str event, bool only_answered,
+ * row 0. Its request is a replay if it is still pending. */
+MUST_USE bool inbox_find(struct database *database, struct str event, bool with_set_aside,
                          struct arena *arena, struct inbox_entry *entry, struct error *error);
 
 /* Each visits entries oldest first; one is valid during its visit. A row of 0 stands for all. */

@@ -32,6 +32,7 @@ struct arrival {
     struct sender sender;
     struct admission admission;
     struct inbox_entry entry;
+    struct str earlier_turn;
     bool must_come_again;
 };
 
@@ -117,10 +118,14 @@ static bool is_new(struct arrival *arrival)
     struct inbox_entry first = {0};
     struct error error;
     if (!backlog_join(gateway->backlog, event, arrival->listener)) {
-        if (!inbox_find(gateway->database, event, arrival->listener != NULL, &arrival->arena,
-                        &first, &error))
+        if (!inbox_find(gateway->database, event, !arrival->listener, &arrival->arena, &first,
+                        &error))
             return drop(arrival, INTAKE_BUSY, error.message, 0);
-        if (!first.row)
+        /* Its reply could not be recorded, so the same turn is run, to find it in the agent's
+         * store. */
+        if (arrival->listener && first.request.replay)
+            arrival->earlier_turn = first.request.turn;
+        if (!first.row || arrival->earlier_turn.len)
             return true;
     }
     arrival->intake->fates[FATE_REPEATED]++;
@@ -168,7 +173,8 @@ static struct str route_message(struct arrival *arrival)
     arrival->entry.attachments = message->attachments;
     arrival->entry.request = (struct turn_request){
         .session = intake_session_key(arena, &route, message),
-        .turn = job_new_turn_key(arena),
+        .turn = str_or(arrival->earlier_turn, job_new_turn_key(arena)),
+        .replay = arrival->earlier_turn.len,
         .text = message->text,
         .speaker = in_room ? speaker_of(arrival) : STR(""),
         .extra_prompt = arrival->admission.room_prompt,

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import { fillDisk, posted } from '../chat/start.mjs';
-import { childrenOf } from '../support/engine.mjs';
+import { childrenOf, startEngine } from '../support/engine.mjs';
 import { never } from '../support/provider.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { startOnTelegram } from './start.mjs';
@@ -51,4 +51,17 @@ test('a message that could not be stored does not count against its sender', asy
   await until(() => engine.logged(/^message (not taken|dropped)$/).length > 2);
   makeRoom();
   assert.deepEqual(await posted(telegram, 1), ['re: hi']);
+});
+
+test('a bridged message whose answer was not recorded starts no second turn when it is repeated', async (t) => {
+  const answer = gate();
+  const { engine, provider } = await startEngine(t, { script: () => answer });
+  const first = engine.inbound('hi', { id: 'same' });
+  await until(() => provider.requests.length);
+  const makeRoom = fillDisk(engine);
+  answer.open('once');
+  assert.equal((await first).reply, 'once');
+  await engine.waitForLog('cannot store');
+  makeRoom();
+  assert.deepEqual([(await engine.inbound('hi', { id: 'same' })).reply, provider.requests.length], ['once', 1]);
 });
