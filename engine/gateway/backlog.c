@@ -18,6 +18,7 @@ struct pending {
     struct job job;
     struct inbox_entry entry;
     VEC(struct intake_listener) listeners; /* the first, and those of its repeats */
+    bool stored;
     struct download *download;
     struct timer typing;
     enum outcome outcome; /* these once it has run */
@@ -153,7 +154,7 @@ static void show_typing(void *context)
     struct account *account = accounts_find(gateway->accounts, origin->channel, origin->account);
     if (!account || !account->receiving || !account->channel->request_typing)
         return;
-    if (dispatcher_is_running(&pending->job) && account->health == ACCOUNT_UP) {
+    if (dispatcher_is_at_front(&pending->job) && account->health == ACCOUNT_UP) {
         struct api_request request = {0};
         account->channel->request_typing(account, origin, &request);
         account_call(account, &request, account->channel->typing_every_ms, ignore_answer, NULL);
@@ -168,9 +169,20 @@ static void on_downloaded(void *context)
     dispatcher_release(&pending->job);
 }
 
+/* Files are fetched only now, so that a long queue of messages does not hold them all in memory. */
+static void on_front(struct job *job)
+{
+    struct pending *pending = CONTAINER_OF(job, struct pending, job);
+    if (pending->stored)
+        pending->download = download_start(&(struct download_order){
+            pending->backlog->gateway, &pending->entry.origin, &pending->entry.attachments,
+            &job->request, &pending->arena, on_downloaded, pending});
+}
+
 static void on_stored(void *context, const struct error *error)
 {
     struct pending *pending = context;
+    pending->stored = !error;
     if (error) {
         log_error("message not taken", LOG_STR("session", pending->job.request.session),
                   LOG_TEXT("reason", "it could not be stored"));
@@ -178,12 +190,10 @@ static void on_stored(void *context, const struct error *error)
         end_pending(pending,
                     (struct intake_result){.verdict = INTAKE_BUSY,
                                            .text = STR("the message could not be stored")});
-    } else if (pending->entry.attachments.count) {
-        pending->download = download_start(&(struct download_order){
-            pending->backlog->gateway, &pending->entry.origin, &pending->entry.attachments,
-            &pending->job.request, &pending->arena, on_downloaded, pending});
-    } else {
+    } else if (!pending->entry.attachments.count) {
         dispatcher_release(&pending->job);
+    } else if (dispatcher_is_at_front(&pending->job)) {
+        on_front(&pending->job);
     }
 }
 
@@ -200,6 +210,7 @@ static struct pending *hold(struct backlog *backlog, const struct inbox_entry *e
                                 .origin = entry->origin,
                                 .patient = entry->origin.channel.len,
                                 .held = true,
+                                .on_front = on_front,
                                 .on_delta = on_delta,
                                 .on_result = on_result};
     if (listener)

@@ -101,16 +101,20 @@ static void retry_after(struct conversation *conversation, int64_t wait_ms)
     timer_start(&conversation->retry, wait_ms);
 }
 
-bool dispatcher_is_running(const struct job *job)
+bool dispatcher_is_at_front(const struct job *job)
 {
-    return job == TAILQ_FIRST(&job->conversation->jobs) && !job->held;
+    return job == TAILQ_FIRST(&job->conversation->jobs);
 }
 
 static void run_if_due(struct job *job)
 {
     struct conversation *conversation = job->conversation;
-    if (!dispatcher_is_running(job))
+    if (!dispatcher_is_at_front(job))
         return;
+    if (job->held) {
+        job->on_front(job);
+        return;
+    }
     conversation->retries = 0;
     /* A refusal comes from the loop, like any other result. */
     if (conversation->dispatcher->gateway->phase != GATEWAY_STOPPING && is_over_budget(job))
@@ -223,6 +227,10 @@ void dispatcher_submit(struct dispatcher *dispatcher, struct job *job)
 
 void dispatcher_release(struct job *job)
 {
+    struct dispatcher *dispatcher = job->conversation->dispatcher;
+    dispatcher->bytes -= job->bytes;
+    job->bytes = request_bytes(&job->request);
+    dispatcher->bytes += job->bytes;
     job->held = false;
     run_if_due(job);
 }

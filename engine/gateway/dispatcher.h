@@ -21,12 +21,12 @@ const char *dispatcher_refuses(const struct dispatcher *dispatcher, const struct
 /* The job's agent must be in the present artifact. Its callbacks come from the loop. */
 void dispatcher_submit(struct dispatcher *dispatcher, struct job *job);
 
-/* A held job goes on, or is withdrawn without a result. */
+/* A held job goes on, with what its request has gained, or is withdrawn without a result. */
 void dispatcher_release(struct job *job);
 void dispatcher_withdraw(struct job *job);
 
-/* Whether it is at the front of its conversation, and not held. */
-bool dispatcher_is_running(const struct job *job);
+/* Whether it is at the front of its conversation. */
+bool dispatcher_is_at_front(const struct job *job);
 
 size_t dispatcher_job_count(const struct dispatcher *dispatcher);
 

@@ -20,6 +20,7 @@ struct job {
     struct destination origin; /* the chat that the turn belongs to, if it has one */
     bool patient; /* no caller waits for it, so it is tried again while its agent cannot store */
     bool held;    /* it keeps its place in the conversation, but waits for dispatcher_release() */
+    void (*on_front)(struct job *job); /* for a held one, when no other is before it */
     void (*on_delta)(struct job *job, const struct turn_delta *delta); /* if it streams */
     void (*on_result)(struct job *job, const struct job_result *result);
 

@@ -152,3 +152,17 @@ test('SIGTERM delivers the replies under way, and leaves new messages with the c
   assert.equal(await stopped, 0);
   assert.deepEqual([texts(telegram.posts), telegram.updates.length], [['finished'], 1]);
 });
+
+test('a picture is fetched only when its turn comes, and then counts as queued', async (t) => {
+  const answer = gate();
+  const { engine, telegram, provider } = await startOnTelegram(t, {
+    script: () => answer, limits: { queued_bytes: 50_000 },
+  });
+  telegram.files.set('png', Buffer.from(`\x89PNG\r\n\x1a\n${'x'.repeat(50_000)}`, 'latin1'));
+  ['a', 'b', 'c'].forEach((caption) => telegram.say({ caption, photo: [{ file_id: 'png' }] }));
+  await until(() => provider.requests.length && !telegram.updates.length);
+  assert.deepEqual([telegram.callsOf('getFile').length, (await engine.request('/readyz')).status], [1, 503]);
+  answer.open('seen');
+  await telegram.posted(3);
+  assert.ok(provider.requests.every(({ raw }) => raw.includes('image/png')));
+});
