@@ -242,3 +242,14 @@ test('the bridge token cannot join the conversations of a channel that the engin
   }
   assert.equal((await engine.inbound('hi', { channel: 'sms', senderId: '42', token })).status, 200);
 });
+
+test("a proxy's error page neither turns the account off nor costs a reply", async (t) => {
+  const { telegram } = await startOnTelegram(t);
+  const failing = new Set(['getUpdates', 'sendMessage']);
+  const page = (response) => response.writeHead(404).end('<html>');
+  telegram.fault = (method) => (failing.delete(method) ? page : undefined);
+  telegram.say({ text: 'one' });
+  await telegram.posted(1);
+  telegram.say({ text: 'two' });
+  assert.deepEqual((await telegram.posted(2)).map(({ text }) => text), ['re: one', 're: two']);
+});

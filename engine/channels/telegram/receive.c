@@ -58,7 +58,9 @@ static bool succeeded(struct receiver *receiver, struct http_call *http,
     struct str said = json_get_str(body, "description");
     if (!account->receiving || json_get_bool(body, "ok"))
         return account->receiving;
-    if (result->status == 401 || result->status == 404) {
+    /* An answer that is not JSON comes from a proxy on the way, and says nothing about the token.
+     */
+    if (body && (result->status == 401 || result->status == 404)) {
         account_off(account, "Telegram refused its botToken");
     } else if (result->status == 409 && !str_contains(said, STR("webhook"))) {
         after(receiver, account_down(account, 0, "another program is polling with this token"),

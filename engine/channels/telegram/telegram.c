@@ -69,7 +69,7 @@ static struct send_result judge_send(struct http_call *call, long status, struct
     struct str said = unicode_fold(arena, result.reason);
     if (json_get_bool(body, "ok"))
         result.verdict = SEND_CONFIRMED;
-    else if (status == 401 || status == 429 || status >= 500)
+    else if (!body || status == 401 || status == 429 || status >= 500)
         result.verdict = SEND_RETRY;
     else if (result.moved_to.len)
         result.verdict = SEND_MOVED;
