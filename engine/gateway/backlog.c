@@ -3,6 +3,7 @@
 #include "engine/channels/accounts.h"
 #include "engine/channels/download.h"
 #include "engine/channels/outbox.h"
+#include "engine/core/clock.h"
 #include "engine/core/log.h"
 #include "engine/gateway/dispatcher.h"
 #include "stdlib/base/map.h"
@@ -154,7 +155,8 @@ static void show_typing(void *context)
     struct account *account = accounts_find(gateway->accounts, origin->channel, origin->account);
     if (!account || !account->receiving || !account->channel->request_typing)
         return;
-    if (dispatcher_is_at_front(&pending->job) && account->health == ACCOUNT_UP) {
+    if (dispatcher_is_at_front(&pending->job) && account->health == ACCOUNT_UP &&
+        account->paused_until_ms <= clock_steady_ms()) {
         struct api_request request = {0};
         account->channel->request_typing(account, origin, &request);
         account_call(account, &request, account->channel->typing_every_ms, ignore_answer, NULL);

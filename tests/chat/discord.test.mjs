@@ -1,6 +1,7 @@
 // Discord: routing, mentions, replies and the gateway's sessions.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { occ, sourceDir } from '../support/programs.mjs';
 import { gate, sendJson, until } from '../support/servers.mjs';
 import { BOT, BOT_ROLE, CATEGORY, GENERAL, GUILD, INTERNAL, SUPPORT, USER, startDiscord } from './discord.mjs';
@@ -262,4 +263,15 @@ test("a new token is not sent to the old bot's session", async (t) => {
   await engine.reload({ channels: { discord: other.config } });
   await until(() => other.sent('identify').length);
   assert.deepEqual([mock.sockets.length, other.sent('resume').length], [1, 0]);
+});
+
+test('a global 429 holds back the sign of typing too (P3)', async (t) => {
+  const script = ({ last }) => (last.text.endsWith('slow') ? sleep(600, 'late') : 'quick');
+  const { engine, mock } = await start(t, { script });
+  mock.intercept(/messages$/, (response) => sendJson(response, 429, { retry_after: 1.5, global: true }));
+  mock.say({ text: 'a' });
+  await engine.waitForLog('reply delayed');
+  ask(mock, SUPPORT, 'slow');
+  await posted(mock, 2);
+  assert.deepEqual(mock.requested(new RegExp(`${SUPPORT}/typing`)), []);
 });
