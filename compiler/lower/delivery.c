@@ -26,8 +26,10 @@ bool lower_is_direct_chat(struct str channel, struct str written)
 {
     const struct channel_profile *profile = channel_profile_of(channel);
     struct str id = chat_id(profile, written);
-    return id.len && profile->direct_initials &&
-           memchr(profile->direct_initials, id.ptr[0], strlen(profile->direct_initials));
+    /* Where a user's id looks like a room's, only its prefix tells, and that goes to the engine. */
+    if (!profile->direct_initials)
+        return profile->short_prefix && str_consume(&id, str_from(profile->short_prefix)) && id.len;
+    return id.len && memchr(profile->direct_initials, id.ptr[0], strlen(profile->direct_initials));
 }
 
 static struct strs *account_list(struct lowering *lowering, const void *kind, struct str key)
@@ -126,7 +128,7 @@ bool lower_delivery(struct lowering *lowering, const struct agent *agent,
                           diag_quote(lowering->diags, recipient->place));
         return false;
     }
-    if (!delivery->to.len || str_starts_with(delivery->to, str_from(profile->short_prefix))) {
+    if (!delivery->to.len || str_is(delivery->to, profile->short_prefix)) {
         report(lowering, "cron-delivery", recipient->to, "this must be %s's own id of a chat",
                profile->name);
         return false;

@@ -78,7 +78,7 @@ test('a delivery that could not be made is reported', () => {
   const to = (deliver, root) => summary(withJob({ deliver: { channel: 'telegram', to: '7', ...deliver } }, {}, root));
   assert.deepEqual(to({}, twoBots), ['error cron-delivery channel']);
   assert.deepEqual(to({ account: 'three' }, twoBots), ['error cron-delivery account']);
-  assert.deepEqual(to({ channel: 'discord', to: 'user:7' }), ['error cron-delivery to']);
+  assert.deepEqual(to({ channel: 'discord', to: 'user:' }), ['error cron-delivery to']);
   assert.deepEqual(to({}, { channels: { telegram: { enabled: false } } }), ['warning cron-delivery channel']);
   assert.deepEqual(to({ channel: 'signal' }), ['warning unsupported channel']);
 });

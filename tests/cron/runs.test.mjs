@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
 import { refusal } from '../channels/telegram.mjs';
+import { services, startOn } from '../chat/start.mjs';
 import { never } from '../support/provider.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { EVERY_SECOND, job, startWithJob } from './support.mjs';
@@ -110,3 +111,21 @@ test('more jobs than may run at once all get their turn', async (t) => {
   answer.open('NO_REPLY');
   await until(() => new Set(provider.requests.map(({ last }) => last.text)).size === 100);
 });
+
+for (const [channel, { SUPPORT, USER }] of Object.entries(services)) {
+  test(`a run reports to a room or a user on ${channel}, and only the user's has private files`, async (t) => {
+    const cron = Object.entries({ room: SUPPORT, user: `user:${USER}` })
+      .map(([name, to]) => job({ name, deliver: { channel, to } }));
+    const { engine, mock } = await startOn(channel, t, {
+      config: { agents: { watch: { workspace: './w', cron } } },
+      files: { 'w/MEMORY.md': 'PRIVATE' },
+      script: ({ system }) => (system.includes('PRIVATE') ? 'private' : 'public'),
+    });
+    for (const [index, { name }] of cron.entries()) {
+      await engine.command('cron', 'run', name);
+      await until(async () => (await engine.command('cron', 'list')).jobs[index].delivery === 'delivered');
+    }
+    assert.deepEqual(mock.posts.map(({ user, chat, text }) => [user ?? chat, text]),
+      [[SUPPORT, 'public'], [USER, 'private']]);
+  });
+}
