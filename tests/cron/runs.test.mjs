@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
 import { refusal } from '../channels/telegram.mjs';
-import { services, startOn } from '../chat/start.mjs';
+import { fillDisk, services, startOn } from '../chat/start.mjs';
 import { never } from '../support/provider.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { EVERY_SECOND, job, startWithJob } from './support.mjs';
@@ -129,3 +129,23 @@ for (const [channel, { SUPPORT, USER }] of Object.entries(services)) {
       [[SUPPORT, 'public'], [USER, 'private']]);
   });
 }
+
+test('a run whose start or end cannot be stored waits for room, and is delivered once', async (t) => {
+  const answer = gate();
+  const { engine, telegram, provider, shows, records } = await startWithJob(t, {}, { script: () => answer });
+  await engine.waitForLog('account up');
+  let makeRoom = fillDisk(engine);
+  await engine.run(['cron', 'run', 'report']);
+  await engine.waitForLog('cannot store');
+  assert.equal(provider.requests.length, 0);
+  makeRoom();
+  await until(() => provider.requests.length);
+
+  const from = engine.log.length;
+  makeRoom = fillDisk(engine);
+  answer.open('All is well.');
+  await engine.waitForLog('cannot store', from);
+  makeRoom();
+  await shows('delivery', 'delivered');
+  assert.deepEqual([telegram.posts.length, provider.requests.length, records()], [1, 1, [{ slot: 0, status: 'ok' }]]);
+});
