@@ -1,4 +1,5 @@
 CHANNEL_SCENARIOS = \
+	tests/channels/company.test.mjs \
 	tests/channels/delivery.test.mjs \
 	tests/channels/full-disk.test.mjs \
 	tests/channels/kills.test.mjs \
