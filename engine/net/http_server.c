@@ -2,17 +2,14 @@
 
 #include "engine/core/log.h"
 #include "engine/net/address.h"
-#include "stdlib/base/json_writer.h"
+#include "engine/net/http_exchange.h"
 
 #include <fcntl.h>
 #include <limits.h>
-#include <microhttpd.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define CONNECTION_BYTES (16 * KIB) /* bounds the request line and headers */
-#define STREAM_BLOCK_BYTES (4 * KIB)
-#define STREAM_BACKLOG_MAX (16 * MIB)
 
 struct http_server {
     struct event_base *loop;
@@ -33,33 +30,6 @@ struct connection {
     struct timer deadline; /* runs whenever it is the client's turn */
     bool unread_input;
 };
-
-struct header {
-    const char *name;
-    struct str value;
-};
-
-/* A request has two owners, the library and the handler, and is freed when both are done. */
-struct exchange {
-    struct http_request request;
-    struct connection *connection;
-    struct MHD_Connection *mhd; /* NULL once the library is done */
-    bool handed_over;
-    bool ended; /* by the handler */
-    bool suspended;
-    bool too_large;
-    VEC(struct header) headers;
-    unsigned status;
-    struct MHD_Response *response; /* until it is queued */
-    bool streaming;
-    struct buf backlog;
-    size_t backlog_sent;
-};
-
-static struct exchange *exchange_of(struct http_request *request)
-{
-    return CONTAINER_OF(request, struct exchange, request);
-}
 
 static void free_if_unowned(struct exchange *exchange)
 {
@@ -85,13 +55,18 @@ static void hang_up(void *context)
     shutdown(connection->fd, SHUT_RDWR);
 }
 
-static void suspend(struct exchange *exchange)
+void exchange_hang_up(struct exchange *exchange)
+{
+    hang_up(exchange->connection);
+}
+
+void exchange_suspend(struct exchange *exchange)
 {
     exchange->suspended = true;
     MHD_suspend_connection(exchange->mhd);
 }
 
-static void wake(struct exchange *exchange)
+void exchange_wake(struct exchange *exchange)
 {
     if (exchange->suspended) {
         exchange->suspended = false;
@@ -100,119 +75,14 @@ static void wake(struct exchange *exchange)
     }
 }
 
-static void end(struct exchange *exchange)
+void exchange_end(struct exchange *exchange)
 {
     exchange->ended = true;
     if (exchange->mhd) {
         start_deadline(exchange->connection);
-        wake(exchange);
+        exchange_wake(exchange);
     }
     free_if_unowned(exchange);
-}
-
-static void set_response(struct exchange *exchange, unsigned status, const char *type,
-                         struct MHD_Response *response)
-{
-    exchange->status = status;
-    exchange->response = allocated(response);
-    MHD_add_response_header(response, "Content-Type", type);
-    MHD_add_response_header(response, "Cache-Control", "no-store");
-    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-    VEC_EACH (header, &exchange->headers)
-        MHD_add_response_header(response, header->name, header->value.ptr);
-}
-
-void http_add_header(struct http_request *request, const char *name, struct str value)
-{
-    struct exchange *exchange = exchange_of(request);
-    struct header header = {name, arena_copy(&request->arena, value)};
-    *VEC_PUSH(&request->arena, &exchange->headers) = header;
-}
-
-void http_answer(struct http_request *request, unsigned status, const char *type, struct str body)
-{
-    set_response(
-        exchange_of(request), status, type,
-        MHD_create_response_from_buffer(body.len, (void *)str_ptr(body), MHD_RESPMEM_MUST_COPY));
-    end(exchange_of(request));
-}
-
-void http_answer_json(struct http_request *request, unsigned status, struct str json)
-{
-    http_answer(request, status, "application/json", json);
-}
-
-void http_put_error(struct buf *out, unsigned status, const char *code, struct str message)
-{
-    json_open_object(out, "error");
-    json_put_str(out, "message", message);
-    json_put_str(out, "type", status < 500 ? STR("invalid_request_error") : STR("api_error"));
-    json_put_str(out, "code", str_from(code));
-    json_close_object(out);
-}
-
-void http_refuse(struct http_request *request, unsigned status, const char *code,
-                 const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    struct str message = arena_vprintf(&request->arena, format, args);
-    va_end(args);
-    AUTO(buf_release) struct buf json = {0};
-    json_open_object(&json, NULL);
-    http_put_error(&json, status, code, message);
-    json_close_object(&json);
-    http_answer_json(request, status, buf_str(&json));
-}
-
-static ssize_t read_backlog(void *context, UNUSED uint64_t position, char *out, size_t room)
-{
-    struct exchange *exchange = context;
-    struct str next =
-        str_first(str_skip(buf_str(&exchange->backlog), exchange->backlog_sent), room);
-    if (!next.len && exchange->ended)
-        return MHD_CONTENT_READER_END_OF_STREAM;
-    if (!next.len)
-        suspend(exchange);
-    memcpy(out, str_ptr(next), next.len);
-    exchange->backlog_sent += next.len;
-    if (exchange->backlog_sent == exchange->backlog.len) {
-        buf_truncate(&exchange->backlog, 0);
-        exchange->backlog_sent = 0;
-    }
-    return (ssize_t)next.len;
-}
-
-void http_send_event(struct http_request *request, struct str data)
-{
-    struct exchange *exchange = exchange_of(request);
-    if (!exchange->streaming) {
-        exchange->streaming = true;
-        http_add_header(request, "X-Accel-Buffering", STR("no")); /* for nginx in front */
-        set_response(exchange, MHD_HTTP_OK, "text/event-stream",
-                     MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES,
-                                                       read_backlog, exchange, NULL));
-    }
-    if (!exchange->mhd)
-        return;
-    if (exchange->backlog.len > STREAM_BACKLOG_MAX) {
-        hang_up(exchange->connection);
-        return;
-    }
-    buf_add(&exchange->backlog, STR("data: "));
-    buf_add(&exchange->backlog, data);
-    buf_add(&exchange->backlog, STR("\n\n"));
-    wake(exchange);
-}
-
-bool http_sent_events(const struct http_request *request)
-{
-    return exchange_of((struct http_request *)request)->streaming;
-}
-
-void http_end_events(struct http_request *request)
-{
-    end(exchange_of(request));
 }
 
 struct header_search {
@@ -309,7 +179,7 @@ static void hand_over(struct http_server *server, struct exchange *exchange)
         server->hooks.on_request(server->hooks.context, &exchange->request);
     buf_release(&exchange->request.body);
     if (!exchange->response)
-        suspend(exchange);
+        exchange_suspend(exchange);
 }
 
 /* Called for the headers, for each piece of the body, at its end, and again after a resume. */

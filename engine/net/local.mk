@@ -1,8 +1,10 @@
 libengine_a_SOURCES += \
 	engine/net/address.c \
 	engine/net/address.h \
+	engine/net/http_answer.c \
 	engine/net/http_client.c \
 	engine/net/http_client.h \
+	engine/net/http_exchange.h \
 	engine/net/http_server.c \
 	engine/net/http_server.h \
 	engine/net/listener.c \
