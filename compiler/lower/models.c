@@ -333,6 +333,8 @@ void lower_embeddings(struct lowering *lowering, struct agent *agent)
     embeddings->key = remote_base
                           ? lower_secret(lowering, key)
                           : lower_key(lowering, ast_or(key, ast_get(provider, "apiKey")), known);
+    embeddings->key_optional =
+        !remote_base && known->key_optional && !key && !ast_get(provider, "apiKey");
     lower_named_secrets(lowering, search_setting(lowering, agent, "remote.headers"),
                         &embeddings->headers);
 }

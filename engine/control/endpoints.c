@@ -8,6 +8,7 @@
 #include "engine/gateway/dispatcher.h"
 #include "engine/gateway/ledger.h"
 #include "engine/gateway/pairing.h"
+#include "engine/memory/shared.h"
 #include "stdlib/base/json_writer.h"
 
 static void answer_list(const struct api_call *call, const char *name,
@@ -102,6 +103,9 @@ void control_status(const struct api_call *call)
     json_open_array(&json, "agents");
     for (uint32_t agent = 0; agent < artifact_agent_count(gateway->deployment->artifact); agent++)
         put_agent(gateway, &json, agent);
+    json_close_array(&json);
+    json_open_array(&json, "memory");
+    memory_put_status(gateway, &json);
     json_close_array(&json);
     json_open_array(&json, "accounts");
     VEC_EACH (account, &gateway->accounts->all)

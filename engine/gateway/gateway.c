@@ -13,6 +13,7 @@
 #include "engine/gateway/retention.h"
 #include "engine/gateway/shortfall.h"
 #include "engine/gateway/state_dir.h"
+#include "engine/memory/memory.h"
 #include "engine/net/http_client.h"
 #include "engine/worker/landlock.h"
 #include "stdlib/base/file.h"
@@ -58,6 +59,7 @@ static void reload(struct gateway *gateway)
         log_warning("the new address to listen on takes effect at the next start");
     dispatcher_reload(gateway->dispatcher);
     api_reload(gateway->api);
+    memory_pause(gateway->memory);
     accounts_reload(gateway->accounts);
     outbox_wake(gateway->outbox);
     scheduler_reload(gateway->scheduler);
@@ -200,6 +202,7 @@ static void stop(struct process *process)
     outbox_close(gateway->outbox);
     accounts_close(gateway->accounts);
     ledger_close(gateway->ledger);
+    memory_close(gateway->memory);
     timer_release(&process->retention.timer);
     api_close(gateway->api);
     database_close(gateway->database);

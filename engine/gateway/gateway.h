@@ -30,6 +30,7 @@ struct gateway {
     struct http_client *http; /* see gateway_http() */
     struct dispatcher *dispatcher;
     struct ledger *ledger;
+    struct memory *memory; /* the shared one; made on first use */
     struct intake *intake;
     struct backlog *backlog;
     struct accounts *accounts;

@@ -1,4 +1,30 @@
 libengine_a_SOURCES += \
+	engine/memory/background.c \
+	engine/memory/background.h \
+	engine/memory/documents.c \
+	engine/memory/documents.h \
+	engine/memory/embedder.c \
+	engine/memory/embedder.h \
+	engine/memory/entries.c \
+	engine/memory/entries.h \
+	engine/memory/fusion.c \
+	engine/memory/fusion.h \
+	engine/memory/indexer.c \
+	engine/memory/indexer.h \
+	engine/memory/memory.c \
+	engine/memory/memory.h \
+	engine/memory/notes.c \
+	engine/memory/notes.h \
+	engine/memory/order.c \
+	engine/memory/order.h \
+	engine/memory/passages.c \
+	engine/memory/passages.h \
+	engine/memory/progress.c \
+	engine/memory/progress.h \
+	engine/memory/search.c \
+	engine/memory/search.h \
+	engine/memory/shared.c \
+	engine/memory/shared.h \
 	engine/memory/shelf.c \
 	engine/memory/shelf.h \
 	engine/memory/sketch.c \
@@ -8,4 +34,6 @@ libengine_a_SOURCES += \
 	engine/memory/stored.c \
 	engine/memory/stored.h \
 	engine/memory/vector_index.c \
-	engine/memory/vector_index.h
+	engine/memory/vector_index.h \
+	engine/memory/words.c \
+	engine/memory/words.h

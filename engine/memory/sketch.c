@@ -15,24 +15,26 @@ enum { GROUP_BYTES = 32, GROUP = 2 * GROUP_BYTES, TOP_CODE = 15, LANES = 16 };
 #define ERROR 0.108F
 #define TOLERATED_ERRORS 3.0F
 
-bool vector_normalise(float *values, size_t dimensions)
-{
-    double squares = 0;
-    for (size_t i = 0; i < dimensions; i++)
-        squares += (double)values[i] * values[i];
-    if (!isnormal(squares))
-        return false;
-    double scale = 1 / sqrt(squares);
-    for (size_t i = 0; i < dimensions; i++)
-        values[i] = (float)(values[i] * scale);
-    return true;
-}
-
 static float value_at(struct str vector, size_t index)
 {
     float value;
     memcpy(&value, vector.ptr + index * sizeof value, sizeof value);
     return value;
+}
+
+struct str vector_normalised(struct arena *arena, struct str floats)
+{
+    size_t dimensions = vector_dimensions(floats);
+    double squares = 0;
+    for (size_t i = 0; i < dimensions; i++)
+        squares += (double)value_at(floats, i) * value_at(floats, i);
+    if (!isnormal(squares) || dimensions > VECTOR_MAX_DIMENSIONS)
+        return STR("");
+    double scale = 1 / sqrt(squares);
+    float *values = ARENA_ARRAY(arena, float, dimensions);
+    for (size_t i = 0; i < dimensions; i++)
+        values[i] = (float)(value_at(floats, i) * scale);
+    return (struct str){(const char *)values, dimensions * sizeof *values};
 }
 
 float vector_cosine(struct str a, struct str b)

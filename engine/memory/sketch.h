@@ -15,8 +15,8 @@ static inline size_t vector_dimensions(struct str vector)
     return vector.len / sizeof(float);
 }
 
-/* Scales to length 1. False if there is no length, or a value is not a number. */
-MUST_USE bool vector_normalise(float *values, size_t dimensions);
+/* A vector in the direction of these floats. Empty if they have none, or are too many. */
+struct str vector_normalised(struct arena *arena, struct str floats);
 
 /* Both have the same number of dimensions. */
 float vector_cosine(struct str a, struct str b);

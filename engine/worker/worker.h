@@ -22,6 +22,7 @@ struct worker {
     struct history_cache *histories;
     struct toolbox *toolbox;
     struct service_client *services;
+    struct memory *memory;  /* made by the first memory tool to run */
     struct shell_job *jobs; /* its commands, newest first */
     struct web *web;        /* made by the first web tool to run */
 };

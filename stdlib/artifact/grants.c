@@ -22,7 +22,7 @@ RECORD(mcp_server, FIELD(mcp_server, name), FIELD(mcp_server, command), FIELD(mc
 RECORD(memory_grant, FIELD(memory_grant, name), FIELD(memory_grant, write));
 RECORD(embeddings, FIELD(embeddings, provider), FIELD(embeddings, model),
        FIELD_RECORD(embeddings, base, guarded_url), FIELD(embeddings, key),
-       FIELD_LIST(embeddings, headers, named_secret));
+       FIELD(embeddings, key_optional), FIELD_LIST(embeddings, headers, named_secret));
 RECORD(memory_access, FIELD_LIST(memory_access, shared, memory_grant),
        FIELD_RECORD(memory_access, embeddings, embeddings));
 

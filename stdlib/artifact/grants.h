@@ -74,6 +74,7 @@ struct embeddings {
     struct str model;
     struct guarded_url base; /* POST <base>/embeddings */
     struct str key;          /* a secret */
+    bool key_optional;
     struct named_secrets headers;
 };
 

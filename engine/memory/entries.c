@@ -1,0 +1,65 @@
+#include "engine/memory/entries.h"
+
+#include "engine/core/clock.h"
+#include "engine/memory/words.h"
+#include "engine/sandbox/paths.h"
+
+int64_t entries_add(struct shelf *shelf, const struct memory_hit *entry,
+                    const struct memory_caller *writer)
+{
+    static const struct memory_caller nobody;
+    AUTO(arena_release) struct arena arena = {0};
+    writer = writer ? writer : &nobody;
+    shelf_begin(shelf);
+    shelf_run(shelf, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              SQL_ARGS(SQL_STR(entry->scope), SQL_STR(entry->path),
+                       SQL_STR(digest_name(&arena, entry->text)), SQL_INT(entry->first_line),
+                       SQL_INT(entry->last_line), SQL_STR(writer->agent),
+                       SQL_STR_OR_NULL(writer->session), SQL_INT(writer->guest),
+                       SQL_INT(clock_wall_ms()), SQL_STR(entry->text)));
+    int64_t id = shelf_int(shelf, "SELECT last_insert_rowid()", NULL);
+    shelf_run(shelf, "INSERT INTO words (rowid, text) VALUES (?, ?)",
+              SQL_ARGS(SQL_INT(id), SQL_STR(words_fold(&arena, entry->text))));
+    return id;
+}
+
+void entries_remove(struct shelf *shelf, struct str path)
+{
+    shelf_begin(shelf);
+    shelf_run(shelf, "DELETE FROM entries WHERE path = ?", SQL_ARGS(SQL_STR(path)));
+}
+
+struct reading {
+    struct arena *arena;
+    struct memory_hits *hits;
+    struct memory_hit *hit;
+};
+
+static bool take_hit(void *context, sqlite3_stmt *row)
+{
+    struct reading *reading = context;
+    reading->hit = VEC_PUSH(reading->arena, reading->hits);
+    *reading->hit = (struct memory_hit){
+        .path = database_column(row, 0, reading->arena),
+        .scope = database_column(row, 1, reading->arena),
+        .text = database_column(row, 2, reading->arena),
+        .author = database_column(row, 3, reading->arena),
+        .written = database_column(row, 4, reading->arena),
+        .by_guest = sqlite3_column_int(row, 5),
+        .first_line = (uint32_t)sqlite3_column_int(row, 6),
+        .last_line = (uint32_t)sqlite3_column_int(row, 7),
+    };
+    return false;
+}
+
+struct memory_hit *entries_read(struct shelf *shelf, int64_t id, struct memory_hits *hits,
+                                struct arena *arena)
+{
+    struct reading reading = {arena, hits, NULL};
+    shelf_rows(shelf,
+               "SELECT path, scope, text, author, " SQL_TIME(
+                   "written_ms") ","
+                                 " by_guest, first_line, last_line FROM entries WHERE id = ?",
+               SQL_ARGS(SQL_INT(id)), take_hit, &reading);
+    return reading.hit;
+}

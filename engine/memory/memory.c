@@ -1,0 +1,245 @@
+#include "engine/memory/memory.h"
+
+#include "engine/core/clock.h"
+#include "engine/core/log.h"
+#include "engine/memory/notes.h"
+#include "engine/memory/search.h"
+#include "engine/memory/sketch.h"
+#include "engine/memory/space.h"
+#include "stdlib/base/map.h"
+#include "stdlib/base/unicode.h"
+
+#include <stdlib.h>
+
+/* A search waits for an indexer until that has been busy for this long. */
+enum { PATIENCE_MS = 3000 };
+
+struct memory {
+    struct workshop workshop;
+    const char *note_prefix;
+    struct arena arena;
+    struct map indexers; /* by agent */
+    LIST_HEAD(, memory_call) waiting;
+};
+
+struct memory_call {
+    struct background_task task;
+    struct memory *memory;
+    struct indexer *indexer;
+    struct arena arena;
+    struct indexer_plan plan;
+    struct memory_caller caller;
+    struct memory_order order;
+    memory_done *done; /* NULL once it is cancelled */
+    void *context;
+
+    struct timer patience; /* runs while it is among the waiting */
+    LIST_ENTRY(memory_call) link;
+
+    struct memory_answer answer;
+    bool ok;
+    struct error error;
+};
+
+static struct memory_call *call_of(struct background_task *task)
+{
+    return CONTAINER_OF(task, struct memory_call, task);
+}
+
+/* The cause names paths of the host. */
+static void keep_from_model(struct error *error)
+{
+    log_error("memory failed", LOG_TEXT("cause", error->message));
+    error_format(error, 0, "memory is out of order; the engine's log says why");
+}
+
+static void finish_work(struct memory_call *call)
+{
+    if (shelf_finish(&call->memory->workshop.shelf, &call->error))
+        return;
+    call->ok = false;
+    keep_from_model(&call->error);
+}
+
+static void end_call(struct background_task *task)
+{
+    struct memory_call *call = call_of(task);
+    if (call->done)
+        call->done(call->context, call->ok ? &call->answer : NULL, call->ok ? NULL : &call->error);
+    timer_release(&call->patience);
+    arena_release(&call->arena);
+    free(call);
+}
+
+static void run(struct memory_call *call, void (*work)(struct background_task *task),
+                void (*done)(struct background_task *task))
+{
+    call->task = (struct background_task){.work = work, .done = done};
+    background_run(call->memory->workshop.background, &call->task);
+}
+
+static void search(struct background_task *task)
+{
+    struct memory_call *call = call_of(task);
+    call->answer.hits =
+        search_shelf(&call->memory->workshop.shelf, &call->caller, &call->order, &call->arena);
+    call->ok = true;
+    finish_work(call);
+}
+
+static void stop_waiting(void *context)
+{
+    struct memory_call *call = context;
+    LIST_REMOVE(call, link);
+    timer_stop(&call->patience);
+    call->answer.incomplete = indexer_behind(call->indexer);
+    run(call, search, end_call);
+}
+
+static void on_rest(struct workshop *workshop)
+{
+    struct memory *memory = CONTAINER_OF(workshop, struct memory, workshop);
+    for (struct memory_call *call = LIST_FIRST(&memory->waiting), *next; call; call = next) {
+        next = LIST_NEXT(call, link);
+        if (!indexer_busy_since(call->indexer))
+            stop_waiting(call);
+    }
+}
+
+/* A query of another size shows that the provider has put another model behind the same name. A
+ * failure here, such as a full disk, leaves what is already indexed to be searched. */
+static void look_for_changes(struct background_task *task)
+{
+    struct memory_call *call = call_of(task);
+    struct workshop *workshop = &call->memory->workshop;
+    documents_survey(&workshop->documents, &workshop->shelf);
+    documents_index_some(&workshop->documents, &workshop->shelf);
+    struct space space = space_of_model(&workshop->shelf, call->caller.agent, call->order.model);
+    if (space.dimensions && call->order.vector.len)
+        space_set_dimensions(&workshop->shelf, &space, vector_dimensions(call->order.vector));
+    finish_work(call);
+}
+
+static void wait_for_indexer(struct background_task *task)
+{
+    struct memory_call *call = call_of(task);
+    if (!call->done) {
+        end_call(task);
+        return;
+    }
+    indexer_wake(call->indexer, &call->plan);
+    int64_t left_ms = indexer_busy_since(call->indexer) + PATIENCE_MS - clock_steady_ms();
+    LIST_INSERT_HEAD(&call->memory->waiting, call, link);
+    timer_start(&call->patience, left_ms > 0 ? left_ms : 0);
+}
+
+static void serve_one(struct background_task *task)
+{
+    struct memory_call *call = call_of(task);
+    struct workshop *workshop = &call->memory->workshop;
+    const char *prefix = call->memory->note_prefix;
+    struct memory_hits *hits = &call->answer.hits;
+    if (call->order.action == MEMORY_GET && !str_starts_with(call->order.path, str_from(prefix)))
+        call->ok = documents_get(&workshop->documents, &call->caller, &call->order, hits,
+                                 &call->arena, &call->error);
+    else
+        call->ok = notes_serve(&workshop->shelf, &call->caller, &call->order, prefix, hits,
+                               &call->arena, &call->error);
+    finish_work(call);
+}
+
+static void end_change(struct background_task *task)
+{
+    struct memory_call *call = call_of(task);
+    if (call->done && call->ok)
+        indexer_wake(call->indexer, &call->plan);
+    end_call(task);
+}
+
+static struct indexer *indexer_for(struct memory *memory, struct str agent)
+{
+    struct indexer *indexer = map_get(&memory->indexers, agent);
+    if (!indexer) {
+        indexer = indexer_new(&memory->workshop);
+        map_put(&memory->indexers, arena_copy(&memory->arena, agent), indexer);
+    }
+    return indexer;
+}
+
+struct memory_call *memory_serve(struct memory *memory, const struct indexer_plan *plan,
+                                 const struct memory_caller *caller,
+                                 const struct memory_order *order, memory_done *done, void *context)
+{
+    struct memory_call *call = NEW(struct memory_call);
+    *call = (struct memory_call){
+        .memory = memory,
+        .indexer = indexer_for(memory, plan->agent),
+        .done = done,
+        .context = context,
+    };
+    record_clone(&indexer_plan_record, plan, &call->arena, &call->plan);
+    record_clone(&memory_caller_record, caller, &call->arena, &call->caller);
+    record_clone(&memory_order_record, order, &call->arena, &call->order);
+    timer_init(&call->patience, memory->workshop.loop, stop_waiting, call);
+    if (order->action == MEMORY_SEARCH) {
+        call->order.text = utf8_first_bytes(call->order.text, QUERY_MAX_BYTES);
+        call->order.vector = vector_normalised(&call->arena, order->vector);
+        run(call, look_for_changes, wait_for_indexer);
+    } else {
+        run(call, serve_one, order->action == MEMORY_GET ? end_call : end_change);
+    }
+    return call;
+}
+
+void memory_cancel(struct memory_call *call)
+{
+    if (!call)
+        return;
+    call->done = NULL;
+    if (timer_running(&call->patience)) {
+        LIST_REMOVE(call, link);
+        end_call(&call->task);
+    }
+}
+
+void memory_pause(struct memory *memory)
+{
+    size_t cursor = 0;
+    for (struct indexer *indexer; memory && (indexer = map_next(&memory->indexers, &cursor));)
+        indexer_pause(indexer);
+}
+
+struct memory *memory_open(const struct memory_setup *setup, struct error *error)
+{
+    struct memory *memory = NEW(struct memory);
+    *memory = (struct memory){
+        .workshop.loop = setup->loop,
+        .workshop.http = setup->http,
+        .workshop.documents.layout = setup->layout,
+        .workshop.on_rest = on_rest,
+        .note_prefix = setup->note_prefix,
+    };
+    if (shelf_open(&memory->workshop.shelf, setup->loop, setup->folder, error))
+        memory->workshop.background = background_new(setup->loop, error);
+    if (memory->workshop.background)
+        return memory;
+    keep_from_model(error);
+    memory_close(memory);
+    return NULL;
+}
+
+void memory_close(struct memory *memory)
+{
+    if (!memory)
+        return;
+    memory_pause(memory);
+    background_free(memory->workshop.background);
+    size_t cursor = 0;
+    for (struct indexer *indexer; (indexer = map_next(&memory->indexers, &cursor));)
+        indexer_free(indexer);
+    map_release(&memory->indexers);
+    shelf_close(&memory->workshop.shelf);
+    arena_release(&memory->workshop.documents.arena);
+    arena_release(&memory->arena);
+    free(memory);
+}

@@ -1,0 +1,130 @@
+#include "engine/memory/shared.h"
+
+#include "engine/gateway/service.h"
+#include "engine/memory/memory.h"
+#include "engine/memory/progress.h"
+#include "engine/memory/stored.h"
+#include "engine/sandbox/paths.h"
+#include "stdlib/base/json_writer.h"
+
+static struct embedder embedder_of(const struct gateway *gateway, const struct manifest *manifest,
+                                   struct arena *arena)
+{
+    struct worker_secrets secrets = {0};
+    VEC_EACH (name, &manifest->secrets)
+        *VEC_PUSH(arena, &secrets.secrets) =
+            (struct named_value){*name, vault_get(gateway->deployment->vault, *name)};
+    return embedder_make(arena, &manifest->memory.embeddings, &secrets);
+}
+
+static struct str shared_folder(const struct gateway *gateway, struct arena *arena)
+{
+    return path_join(arena, gateway->roots.state, STR(SHARED_MEMORY_FOLDER));
+}
+
+static struct memory *shared_memory(struct gateway *gateway, struct arena *arena,
+                                    struct error *error)
+{
+    if (!gateway->memory) {
+        struct memory_setup setup = {
+            .loop = gateway->loop,
+            .http = gateway_http(gateway),
+            .folder = shared_folder(gateway, arena),
+            .note_prefix = SHARED_NOTE_PREFIX,
+        };
+        gateway->memory = memory_open(&setup, error);
+    }
+    return gateway->memory;
+}
+
+static void on_done(void *call, const struct memory_answer *answer, const struct error *error)
+{
+    if (error) {
+        service_fail(call, "%s", error->message);
+        return;
+    }
+    AUTO(buf_release) struct buf payload = {0};
+    record_encode(&payload, &memory_answer_record, answer);
+    service_succeed(call, buf_str(&payload));
+}
+
+static void abandon(struct service_call *call)
+{
+    memory_cancel(call->state);
+}
+
+static void serve(struct service_call *call, const struct job *job, const void *order)
+{
+    struct gateway *gateway = call->gateway;
+    const struct artifact *artifact = gateway->deployment->artifact;
+    uint32_t agent = artifact_find_agent(artifact, job->agent);
+    const struct manifest *manifest =
+        agent == NO_AGENT ? NULL : artifact_manifest(artifact, agent, &call->arena);
+    if (!manifest || !manifest->memory.shared.count) {
+        service_fail(call, "this agent has no shared memory");
+        return;
+    }
+    struct memory_caller caller = {
+        .agent = job->agent, .session = job->request.session, .guest = !job->request.trusted};
+    VEC_EACH (grant, &manifest->memory.shared) {
+        strs_push(&call->arena, &caller.readable, grant->name);
+        if (grant->write)
+            strs_push(&call->arena, &caller.writable, grant->name);
+    }
+    struct indexer_plan plan = {
+        .agent = job->agent,
+        .scopes = caller.readable,
+        .embedder = embedder_of(gateway, manifest, &call->arena),
+        .timeout_ms = gateway_limits(gateway)->provider_timeout_ms,
+        .backoff_ms = gateway_limits(gateway)->provider_backoff_ms,
+    };
+    struct error error;
+    struct memory *memory = shared_memory(gateway, &call->arena, &error);
+    if (!memory) {
+        on_done(call, NULL, &error);
+        return;
+    }
+    call->abandon = abandon;
+    call->state = memory_serve(memory, &plan, &caller, order, on_done, call);
+}
+
+const struct service memory_service = {"memory", &memory_order_record, serve};
+
+static void put_row(struct buf *json, struct str agent, struct str which, struct str folder,
+                    const struct embedder *embedder)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct progress progress;
+    if (!progress_read(folder, agent, &arena, &progress))
+        progress = (struct progress){0};
+    bool same_model = str_eq(progress.model, embedder->identity);
+    json_open_object(json, NULL);
+    json_put_str(json, "agent", agent);
+    json_put_str(json, "memory", which);
+    json_put_str(json, "search",
+                 embedder->identity.len ? STR("meaning and keywords") : STR("keywords only"));
+    json_put_str(json, "model", embedder->model);
+    json_put_int(json, "entries", progress.entries);
+    json_put_int(json, "embedded", same_model ? progress.embedded : 0);
+    json_put_str(json, "lastError",
+                 str_or(embedder->unusable, same_model ? progress.problem : STR("")));
+    json_close_object(json);
+}
+
+void memory_put_status(const struct gateway *gateway, struct buf *json)
+{
+    const struct artifact *artifact = gateway->deployment->artifact;
+    for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
+        AUTO(arena_release) struct arena arena = {0};
+        const struct manifest *manifest = artifact_manifest(artifact, agent, &arena);
+        if (!strs_contain(&manifest->tools, STR("memory_search")) &&
+            !strs_contain(&manifest->main_tools, STR("memory_search")))
+            continue;
+        struct embedder embedder = embedder_of(gateway, manifest, &arena);
+        struct str state = roots_resolve(&gateway->roots, &arena, manifest->state_dir);
+        put_row(json, manifest->id, STR("own"), path_join(&arena, state, STR(MEMORY_FOLDER)),
+                &embedder);
+        if (manifest->memory.shared.count)
+            put_row(json, manifest->id, STR("shared"), shared_folder(gateway, &arena), &embedder);
+    }
+}

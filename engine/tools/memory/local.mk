@@ -1,0 +1,7 @@
+libengine_a_SOURCES += \
+	engine/tools/memory/get.c \
+	engine/tools/memory/inquiry.c \
+	engine/tools/memory/inquiry.h \
+	engine/tools/memory/search.c \
+	engine/tools/memory/store.c \
+	engine/tools/memory/tools.def
