@@ -1,5 +1,6 @@
 #include "engine/channels/markup.h"
 
+#include "engine/core/markdown.h"
 #include "stdlib/base/unicode.h"
 
 #include <ctype.h>
@@ -245,7 +246,8 @@ void markup_render(const struct markup *markup, struct str markdown, struct buf 
         return;
     }
     struct renderer renderer = {.markup = markup, .out = out, .start = out->len};
-    md_parse(str_ptr(markdown), (MD_SIZE)markdown.len, &parser, &renderer);
+    if (markdown_is_proportionate(markdown, parser.flags))
+        md_parse(str_ptr(markdown), (MD_SIZE)markdown.len, &parser, &renderer);
     if (out->len == renderer.start)
         markup->escape(out, markdown, false);
 }

@@ -15,6 +15,8 @@ libengine_a_SOURCES += \
 	engine/core/log.h \
 	engine/core/loop.c \
 	engine/core/loop.h \
+	engine/core/markdown.c \
+	engine/core/markdown.h \
 	engine/core/redact.c \
 	engine/core/redact.h \
 	engine/core/roots.c \

@@ -2,6 +2,8 @@
  * is its hash, so that a log does not give a conversation away. Replies leave as HTML, rendered
  * from Markdown with any HTML in it escaped. */
 #include "engine/api/endpoint.h"
+#include "engine/channels/markup.h"
+#include "engine/core/markdown.h"
 #include "engine/gateway/dispatcher.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
@@ -23,8 +25,14 @@ static void add_html(const char *text, MD_SIZE size, void *html)
 
 static void render(struct buf *html, struct str markdown)
 {
-    md_html(str_ptr(markdown), (MD_SIZE)markdown.len, add_html, html,
-            MD_DIALECT_GITHUB | MD_FLAG_NOHTML, 0);
+    const unsigned flags = MD_DIALECT_GITHUB | MD_FLAG_NOHTML;
+    if (markdown_is_proportionate(markdown, flags)) {
+        md_html(str_ptr(markdown), (MD_SIZE)markdown.len, add_html, html, flags, 0);
+    } else {
+        buf_add(html, STR("<pre>"));
+        markup_add_entities(html, markdown, false);
+        buf_add(html, STR("</pre>"));
+    }
 }
 
 /* If the request names no visitor, answers it and returns false. */

@@ -120,3 +120,17 @@ test('visitors are also counted by address, which only a trusted proxy may state
   assert.deepEqual([await visit('192.0.2.1'), await visit('192.0.2.8, 192.0.2.1'), await visit('192.0.2.9, 192.0.2.1')], [200, 200, 429]);
   assert.equal(await visit('192.0.2.2'), 200);
 });
+
+const swelling = {
+  references: `[a]: http://x.example/${'u'.repeat(16_000)}\n\n${'[a] '.repeat(8000)}`,
+  cells: `${'a|'.repeat(100)}\n${'---|'.repeat(100)}\n${'x|\n'.repeat(8000)}`,
+};
+for (const [name, markdown] of Object.entries(swelling)) {
+  test(`a reply whose ${name} would swell it is shown as text`, async (t) => {
+    const { engine } = await startEngine(t, { script: () => `${markdown}<b>` });
+    const headers = { 'x-visitor': 'v'.repeat(32) };
+    await engine.request('/chat/messages', { headers, body: { text: 'hi' } });
+    const { json } = await engine.request('/chat/history', { headers });
+    assert.ok(json.messages[1].html === `<pre>${markdown}&lt;b&gt;</pre>`);
+  });
+}
