@@ -18,58 +18,76 @@ struct watch {
     int64_t until_ms;
 };
 
-static bool same_account(const struct destination *to, const struct account *account)
+/* The accounts that an agent may send through. */
+struct grants {
+    struct arena arena;
+    const struct artifact *artifact;
+    uint32_t agent;
+    struct map named; /* an empty account stands for all of its channel */
+};
+
+static struct str grant_key(struct grants *grants, struct str channel, struct str account)
 {
-    return str_is(to->channel, account->channel->name) && str_eq(to->account, account->settings.id);
+    return arena_printf(&grants->arena, "%.*s/%.*s", STR_ARG(channel), STR_ARG(account));
 }
 
-static bool has_binding(const struct artifact *artifact, uint32_t agent,
-                        const struct account *account)
+static void grant(struct grants *grants, struct str channel, struct str account)
 {
+    map_put(&grants->named, grant_key(grants, channel, account), grants);
+}
+
+/* An account is the agent's if the turn came through it, or a binding or a cron job names it. */
+static void gather_grants(struct grants *grants, const struct artifact *artifact,
+                          const struct job *job)
+{
+    grants->artifact = artifact;
+    grants->agent = artifact_find_agent(artifact, job->agent);
+    if (job->origin.account.len)
+        grant(grants, job->origin.channel, job->origin.account);
+    if (grants->agent == NO_AGENT)
+        return;
+    const struct manifest *manifest = artifact_manifest(artifact, grants->agent, &grants->arena);
+    VEC_EACH (cron, &manifest->cron) {
+        if (cron->deliver.account.len)
+            grant(grants, cron->deliver.channel, cron->deliver.account);
+    }
     for (uint32_t i = 0; i < table_row_count(artifact); i++) {
         AUTO(arena_release) struct arena arena = {0};
         struct row row = table_row(artifact, i, &arena);
-        if (row.agent == agent && str_is(row.match.channel, account->channel->name) &&
-            (!row.match.account.len || str_eq(row.match.account, account->settings.id)))
-            return true;
+        if (row.agent == grants->agent)
+            grant(grants, row.match.channel, row.match.account);
     }
-    return false;
 }
 
-/* An account is the agent's if a binding, the fallback or one of its cron jobs gives it to the
- * agent. */
-static bool is_bound(const struct artifact *artifact, const struct job *job,
-                     const struct account *account)
+static void grants_release(struct grants *grants)
 {
-    uint32_t agent = artifact_find_agent(artifact, job->agent);
-    if (agent == NO_AGENT)
-        return false;
-    AUTO(arena_release) struct arena arena = {0};
-    const struct manifest *manifest = artifact_manifest(artifact, agent, &arena);
-    VEC_EACH (cron, &manifest->cron) {
-        if (same_account(
-                &(struct destination){cron->deliver.channel, .account = cron->deliver.account},
-                account))
-            return true;
-    }
+    map_release(&grants->named);
+    arena_release(&grants->arena);
+}
+
+/* So is one whose messages fall back to it. */
+static bool is_granted(struct grants *grants, const struct account *account)
+{
+    struct route_input input = {.channel = str_from(account->channel->name),
+                                .account = account->settings.id};
     struct route route;
-    route_find(artifact,
-               &(struct route_input){.channel = str_from(account->channel->name),
-                                     .account = account->settings.id},
-               &route);
-    return route.agent == agent || has_binding(artifact, agent, account);
+    route_find(grants->artifact, &input, &route);
+    return (route.agent != NO_AGENT && route.agent == grants->agent) ||
+           map_get(&grants->named, grant_key(grants, input.channel, input.account)) ||
+           map_get(&grants->named, grant_key(grants, input.channel, STR("")));
 }
 
 static bool choose_account(const struct gateway *gateway, const struct job *job,
                            struct destination *to, struct error *error)
 {
+    AUTO(grants_release) struct grants grants = {0};
+    gather_grants(&grants, gateway->deployment->artifact, job);
     const struct account *chosen = NULL;
     VEC_EACH (each, &gateway->accounts->all) {
         const struct account *account = *each;
         if ((to->channel.len && !str_is(to->channel, account->channel->name)) ||
             (to->account.len && !str_eq(to->account, account->settings.id)) ||
-            !(same_account(&job->origin, account) ||
-              is_bound(gateway->deployment->artifact, job, account)))
+            !is_granted(&grants, account))
             continue;
         if (chosen)
             return error_set(error, "this agent has several accounts; give channel and accountId");
