@@ -75,6 +75,13 @@ bool database_read(struct database *database, const char *sql, const struct sql_
         result = sqlite3_step(statement);
     bool ok = result == SQLITE_ROW || result == SQLITE_DONE || sqlite_failed(database, error);
     sqlite3_reset(statement);
+    /* After an I/O error even in a query, SQLite may roll back, and would then commit each of the
+     * batch's later writes by itself. */
+    if (!ok && database->batch.begun && !database->batch.failed &&
+        sqlite3_get_autocommit(database->sqlite)) {
+        database->batch.failed = true;
+        database->batch.error = *error;
+    }
     return ok;
 }
 
