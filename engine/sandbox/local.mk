@@ -8,6 +8,8 @@ libengine_a_SOURCES += \
 	engine/sandbox/doctor/doctor.h \
 	engine/sandbox/filter.h \
 	engine/sandbox/filters.def \
+	engine/sandbox/guest_folder.c \
+	engine/sandbox/guest_folder.h \
 	engine/sandbox/keeper/bubblewrap.c \
 	engine/sandbox/keeper/cgroup.c \
 	engine/sandbox/keeper/cgroup.h \
@@ -26,6 +28,8 @@ libengine_a_SOURCES += \
 	engine/sandbox/keeper/keeper.h \
 	engine/sandbox/keeper/mount_plan.c \
 	engine/sandbox/keeper/mount_plan.h \
+	engine/sandbox/keeper/quota.c \
+	engine/sandbox/keeper/quota.h \
 	engine/sandbox/keeper/task.c \
 	engine/sandbox/keeper/task.h \
 	engine/sandbox/kernel_file.c \

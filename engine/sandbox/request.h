@@ -44,6 +44,7 @@ enum process_ending {
     PROCESS_NOT_STARTED,
     PROCESS_OUT_OF_TIME,
     PROCESS_OUT_OF_MEMORY,
+    PROCESS_OUT_OF_ROOM,     /* in a guest's folder */
     PROCESS_TOO_MANY,        /* processes and threads */
     PROCESS_TOO_MUCH_OUTPUT, /* only from a capture */
     PROCESS_STOPPED,         /* for another reason */

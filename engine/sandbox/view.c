@@ -1,5 +1,6 @@
 #include "engine/sandbox/view.h"
 
+#include "engine/sandbox/guest_folder.h"
 #include "engine/sandbox/paths.h"
 #include "stdlib/base/file.h"
 
@@ -79,8 +80,7 @@ static struct str own_folder(const struct launch *launch, struct caller caller,
 {
     const struct layout *layout = &launch->layout;
     if (!caller.trusted)
-        return arena_printf(arena, "%s/guests/%s", layout->state_dir.ptr,
-                            digest_name(arena, caller.session).ptr);
+        return guest_folder_path(layout->state_dir, caller.session, arena);
     if (access != WORKSPACE_NONE)
         return layout->workspace;
     if (launch->manifest.sandbox.scope == SANDBOX_PER_SESSION)

@@ -4,6 +4,7 @@
 #include "engine/sandbox/workspace.h"
 
 #include "engine/core/beneath.h"
+#include "engine/sandbox/guest_folder.h"
 #include "engine/sandbox/paths.h"
 #include "engine/sandbox/view.h"
 #include "stdlib/base/file.h"
@@ -25,6 +26,7 @@ enum intent { TO_READ, TO_WRITE, TO_REMOVE };
 struct workspace {
     struct arena *arena;
     const struct guards *guards;
+    const struct limits *quota; /* NULL unless the turn is a guest's */
     struct view view;
     size_t open_places; /* in those after them, only Markdown files may be read */
 };
@@ -51,8 +53,10 @@ struct workspace *workspace_open(const struct worker *worker, const struct turn_
             *VEC_PUSH(arena, &view->places) = alias;
     }
     workspace->open_places = view->places.count;
-    if (!turn->trusted)
+    if (!turn->trusted) {
+        workspace->quota = &worker->launch.limits;
         view_add_skills(&worker->launch, caller_of(turn), arena, view);
+    }
     return workspace;
 }
 
@@ -171,12 +175,28 @@ static bool fill(int fd, struct str content, const struct stat *replaced, struct
            (!replaced || fchmod(fd, replaced->st_mode & ACCESSPERMS) == 0) && fdatasync(fd) == 0;
 }
 
+/* A file may always be replaced by one that is no larger. */
+static bool has_room(const struct workspace *workspace, const struct location *location,
+                     size_t bytes)
+{
+    if (!workspace->quota || location->place != workspace->view.places.items)
+        return true;
+    struct stat status;
+    int64_t growth = guest_folder_cost(bytes);
+    if (lstat(location->source.ptr, &status) == 0)
+        growth -= guest_folder_cost((uint64_t)status.st_blocks * S_BLKSIZE);
+    return growth <= 0 ||
+           growth <= guest_folder_room(location->place->source.ptr, workspace->quota);
+}
+
 bool workspace_write(const struct workspace *workspace, struct str path, struct str content,
                      struct error *error)
 {
     struct location location;
     if (!locate(workspace, path, TO_WRITE, &location, error))
         return false;
+    if (!has_room(workspace, &location, content.len))
+        return refuse(error, EDQUOT, path, GUEST_FOLDER_FULL);
     AUTO(fd_close) int folder = folder_make_exact(path_folder(location.source));
     if (folder < 0)
         return fail(error, path);
@@ -230,6 +250,9 @@ bool workspace_move(const struct workspace *workspace, struct str from, struct s
     /* A folder would take what is hidden in it along. */
     if (!S_ISLNK(status.st_mode) && !check_regular(&status, from, error))
         return false;
+    /* The folders that it makes take room too. */
+    if (!str_eq(path_folder(old.source), path_folder(new.source)) && !has_room(workspace, &new, 0))
+        return refuse(error, EDQUOT, to, GUEST_FOLDER_FULL);
     AUTO(fd_close) int new_folder = folder_make_exact(path_folder(new.source));
     return (new_folder >= 0 && renameat2(old_folder, name, new_folder, path_name(new.source).ptr,
                                          RENAME_NOREPLACE) == 0) ||

@@ -2,6 +2,7 @@
 
 #include "engine/core/log.h"
 #include "engine/net/http_client.h"
+#include "engine/sandbox/guest_folder.h"
 #include "engine/sandbox/paths.h"
 #include "engine/store/store.h"
 #include "engine/tools/toolbox.h"
@@ -64,6 +65,7 @@ static bool start(struct worker *worker, struct error *error)
         history_cache_new(&worker->arena, worker->launch.limits.history_cache_bytes);
     worker->services = service_client_new(&worker->arena, worker->gateway);
     worker->toolbox = toolbox_open(worker);
+    guest_folders_expire(&worker->launch, worker->loop, &worker->arena);
     return true;
 }
 

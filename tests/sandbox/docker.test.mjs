@@ -91,6 +91,11 @@ test('on podman', async (suite) => {
       ['mark', '(no output)']);
   });
 
+  await suite.test("a guest's command is stopped when its folder is full", async (t) => {
+    const { guest } = await start(t, { a: { sandbox: docker.sandbox() } }, { limits: { guest_folder_bytes: 65536 } });
+    assert.match(await guest('ann').exec(`touch $(seq 20); ${nap().command}`), /^Error: .*folder.* is full/);
+  });
+
   await suite.test('nothing runs without its image or its setup', async (t) => {
     const { engine, owner } = await start(t, {
       a: { sandbox: docker.sandbox({ docker: { image: `${docker.registry.address}/absent:1` } }) },

@@ -6,6 +6,7 @@ import { isRunning, startEngine } from '../support/engine.mjs';
 import { enginePath, scratch } from '../support/programs.mjs';
 
 const NOBODY = 65534;
+const PATIENCE_MS = 120_000; // so that a busy host sends no command to the background
 
 export const script = ({ last }) => (last.role === 'tool' ? `=${last.text}` : { calls: [JSON.parse(last.text)] });
 
@@ -33,7 +34,7 @@ function toolsOver(send) {
     assert.match(reply ?? text, /^=/);
     return reply.slice(1).trimEnd();
   };
-  return { call, exec: (command, rest) => call('exec', { command, ...rest }) };
+  return { call, exec: (command, rest) => call('exec', { command, yieldMs: PATIENCE_MS, ...rest }) };
 }
 
 /**

@@ -139,6 +139,8 @@ static enum process_ending check_limits(const struct child *child)
 {
     if (child->plan && !mount_plan_holds(child->plan))
         return PROCESS_STOPPED;
+    if (!quota_holds(&child->task->quota))
+        return PROCESS_OUT_OF_ROOM;
     enum process_ending ending = check_cgroup(child);
     return ending == PROCESS_EXITED ? family_check(&child->limits) : ending;
 }

@@ -46,6 +46,7 @@ struct exec {
     const struct container *container;
     struct fds stdio; /* borrowed; output goes to kept where one is -1 */
     int cancel;       /* or -1 */
+    struct quota quota;
     struct str id;
     int socket;
     struct buf input;   /* read, and not yet sent */
@@ -189,6 +190,8 @@ static enum process_ending relay(struct exec *exec, uint32_t timeout_ms, int *st
             return PROCESS_OUT_OF_TIME;
         if (exec->cancel >= 0 && !mount_plan_holds(&exec->container->plan))
             return PROCESS_STOPPED;
+        if (!quota_holds(&exec->quota))
+            return PROCESS_OUT_OF_ROOM;
     }
 }
 
@@ -255,6 +258,7 @@ bool docker_run(struct task *task, struct process_result *result)
     struct container container = {0};
     AUTO(exec_release) struct exec exec = exec_for(&container);
     exec.stdio = task->own;
+    exec.quota = task->quota;
     exec.cancel = task->control;
     if (!docker_connect(&docker, task->launch->layout.docker_host, task->arena, error) ||
         !container_describe(&container, task, &docker) || !create_in_container(&exec, task) ||

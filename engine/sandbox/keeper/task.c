@@ -1,8 +1,11 @@
 #include "engine/sandbox/keeper/task.h"
 
+#include "engine/sandbox/guest_folder.h"
 #include "engine/sandbox/paths.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/map.h"
+
+#include <inttypes.h>
 
 #define BROWSER_MEMORY_BYTES (4096 * (uint64_t)MIB)
 /* The kernel's MAX_ARG_STRLEN, less room for what is added. */
@@ -74,13 +77,33 @@ static struct str in_folder(struct arena *arena, struct str folder, struct str c
     return arena_copy(arena, buf_str(&text));
 }
 
+/* Through the shell, which reaches into a container too. Shells other than bash count in halves of
+ * this unit, and so allow less. */
+static struct str within_quota(const struct task *task, struct str command)
+{
+    if (!task->quota.folder)
+        return command;
+    AUTO(buf_release) struct buf text = {0};
+    buf_printf(&text, "ulimit -f %" PRIu64 "; ", quota_file_bytes(&task->quota) / KIB);
+    buf_add(&text, command);
+    return arena_copy(task->arena, buf_str(&text));
+}
+
+static bool use_turn_folders(struct task *task, struct error *error)
+{
+    if (!view_build(task->launch, task->caller, task->arena, &task->view, error))
+        return false;
+    if (!task->caller.trusted)
+        task->quota = quota_for(task->view.places.items[0].source.ptr, &task->launch->limits);
+    return true;
+}
+
 static bool prepare_command(struct task *task, const struct process_request *request,
                             struct error *error)
 {
-    if (!view_build(task->launch, task->caller, task->arena, &task->view, error) ||
-        !use_program(task, &task->launch->layout.shell, error))
+    if (!use_turn_folders(task, error) || !use_program(task, &task->launch->layout.shell, error))
         return false;
-    task->command = in_folder(task->arena, request->workdir, request->text);
+    task->command = within_quota(task, in_folder(task->arena, request->workdir, request->text));
     strs_push(task->arena, &task->argv, STR("-c"));
     strs_push(task->arena, &task->argv, task->command);
     VEC_EACH (variable, &request->env)
@@ -94,7 +117,7 @@ static bool prepare_skill(struct task *task, const struct process_request *reque
     const struct launch *launch = task->launch;
     if (request->index >= launch->layout.skills.count)
         return error_set(error, "there is no such skill");
-    if (!view_build(launch, task->caller, task->arena, &task->view, error))
+    if (!use_turn_folders(task, error))
         return false;
     /* In the agent's container its secrets would lie open to the agent's commands. */
     if (task->view.runtime == RUNTIME_DOCKER)
@@ -226,6 +249,8 @@ void task_stopped(const struct task *task, enum process_ending ending,
     else if (ending == PROCESS_OUT_OF_MEMORY)
         error_format(cause, 0, "it was stopped for using more than %llu MiB of memory",
                      (unsigned long long)(limits->memory_bytes / MIB));
+    else if (ending == PROCESS_OUT_OF_ROOM)
+        error_format(cause, 0, "it was stopped because " GUEST_FOLDER_FULL);
     else if (ending == PROCESS_TOO_MANY)
         error_format(cause, 0, "it was stopped for running more than %u processes and threads",
                      limits->processes);

@@ -4,6 +4,7 @@
 
 #include "engine/ipc/datagram.h"
 #include "engine/sandbox/filter.h"
+#include "engine/sandbox/keeper/quota.h"
 #include "engine/sandbox/view.h"
 
 struct task {
@@ -21,6 +22,7 @@ struct task {
     bool network;
     bool nests;                   /* it builds sandboxes of its own */
     struct sandbox_limits limits; /* a timeout of 0 is none */
+    struct quota quota;
 };
 
 /* Fills the second half of a task. Refuses what the manifest does not grant. */
