@@ -13,6 +13,7 @@ include tests/engine/local.mk
 include tests/sandbox/local.mk
 include tests/tools/local.mk
 include tests/web/local.mk
+include tests/memory/local.mk
 include tests/cron/local.mk
 include tests/channels/local.mk
 include tests/chat/local.mk
