@@ -108,8 +108,14 @@ const struct setting_effect setting_effects[] = {
     {AT_ROOT, "tools.agentToAgent|sessions|sessions_spawn session.threadBindings", NULL,
      NO_OTHER_SESSIONS, 0},
     {INHERITED, "subagents", NULL, NO_OTHER_SESSIONS, 0},
-    {FOR_TOOLS, "memory.search", NULL, "memory search", 0},
-    {AT_ROOT, "memory.shared_namespace|shared", NULL, "shared memory", 0},
+    {FOR_TOOLS,
+     "memory.search.rememberAcrossConversations|extraPaths "
+     "memory.search.multimodal.enabled memory.search.experimental.sessionMemory",
+     NULL, "search beyond notes, MEMORY.md, memory/ and knowledge/", 0},
+    {FOR_TOOLS,
+     "memory.search.fallback|inputType|queryInputType|documentInputType|outputDimensionality", NULL,
+     "such setting for embeddings", 0},
+    {FOR_TOOLS, "memory.search.query.maxResults|minScore", NULL, "such setting for a search", 0},
     {AT_DEFAULTS, "startupContext", NULL, "daily notes in the prompt", 0},
 
     /* How a model is called, and its tools. */
