@@ -42,12 +42,14 @@ occ_SOURCES = \
 	compiler/lower/policy.c \
 	compiler/lower/policy.h \
 	compiler/lower/program.h \
+	compiler/lower/resets.c \
 	compiler/lower/roster.c \
 	compiler/lower/sandbox.c \
 	compiler/lower/secrets.c \
 	compiler/lower/services.c \
 	compiler/lower/settings.c \
 	compiler/lower/skills.c \
+	compiler/lower/team.c \
 	compiler/lower/tools.c \
 	compiler/lower/unsupported.c \
 	compiler/lower/values.c \

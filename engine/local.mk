@@ -19,6 +19,7 @@ include engine/net/local.mk
 include engine/provider/local.mk
 include engine/spawner/local.mk
 include engine/store/local.mk
+include engine/team/local.mk
 include engine/tools/local.mk
 include engine/webchat/local.mk
 include engine/worker/local.mk

@@ -12,6 +12,7 @@ include tests/compiler/local.mk
 include tests/engine/local.mk
 include tests/sandbox/local.mk
 include tests/tools/local.mk
+include tests/team/local.mk
 include tests/web/local.mk
 include tests/memory/local.mk
 include tests/cron/local.mk

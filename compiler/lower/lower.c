@@ -30,6 +30,8 @@ struct program *program_lower(struct config *config)
     lower_shared_memory(&lowering);
     VEC_EACH (agent, &program->agents)
         lower_manifest(&lowering, *agent);
+    lower_team(&lowering);
+    lower_resets(&lowering);
     lower_access(&lowering);
     lower_variables(&lowering);
 

@@ -105,6 +105,8 @@ void lower_accounts(struct lowering *lowering);
 void lower_cron(struct lowering *lowering);
 void lower_access(struct lowering *lowering);
 void lower_shared_memory(struct lowering *lowering);
+void lower_resets(struct lowering *lowering);
+void lower_team(struct lowering *lowering);
 void lower_manifest(struct lowering *lowering, struct agent *agent);
 void lower_models(struct lowering *lowering, struct agent *agent);
 bool lower_model_takes_tools(struct lowering *lowering, const struct model *model);

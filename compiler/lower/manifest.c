@@ -125,6 +125,7 @@ void lower_manifest(struct lowering *lowering, struct agent *agent)
     manifest->session_store =
         lower_store(lowering, lower_inherited(lowering, agent, "session_store"));
     manifest->reset_commands = lower_reset_commands(lowering);
+    manifest->compacts = ast_bool(ast_at(lowering->shared, "compaction.enabled"), true);
     manifest->daily_tokens = lower_u64(lower_inherited(lowering, agent, "budget.daily_tokens"), 0);
     manifest->turn_timeout_ms =
         lower_u32(ast_get(lowering->shared, "timeoutSeconds"), 1000, limits->turn_timeout_ms);

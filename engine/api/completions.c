@@ -163,6 +163,8 @@ static struct chat *new_chat(const struct api_call *call, struct json_object *bo
         .request.turn = job_new_turn_key(arena),
         .request.trusted = true,
         .request.streaming = json_get_bool(body, "stream") ? STREAMING_APPEND_ONLY : STREAMING_OFF,
+        .request.reset_before_ms = reset_cutoff_ms(&call->gateway->deployment->settings->resets,
+                                                   STR(""), CHAT_DIRECT, clock_wall_ms()),
         .request.why = STR("chosen by the request's model"),
         .on_delta = on_delta,
         .on_result = on_result,

@@ -48,6 +48,11 @@ struct dispatcher *dispatcher_new(struct gateway *gateway)
     return dispatcher;
 }
 
+static struct str lane_of(const struct job *job)
+{
+    return str_or(job->lane, job->request.session);
+}
+
 const char *dispatcher_refuses_all(const struct dispatcher *dispatcher)
 {
     if (dispatcher->gateway->phase != GATEWAY_RUNNING)
@@ -61,8 +66,7 @@ const char *dispatcher_refuses(const struct dispatcher *dispatcher, const struct
 {
     const struct limits *limits = gateway_limits(dispatcher->gateway);
     const struct agent *agent = map_get(&dispatcher->agents_by_id, job->agent);
-    const struct conversation *conversation =
-        map_get(&dispatcher->conversations, job->request.session);
+    const struct conversation *conversation = map_get(&dispatcher->conversations, lane_of(job));
     if (agent && agent->jobs >= limits->queued_turns)
         return "too many turns are waiting for this agent (gateway.limits.queued_turns)";
     if (conversation && conversation->job_count >= limits->conversation_turns)
@@ -129,6 +133,9 @@ void dispatcher_withdraw(struct job *job)
     struct dispatcher *dispatcher = conversation->dispatcher;
     bool was_first = job == TAILQ_FIRST(&conversation->jobs);
     TAILQ_REMOVE(&conversation->jobs, job, in_conversation);
+    if (--job->chain->jobs == 0)
+        free(job->chain);
+    job->chain = NULL;
     dispatcher->jobs--;
     dispatcher->bytes -= job->bytes;
     conversation->agent->jobs--;
@@ -188,12 +195,12 @@ static struct agent *agent_for(struct dispatcher *dispatcher, struct str id)
 
 static struct conversation *conversation_for(struct dispatcher *dispatcher, const struct job *job)
 {
-    struct conversation *conversation = map_get(&dispatcher->conversations, job->request.session);
+    struct conversation *conversation = map_get(&dispatcher->conversations, lane_of(job));
     if (!conversation) {
         conversation = NEW(struct conversation);
         conversation->dispatcher = dispatcher;
         conversation->agent = agent_for(dispatcher, job->agent);
-        conversation->session = str_clone(job->request.session);
+        conversation->session = str_clone(lane_of(job));
         TAILQ_INIT(&conversation->jobs);
         map_put(&dispatcher->conversations, conversation->session, conversation);
     }
@@ -215,6 +222,9 @@ void dispatcher_submit(struct dispatcher *dispatcher, struct job *job)
     struct conversation *conversation = conversation_for(dispatcher, job);
     job->request.job = ++dispatcher->last_job;
     job->conversation = conversation;
+    if (!job->chain)
+        job->chain = NEW(struct job_chain);
+    job->chain->jobs++;
     job->submitted_ms = clock_steady_ms();
     job->bytes = request_bytes(&job->request);
     TAILQ_INSERT_TAIL(&conversation->jobs, job, in_conversation);

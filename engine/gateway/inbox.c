@@ -42,6 +42,7 @@ static void encode_message(struct buf *out, const struct inbox_entry *entry)
     }
     json_put_bool(out, "trusted", entry->request.trusted);
     json_put_bool(out, "toRoom", entry->request.to_room);
+    json_put_int(out, "resetBefore", (int64_t)entry->request.reset_before_ms);
     json_put_strs(out, "withheldTools", &entry->request.withheld_tools);
     json_open_array(out, "attachments");
     VEC_EACH (file, &entry->attachments) {
@@ -63,6 +64,7 @@ static void decode_message(struct inbox_entry *entry, struct json_object *json, 
     }
     entry->request.trusted = json_get_bool(json, "trusted");
     entry->request.to_room = json_get_bool(json, "toRoom");
+    entry->request.reset_before_ms = (uint64_t)json_get_int(json, "resetBefore", 0);
     struct json_object *withheld = json_get(json, "withheldTools");
     for (size_t i = 0; i < json_count(withheld); i++)
         strs_push(arena, &entry->request.withheld_tools, json_str(json_at(withheld, i)));

@@ -1,6 +1,7 @@
 #include "engine/gateway/intake.h"
 
 #include "engine/channels/outbox.h"
+#include "engine/core/clock.h"
 #include "engine/core/log.h"
 #include "engine/gateway/backlog.h"
 #include "engine/gateway/dispatcher.h"
@@ -159,6 +160,13 @@ struct str intake_session_key(struct arena *arena, const struct route *route,
                : arena_copy(arena, key);
 }
 
+static enum chat_type chat_type_of(const struct inbound *message)
+{
+    if (message->thread.len || message->where.parent.id.len)
+        return CHAT_THREAD;
+    return message->where.peer.kind == PEER_DIRECT ? CHAT_DIRECT : CHAT_GROUP;
+}
+
 /* Returns where the winning binding stands. */
 static struct str route_message(struct arrival *arrival)
 {
@@ -180,6 +188,8 @@ static struct str route_message(struct arrival *arrival)
         .extra_prompt = arrival->admission.room_prompt,
         .trusted = route.trusted || (arrival->admission.listed && message->sender_verified),
         .to_room = in_room,
+        .reset_before_ms = reset_cutoff_ms(&artifact_settings(artifact)->resets, arrival->channel,
+                                           chat_type_of(message), clock_wall_ms()),
         .streaming = message->streaming,
         .withheld_tools = arrival->admission.withheld_tools,
         .why = route.binding.len

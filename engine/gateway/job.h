@@ -11,6 +11,13 @@
 enum job_kind {
     JOB_TURN,
     JOB_HISTORY, /* of the request, only the session counts */
+    JOB_LISTING, /* of the agent's sessions */
+};
+
+/* What a job shares with all those that it leads to, which may outlast it. */
+struct job_chain {
+    unsigned jobs;     /* that are in the dispatcher */
+    unsigned handoffs; /* turns that agents have given each other */
 };
 
 struct job {
@@ -20,6 +27,11 @@ struct job {
     struct destination origin; /* the chat that the turn belongs to, if it has one */
     bool patient; /* no caller waits for it, so it is tried again while its agent cannot store */
     bool held;    /* it keeps its place in the conversation, but waits for dispatcher_release() */
+    struct str lane;      /* if set, it waits in the queue of this name and not in its session's */
+    unsigned depth;       /* how many turns wait for it, one behind the other */
+    unsigned spawn_depth; /* how many of those steps made a sub-agent */
+    struct job_chain *chain; /* NULL to start one */
+
     void (*on_front)(struct job *job); /* for a held one, when no other is before it */
     void (*on_delta)(struct job *job, const struct turn_delta *delta); /* if it streams */
     void (*on_result)(struct job *job, const struct job_result *result);

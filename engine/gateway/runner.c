@@ -23,6 +23,8 @@ struct runner {
     runner_job_done *done;
     struct worker_plan plan;
     struct job_queue waiting;
+    /* Jobs for another turn. They do not wait for a free place, as that turn may be holding it. */
+    struct job_queue handoffs;
     size_t running;
     LIST_HEAD(, worker_entry) workers;
     struct worker_entry *current; /* the one that takes new jobs, or NULL */
@@ -31,6 +33,23 @@ struct runner {
     struct timer idle;
     unsigned failures; /* of workers, in a row */
 };
+
+static struct job_queue *queue_for(struct runner *runner, const struct job *job)
+{
+    return job->depth ? &runner->handoffs : &runner->waiting;
+}
+
+static bool has_waiting(const struct runner *runner)
+{
+    return !TAILQ_EMPTY(&runner->waiting) || !TAILQ_EMPTY(&runner->handoffs);
+}
+
+static struct job *next_due(const struct runner *runner)
+{
+    if (!TAILQ_EMPTY(&runner->handoffs))
+        return TAILQ_FIRST(&runner->handoffs);
+    return runner->running < runner->plan.concurrent_turns ? TAILQ_FIRST(&runner->waiting) : NULL;
+}
 
 static void fail(struct runner *runner, struct job *job, enum outcome outcome, struct str cause)
 {
@@ -43,6 +62,14 @@ static void fail_all(struct runner *runner, struct job_queue *jobs, enum outcome
     for (struct job *job; (job = TAILQ_FIRST(jobs));) {
         TAILQ_REMOVE(jobs, job, in_runner);
         fail(runner, job, outcome, cause);
+    }
+}
+
+static void fail_waiting(struct runner *runner, struct str cause)
+{
+    while (has_waiting(runner)) {
+        fail_all(runner, &runner->handoffs, OUTCOME_UNAVAILABLE, cause);
+        fail_all(runner, &runner->waiting, OUTCOME_UNAVAILABLE, cause);
     }
 }
 
@@ -85,7 +112,7 @@ static void on_result(void *context, struct job *job, const struct job_result *r
         retire_if_idle(worker, "replaced");
     else if (worker_proxy_job_count(worker->proxy) == 0)
         timer_start(&runner->idle, gateway_limits(runner->gateway)->worker_idle_ms);
-    if (!TAILQ_EMPTY(&runner->waiting))
+    if (has_waiting(runner))
         timer_soon(&runner->dispatch);
 }
 
@@ -122,7 +149,7 @@ static void on_lost(void *context, const char *how, struct str start_failure)
             (job->streamed && job->request.streaming == STREAMING_APPEND_ONLY))
             fail(runner, job, OUTCOME_UNAVAILABLE, STR("the agent's worker crashed"));
         else
-            TAILQ_INSERT_HEAD(&runner->waiting, job, in_runner);
+            TAILQ_INSERT_HEAD(queue_for(runner, job), job, in_runner);
     }
 }
 
@@ -146,15 +173,14 @@ static void dispatch(void *context)
 {
     struct runner *runner = context;
     struct error error;
-    if (TAILQ_EMPTY(&runner->waiting) || (!runner->current && timer_running(&runner->backoff)))
+    if (!has_waiting(runner) || (!runner->current && timer_running(&runner->backoff)))
         return;
     if (!runner->current && !start_worker(runner, &error)) {
-        fail_all(runner, &runner->waiting, OUTCOME_UNAVAILABLE, str_from(error.message));
+        fail_waiting(runner, str_from(error.message));
         return;
     }
-    for (struct job *job; runner->running < runner->plan.concurrent_turns &&
-                          (job = TAILQ_FIRST(&runner->waiting));) {
-        TAILQ_REMOVE(&runner->waiting, job, in_runner);
+    for (struct job *job; (job = next_due(runner));) {
+        TAILQ_REMOVE(queue_for(runner, job), job, in_runner);
         runner->running++;
         worker_proxy_send(runner->current->proxy, job);
     }
@@ -162,7 +188,7 @@ static void dispatch(void *context)
 
 void runner_submit(struct runner *runner, struct job *job)
 {
-    TAILQ_INSERT_TAIL(&runner->waiting, job, in_runner);
+    TAILQ_INSERT_TAIL(queue_for(runner, job), job, in_runner);
     timer_soon(&runner->dispatch);
 }
 
@@ -172,6 +198,7 @@ struct runner *runner_new(struct gateway *gateway, struct str agent, runner_job_
     *runner = (struct runner){.gateway = gateway, .agent = agent, .done = done};
     runner->plan = worker_plan_make(gateway, agent);
     TAILQ_INIT(&runner->waiting);
+    TAILQ_INIT(&runner->handoffs);
     timer_init(&runner->dispatch, gateway->loop, dispatch, runner);
     timer_init(&runner->backoff, gateway->loop, dispatch, runner);
     timer_init(&runner->idle, gateway->loop, on_idle, runner);
@@ -204,7 +231,7 @@ void runner_free(struct runner *runner)
         next = LIST_NEXT(worker, siblings);
         dismiss(worker, &runner->waiting);
     }
-    fail_all(runner, &runner->waiting, OUTCOME_UNAVAILABLE, STR("the engine is stopping"));
+    fail_waiting(runner, STR("the engine is stopping"));
     timer_release(&runner->dispatch);
     timer_release(&runner->backoff);
     timer_release(&runner->idle);

@@ -148,6 +148,8 @@ void worker_proxy_send(struct worker_proxy *proxy, struct job *job)
     map_put(&proxy->jobs_by_number, map_number_key(&request->job), job);
     if (job->kind == JOB_TURN)
         LINK_SEND(proxy->link, turn_request, request);
+    else if (job->kind == JOB_LISTING)
+        LINK_SEND(proxy->link, listing_request, &(struct listing_request){request->job});
     else
         LINK_SEND(proxy->link, history_request,
                   (&(struct history_request){request->job, request->session}));

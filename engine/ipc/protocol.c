@@ -15,14 +15,17 @@ RECORD(turn_request, FIELD(turn_request, job), FIELD(turn_request, session),
        FIELD(turn_request, speaker), FIELD_LIST(turn_request, images, image),
        FIELD_LIST(turn_request, opening, utterance), FIELD(turn_request, extra_prompt),
        FIELD(turn_request, trusted), FIELD(turn_request, to_room), FIELD(turn_request, one_off),
-       FIELD_ENUM(turn_request, streaming, streaming_names), FIELD(turn_request, withheld_tools),
-       FIELD(turn_request, why));
+       FIELD(turn_request, reset_before_ms), FIELD_ENUM(turn_request, streaming, streaming_names),
+       FIELD(turn_request, withheld_tools), FIELD(turn_request, why));
 RECORD(history_request, FIELD(history_request, job), FIELD(history_request, session));
+RECORD(listing_request, FIELD(listing_request, job));
+RECORD(session_row, FIELD(session_row, key), FIELD(session_row, updated_ms));
 RECORD(turn_delta, FIELD(turn_delta, job), FIELD(turn_delta, retract), FIELD(turn_delta, text));
 RECORD(usage, FIELD(usage, input), FIELD(usage, cached), FIELD(usage, output));
 RECORD(job_result, FIELD(job_result, job), FIELD_ENUM(job_result, outcome, outcome_names),
        FIELD(job_result, text), FIELD(job_result, truncated),
-       FIELD_RECORD(job_result, usage, usage), FIELD_LIST(job_result, history, utterance));
+       FIELD_RECORD(job_result, usage, usage), FIELD_LIST(job_result, history, utterance),
+       FIELD_LIST(job_result, sessions, session_row));
 RECORD(service_request, FIELD(service_request, call), FIELD(service_request, job),
        FIELD(service_request, service), FIELD(service_request, payload));
 RECORD(service_reply, FIELD(service_reply, call), FIELD(service_reply, ok),

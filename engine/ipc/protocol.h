@@ -55,7 +55,8 @@ struct turn_request {
     struct str extra_prompt;
     bool trusted;
     bool to_room;
-    bool one_off; /* the session will not be used again */
+    bool one_off;             /* the session will not be used again */
+    uint64_t reset_before_ms; /* if its last message is older than this, it starts afresh */
     enum streaming streaming;
     struct strs withheld_tools;
     struct str why; /* why this agent got it, for an offline reply */
@@ -65,6 +66,16 @@ struct turn_request {
 struct history_request {
     uint64_t job;
     struct str session;
+};
+
+/* The sessions of an agent that were active last. */
+struct listing_request {
+    uint64_t job;
+};
+
+struct session_row {
+    struct str key;
+    uint64_t updated_ms;
 };
 
 /* Provisional text. The reply is what job_result says. */
@@ -100,6 +111,7 @@ struct job_result {
     bool truncated;  /* the model ran out of tokens */
     struct usage usage;
     struct utterances history;
+    VEC(struct session_row) sessions;
 };
 
 /* Asks the gateway to do, within a turn, what a worker may not do itself. */

@@ -17,6 +17,7 @@ libengine_a_SOURCES += \
 include engine/tools/files/local.mk
 include engine/tools/mcp/local.mk
 include engine/tools/memory/local.mk
+include engine/tools/sessions/local.mk
 include engine/tools/shell/local.mk
 include engine/tools/skills/local.mk
 include engine/tools/web/local.mk

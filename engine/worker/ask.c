@@ -9,6 +9,9 @@
 
 enum { OVERFLOW_RETRIES = 3, LOAD_GROWTH = 8, CALL_ID_BYTES = 12 };
 
+/* A stored history that was never summarised is caught up on, as far back as so many windows. */
+enum { CATCH_UP_WINDOWS = 2, MOST_COMPACTIONS = 4 };
+
 #define LOAD_MAX_BYTES (32 * MIB)
 
 static void try_next_model(struct ask *ask);
@@ -92,13 +95,18 @@ static void make_calls_portable(const struct ask *ask, const struct message *mes
     }
 }
 
-static void on_answer(void *context, const struct answer *answer, const struct failure *failure)
+static void end_call(struct ask *ask, const struct answer *answer)
 {
-    struct ask *ask = context;
     ask->completion = NULL;
     ask->usage.input += answer->usage.input;
     ask->usage.cached += answer->usage.cached;
     ask->usage.output += answer->usage.output;
+}
+
+static void on_answer(void *context, const struct answer *answer, const struct failure *failure)
+{
+    struct ask *ask = context;
+    end_call(ask, answer);
     if (failure->kind != FAILURE_NONE) {
         on_failure(ask, failure);
         return;
@@ -109,6 +117,64 @@ static void on_answer(void *context, const struct answer *answer, const struct f
     if (result.message.calls.count || result.message.replay.len)
         result.message.model = ask->endpoint->name;
     ask->done(ask, &result);
+}
+
+static void stop_compacting(struct ask *ask, struct str cause)
+{
+    log_warning("history not compacted", LOG_STR("session", ask->request->session),
+                LOG_STR("cause", cause));
+    ask->compactions = MOST_COMPACTIONS;
+}
+
+static void on_summary_stored(void *context, const struct error *error)
+{
+    struct ask *ask = context;
+    ask->at_store = false;
+    if (error)
+        stop_compacting(ask, str_from(error->message));
+    else
+        log_info("history compacted", LOG_STR("session", ask->request->session));
+    if (ask->expired)
+        ask_expire(ask);
+    else
+        call_model(ask);
+}
+
+static void on_summary(void *context, const struct answer *answer, const struct failure *failure)
+{
+    struct ask *ask = context;
+    end_call(ask, answer);
+    struct message summary = compaction_summary(&ask->compaction, answer, ask->arena);
+    if (failure->kind != FAILURE_NONE || !summary.text.len) {
+        stop_compacting(ask, str_or(failure->cause, STR("the model wrote no summary")));
+        call_model(ask);
+        return;
+    }
+    summary.turn = ask->request->turn;
+    history_replace(ask->history, ask->compaction.covered.encoded.len, summary.text);
+    ask->at_store = true;
+    store_append(ask->worker->store, ask->request->session, false, &summary, 1, on_summary_stored,
+                 ask);
+}
+
+static void ignore_text(UNUSED void *context, UNUSED struct str text)
+{
+}
+
+/* Returns whether it started, and then goes on with call_model(). A summary must follow on from the
+ * one before it, so none is made of a history that has lost its start. */
+static bool compact(struct ask *ask, struct model_request request, struct arena *arena)
+{
+    struct worker *worker = ask->worker;
+    if (!worker->launch.manifest.compacts || ask->compactions >= MOST_COMPACTIONS ||
+        history_was_trimmed(ask->history) ||
+        !compaction_plan(&ask->compaction, &request, ask->history, ask->max_bytes, arena))
+        return false;
+    ask->compactions++;
+    ask->completion =
+        completion_start(worker->http, ask->endpoint, &request, worker->launch.limits.reply_bytes,
+                         &(struct completion_hooks){ignore_text, on_summary, ask});
+    return true;
 }
 
 static void call_model(struct ask *ask)
@@ -127,6 +193,8 @@ static void call_model(struct ask *ask)
         .tools = toolbox_offer(worker->toolbox, ask->request, ask->endpoint->model, &arena),
         .must_answer = ask->must_answer,
     };
+    if (compact(ask, request, &arena))
+        return;
     size_t sent_before = ask->sent_bytes;
     ask->sent_bytes = window_fit(&request, ask->history, ask->max_bytes, &arena);
     /* Nothing more could be cut, so the same request would only be refused again. */
@@ -163,7 +231,7 @@ static void load_history(struct ask *ask, size_t max_bytes);
 static void on_loaded(void *context, const struct error *error)
 {
     struct ask *ask = context;
-    ask->loading = false;
+    ask->at_store = false;
     if (!error)
         build_history(ask, &ask->query.found);
     bool again = !error && loaded_too_little(ask);
@@ -181,7 +249,7 @@ static void on_loaded(void *context, const struct error *error)
 static void load_history(struct ask *ask, size_t max_bytes)
 {
     forget_history(ask);
-    ask->loading = true;
+    ask->at_store = true;
     ask->query = (struct store_query){
         .session = ask->request->session, .max_bytes = max_bytes, .arena = &ask->query_arena};
     store_load(ask->worker->store, &ask->query, on_loaded, ask);
@@ -197,7 +265,8 @@ static void prepare_history(void *context)
     if (ask->history)
         call_model(ask);
     else
-        load_history(ask, window_bytes(ask->endpoint->model));
+        load_history(ask, window_bytes(ask->endpoint->model) *
+                              (ask->worker->launch.manifest.compacts ? CATCH_UP_WINDOWS : 1));
 }
 
 static void try_next_model(struct ask *ask)
@@ -233,7 +302,7 @@ void ask_start(struct ask *ask, bool must_answer)
 void ask_expire(struct ask *ask)
 {
     ask->expired = true;
-    if (ask->loading)
+    if (ask->at_store)
         return;
     completion_cancel(ask->completion);
     ask->completion = NULL;

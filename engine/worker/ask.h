@@ -3,7 +3,7 @@
 #define OCL_WORKER_ASK_H
 
 #include "engine/store/store.h"
-#include "engine/worker/history.h"
+#include "engine/worker/compaction.h"
 #include "engine/worker/model_pool.h"
 #include "engine/worker/worker.h"
 
@@ -32,7 +32,9 @@ struct ask {
     struct timer wait;
     struct store_query query;
     struct arena query_arena;
-    bool loading;
+    struct compaction compaction;
+    unsigned compactions;
+    bool at_store; /* loading or storing, which cannot be cancelled */
     bool expired;
     size_t max_bytes; /* lowered when a model says that the prompt was too long */
     size_t sent_bytes;

@@ -9,8 +9,9 @@
 struct history {
     struct str session;
     const struct endpoint *endpoint;
-    struct buf encoded;    /* each turn is followed by a comma */
-    struct buf turn_sizes; /* a size_t for each turn in it, oldest first */
+    struct buf encoded; /* each turn is followed by a comma */
+    struct buf marks;   /* for each turn in it, oldest first: its size as a size_t, its key, NUL */
+    bool trimmed;
     TAILQ_ENTRY(history) by_use;
 };
 
@@ -32,7 +33,44 @@ void history_add_turn(struct history *history, const struct message *messages, s
     history->endpoint->provider->put_turn(&history->encoded, model, &turn);
     buf_add_char(&history->encoded, ',');
     size_t size = history->encoded.len - start;
-    buf_add(&history->turn_sizes, (struct str){(const char *)&size, sizeof size});
+    buf_add(&history->marks, (struct str){(const char *)&size, sizeof size});
+    buf_add(&history->marks, messages[0].turn);
+    buf_add_char(&history->marks, '\0');
+}
+
+/* It is what was said, not what the operator wrote, so it gets no place in the system prompt. Its
+ * turn has no key. */
+static void add_summary(struct history *history, struct str summary)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    const struct message exchange[] = {
+        {.role = ROLE_USER,
+         .text =
+             arena_printf(&arena, "[Summary of the conversation so far]\n%.*s", STR_ARG(summary))},
+        {.role = ROLE_ASSISTANT, .text = STR("Understood.")},
+    };
+    history_add_turn(history, exchange, COUNT_OF(exchange));
+}
+
+/* Where a turn starts, in both buffers. */
+struct place {
+    size_t encoded;
+    size_t mark;
+};
+
+static struct str key_at(const struct history *history, struct place place)
+{
+    return place.mark < history->marks.len
+               ? str_from(history->marks.data + place.mark + sizeof(size_t))
+               : STR("");
+}
+
+static struct place place_after(const struct history *history, struct place place)
+{
+    size_t size = 0;
+    memcpy(&size, history->marks.data + place.mark, sizeof size);
+    return (struct place){place.encoded + size,
+                          place.mark + sizeof size + key_at(history, place).len + 1};
 }
 
 void history_close_calls(struct arena *arena, struct messages *turn)
@@ -78,6 +116,8 @@ struct history *history_build(struct str session, const struct endpoint *endpoin
     history->endpoint = endpoint;
     for (size_t start = 0, end = 1; start < stored->count; start = end++) {
         const struct message *first = &stored->items[start];
+        if (first->role == ROLE_SUMMARY)
+            add_summary(history, first->text);
         /* Passes over a reset, and over the tail of a turn whose start was not loaded. */
         if (first->role != ROLE_USER)
             continue;
@@ -95,7 +135,7 @@ void history_free(struct history *history)
         return;
     str_free(&history->session);
     buf_release(&history->encoded);
-    buf_release(&history->turn_sizes);
+    buf_release(&history->marks);
     free(history);
 }
 
@@ -113,19 +153,52 @@ void history_trim(struct history *history, size_t max_bytes)
 {
     if (history->encoded.len <= max_bytes)
         return;
-    size_t dropped = 0;
-    size_t sizes_dropped = 0;
-    while (history->encoded.len - dropped > max_bytes / 4 * 3) {
-        size_t size = 0;
-        memcpy(&size, history->turn_sizes.data + sizes_dropped, sizeof size);
+    struct place kept = {0};
+    while (history->encoded.len - kept.encoded > max_bytes / 4 * 3) {
+        struct place next = place_after(history, kept);
         /* The last turn is worth more than the margin. */
-        if (dropped + size == history->encoded.len && size <= max_bytes)
+        if (next.encoded == history->encoded.len && next.encoded - kept.encoded <= max_bytes)
             break;
-        dropped += size;
-        sizes_dropped += sizeof size;
+        kept = next;
     }
-    buf_drop(&history->encoded, dropped);
-    buf_drop(&history->turn_sizes, sizes_dropped);
+    buf_drop(&history->encoded, kept.encoded);
+    buf_drop(&history->marks, kept.mark);
+    history->trimmed = true;
+}
+
+bool history_was_trimmed(const struct history *history)
+{
+    return history->trimmed;
+}
+
+struct history_part history_oldest(const struct history *history, size_t keep_bytes,
+                                   size_t max_bytes, bool keep_last)
+{
+    struct place end = {0};
+    bool has_turn = false;
+    while (history->encoded.len - end.encoded > keep_bytes) {
+        struct place next = place_after(history, end);
+        if ((has_turn && next.encoded > max_bytes) ||
+            (keep_last && next.encoded == history->encoded.len))
+            break;
+        has_turn = key_at(history, end).len;
+        end = next;
+    }
+    return (struct history_part){str_first(history_encoded(history), has_turn ? end.encoded : 0),
+                                 key_at(history, end)};
+}
+
+void history_replace(struct history *history, size_t part_bytes, struct str summary)
+{
+    struct place kept = {0};
+    while (kept.encoded < part_bytes)
+        kept = place_after(history, kept);
+    AUTO(buf_release) struct buf encoded = history->encoded;
+    AUTO(buf_release) struct buf marks = history->marks;
+    history->encoded = history->marks = (struct buf){0};
+    add_summary(history, summary);
+    buf_add(&history->encoded, str_skip(buf_str(&encoded), kept.encoded));
+    buf_add(&history->marks, str_skip(buf_str(&marks), kept.mark));
 }
 
 struct history_cache *history_cache_new(struct arena *arena, size_t max_bytes)
@@ -139,7 +212,7 @@ struct history_cache *history_cache_new(struct arena *arena, size_t max_bytes)
 static size_t footprint(const struct history *history)
 {
     return sizeof *history + history->session.len + history->encoded.capacity +
-           history->turn_sizes.capacity;
+           history->marks.capacity;
 }
 
 struct history *history_cache_take(struct history_cache *cache, struct str session)

@@ -1,5 +1,6 @@
 /* The recent turns of a conversation, already encoded for one model, so that a turn neither parses
  * nor encodes its past. It holds whole turns only, and so never parts a tool call from its result.
+ * A summary of the turns before them may come first, as an exchange of its own.
  * Trimming it leaves the store as it is. */
 #ifndef OCL_WORKER_HISTORY_H
 #define OCL_WORKER_HISTORY_H
@@ -28,6 +29,22 @@ void history_add_turn(struct history *history, const struct message *messages, s
 /* Drops the oldest turns if it is larger than this. It then drops a quarter more, so that the
  * start of the prompt stays the same, and cached, for the turns to come. */
 void history_trim(struct history *history, size_t max_bytes);
+
+/* Whether it has lost turns that way. */
+bool history_was_trimmed(const struct history *history);
+
+/* The start of a history. It borrows from it. */
+struct history_part {
+    struct str encoded;
+    struct str next_turn; /* the key of the turn that follows, if one does */
+};
+
+/* The summary and the oldest turns: as many as leave keep_bytes, but past the first turn no more
+ * than max_bytes. Empty if there is no turn to take. */
+struct history_part history_oldest(const struct history *history, size_t keep_bytes,
+                                   size_t max_bytes, bool keep_last);
+/* Puts a summary in place of that part. */
+void history_replace(struct history *history, size_t part_bytes, struct str summary);
 
 /* Adds an error result for each call of the last assistant message that has none. Such a call may
  * have run, so it is never made again. */

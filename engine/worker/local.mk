@@ -1,6 +1,8 @@
 libengine_a_SOURCES += \
 	engine/worker/ask.c \
 	engine/worker/ask.h \
+	engine/worker/compaction.c \
+	engine/worker/compaction.h \
 	engine/worker/confine.c \
 	engine/worker/confine.h \
 	engine/worker/history.c \

@@ -10,10 +10,11 @@ struct recap {
     struct arena arena;
     struct worker *worker;
     uint64_t job;
-    struct store_query query;
+    struct store_query query; /* only one of these two is used */
+    struct store_listing listing;
 };
 
-static void on_loaded(void *context, const struct error *error)
+static void on_found(void *context, const struct error *error)
 {
     struct recap *recap = context;
     struct job_result result = {.job = recap->job};
@@ -26,18 +27,34 @@ static void on_loaded(void *context, const struct error *error)
             *VEC_PUSH(&recap->arena, &result.history) =
                 (struct utterance){message->role == ROLE_ASSISTANT, message->text};
     }
+    VEC_EACH (session, &recap->listing.found)
+        *VEC_PUSH(&recap->arena, &result.sessions) =
+            (struct session_row){session->session, session->active_ms};
     LINK_SEND(recap->worker->gateway, job_result, &result);
     arena_release(&recap->arena);
     free(recap);
 }
 
-void recap_start(struct worker *worker, const struct history_request *request)
+static struct recap *recap_new(struct worker *worker, uint64_t job)
 {
     struct recap *recap = NEW(struct recap);
-    recap->worker = worker;
-    recap->job = request->job;
-    recap->query.session = arena_copy(&recap->arena, request->session);
-    recap->query.max_bytes = RECAP_BYTES;
-    recap->query.arena = &recap->arena;
-    store_load(worker->store, &recap->query, on_loaded, recap);
+    *recap = (struct recap){.worker = worker, .job = job};
+    return recap;
+}
+
+void recap_start(struct worker *worker, const struct history_request *request)
+{
+    struct recap *recap = recap_new(worker, request->job);
+    recap->query = (struct store_query){.session = arena_copy(&recap->arena, request->session),
+                                        .max_bytes = RECAP_BYTES,
+                                        .verbatim = true,
+                                        .arena = &recap->arena};
+    store_load(worker->store, &recap->query, on_found, recap);
+}
+
+void recap_list(struct worker *worker, const struct listing_request *request)
+{
+    struct recap *recap = recap_new(worker, request->job);
+    recap->listing = (struct store_listing){.limit = STORE_LIST_MAX, .arena = &recap->arena};
+    store_list(worker->store, &recap->listing, on_found, recap);
 }

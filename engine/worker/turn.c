@@ -39,11 +39,13 @@ static void add_message(struct turn *turn, struct message message)
     *VEC_PUSH(&turn->arena, &turn->messages) = message;
 }
 
-/* A history that an overflow or a huge message has cut to the bone is not worth keeping. */
+/* A history that an overflow or a huge message has cut to the bone is not worth keeping. Nor is one
+ * that has lost turns which the next summary must cover. */
 static void keep_history(struct turn *turn)
 {
     struct ask *ask = &turn->ask;
-    if (!ask->history || !ask->endpoint || turn->request.one_off || ask->overflows)
+    if (!ask->history || !ask->endpoint || turn->request.one_off || ask->overflows ||
+        (turn->worker->launch.manifest.compacts && history_was_trimmed(ask->history)))
         return;
     size_t resets = turn->messages.items[0].role == ROLE_RESET;
     history_add_turn(ask->history, turn->messages.items + resets, turn->messages.count - resets);
@@ -180,18 +182,21 @@ static void add_opening(struct turn *turn)
     }
 }
 
-static void begin(struct turn *turn, bool with_opening)
+enum past { PAST_NONE, PAST_CURRENT, PAST_EXPIRED };
+
+static void begin(struct turn *turn, enum past past)
 {
     const struct turn_request *request = &turn->request;
     struct str text = request->text;
-    if (take_reset_command(&turn->worker->launch.manifest, &text)) {
+    bool is_asked_to_reset = take_reset_command(&turn->worker->launch.manifest, &text);
+    if (is_asked_to_reset || past == PAST_EXPIRED) {
         ask_release(&turn->ask);
         add_message(turn, (struct message){.role = ROLE_RESET});
-        if (!text.len && !request->images.count) {
+        if (is_asked_to_reset && !text.len && !request->images.count) {
             store_new_messages(turn);
             return;
         }
-    } else if (with_opening) {
+    } else if (past == PAST_NONE) {
         add_opening(turn);
     }
     add_message(turn, (struct message){.role = ROLE_USER,
@@ -211,15 +216,49 @@ static void resume(struct turn *turn)
     advance(turn);
 }
 
-static void on_looked_up(void *context, const struct error *error)
+static void on_last_message(void *context, const struct error *error)
+{
+    struct turn *turn = context;
+    const struct messages *found = &turn->query.found;
+    if (error)
+        finish(turn, OUTCOME_STORE_FAILED, str_from(error->message));
+    else if (!found->count)
+        begin(turn, PAST_NONE);
+    else if ((uint64_t)found->items[found->count - 1].created_ms < turn->request.reset_before_ms)
+        begin(turn, PAST_EXPIRED);
+    else
+        begin(turn, PAST_CURRENT);
+}
+
+/* Without a turn's key, it finds the session's last message. */
+static void look_up(struct turn *turn, struct str key, store_done *done)
+{
+    turn->query = (struct store_query){
+        .session = turn->request.session, .turn = key, .verbatim = true, .arena = &turn->arena};
+    store_load(turn->worker->store, &turn->query, done, turn);
+}
+
+/* An opening is for a session with no past, and a timed reset for one whose past is old. */
+static void consider_past(struct turn *turn)
+{
+    const struct turn_request *request = &turn->request;
+    if (request->one_off)
+        begin(turn, PAST_NONE);
+    else if (request->reset_before_ms || (request->opening.count && !turn->ask.history))
+        look_up(turn, STR(""), on_last_message);
+    else
+        begin(turn, PAST_CURRENT);
+}
+
+static void on_own_messages(void *context, const struct error *error)
 {
     struct turn *turn = context;
     if (error)
         finish(turn, OUTCOME_STORE_FAILED, str_from(error->message));
-    else if (turn->query.turn.len && turn->query.found.count)
+    else if (turn->query.found.count)
         resume(turn);
     else
-        begin(turn, turn->request.one_off || (!turn->query.turn.len && !turn->query.found.count));
+        consider_past(turn);
 }
 
 void turn_start(struct worker *worker, const struct turn_request *request)
@@ -238,13 +277,8 @@ void turn_start(struct worker *worker, const struct turn_request *request)
     timer_init(&turn->deadline, worker->loop, on_deadline, turn);
     timer_start(&turn->deadline, worker->launch.manifest.turn_timeout_ms);
 
-    /* A replay looks for its own messages; an opening, for whether the session has any at all. */
-    if (request->replay || (request->opening.count && !request->one_off && !turn->ask.history)) {
-        turn->query = (struct store_query){.session = request->session,
-                                           .turn = request->replay ? request->turn : STR(""),
-                                           .arena = &turn->arena};
-        store_load(worker->store, &turn->query, on_looked_up, turn);
-    } else {
-        begin(turn, request->one_off);
-    }
+    if (request->replay)
+        look_up(turn, request->turn, on_own_messages);
+    else
+        consider_past(turn);
 }

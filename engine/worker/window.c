@@ -6,14 +6,14 @@ enum { MESSAGE_OVERHEAD_BYTES = 40, IMAGE_TOKENS = 1600, SHORTEST_RESULT_BYTES =
 
 #define CUT_NOTE "\n[cut to fit the context]"
 
-static uint32_t answer_tokens(const struct model *model)
+uint32_t window_answer_tokens(const struct model *model)
 {
     return (uint32_t)size_min(model->max_tokens, model->context_window / 2);
 }
 
 size_t window_bytes(const struct model *model)
 {
-    return (size_t)(model->context_window - answer_tokens(model)) * BYTES_PER_TOKEN;
+    return (size_t)(model->context_window - window_answer_tokens(model)) * BYTES_PER_TOKEN;
 }
 
 /* The turn's size if no tool result before this message were longer than cap. */
@@ -62,19 +62,33 @@ void window_shorten(struct turn_view *turn, size_t max_bytes, struct arena *aren
     shorten_results(turn, turn->count, max_bytes, arena);
 }
 
-size_t window_fit(struct model_request *request, struct history *history, size_t max_bytes,
-                  struct arena *arena)
+size_t window_turn_bytes(const struct turn_view *turn)
+{
+    return turn_bytes(turn, 0, 0);
+}
+
+static size_t fixed_bytes(const struct model_request *request)
 {
     size_t fixed = request->system.len;
     VEC_EACH (tool, &request->tools)
         fixed += MESSAGE_OVERHEAD_BYTES + tool->description.len + tool->parameters.len;
+    return fixed;
+}
 
-    size_t room = max_bytes - size_min(fixed, max_bytes);
+size_t window_room(const struct model_request *request, size_t max_bytes)
+{
+    return max_bytes - size_min(fixed_bytes(request), max_bytes);
+}
+
+size_t window_fit(struct model_request *request, struct history *history, size_t max_bytes,
+                  struct arena *arena)
+{
+    size_t room = window_room(request, max_bytes);
     size_t kept_for_history = size_min(history_encoded(history).len, room / 3);
     window_shorten(&request->turn, room - kept_for_history, arena);
-    size_t used = fixed + turn_bytes(&request->turn, 0, 0);
+    size_t used = fixed_bytes(request) + window_turn_bytes(&request->turn);
     history_trim(history, max_bytes - size_min(used, max_bytes));
     request->history = history_encoded(history);
-    request->max_tokens = answer_tokens(request->model);
+    request->max_tokens = window_answer_tokens(request->model);
     return used + request->history.len;
 }

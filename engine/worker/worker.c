@@ -99,6 +99,11 @@ static void on_history(void *worker, const void *request)
     recap_start(worker, request);
 }
 
+static void on_listing(void *worker, const void *request)
+{
+    recap_list(worker, request);
+}
+
 static void on_service_reply(void *context, const void *reply)
 {
     const struct worker *worker = context;
@@ -115,6 +120,7 @@ static const struct link_handlers handlers = {
     .on[MESSAGE_worker_secrets] = on_secrets,
     .on[MESSAGE_turn_request] = on_turn,
     .on[MESSAGE_history_request] = on_history,
+    .on[MESSAGE_listing_request] = on_listing,
     .on[MESSAGE_service_reply] = on_service_reply,
     .on[MESSAGE_ping] = on_ping,
     .on_end = on_end,

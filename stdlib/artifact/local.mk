@@ -20,6 +20,8 @@ libartifact_a_SOURCES = \
 	stdlib/artifact/manifest.h \
 	stdlib/artifact/model.c \
 	stdlib/artifact/model.h \
+	stdlib/artifact/reset.c \
+	stdlib/artifact/reset.h \
 	stdlib/artifact/route_input.c \
 	stdlib/artifact/router.c \
 	stdlib/artifact/router.h \
@@ -33,4 +35,6 @@ libartifact_a_SOURCES = \
 	stdlib/artifact/settings.h \
 	stdlib/artifact/table.c \
 	stdlib/artifact/table.h \
+	stdlib/artifact/team.c \
+	stdlib/artifact/team.h \
 	stdlib/artifact/verify.c

@@ -16,6 +16,7 @@ RECORD(manifest, FIELD(manifest, id), FIELD_LIST(manifest, models, model),
        FIELD_RECORD(manifest, skill_search, skill_search), FIELD_RECORD(manifest, sandbox, sandbox),
        FIELD_RECORD(manifest, web, web_access), FIELD_RECORD(manifest, github, github_access),
        FIELD_LIST(manifest, mcp_servers, mcp_server), FIELD_RECORD(manifest, memory, memory_access),
+       FIELD_RECORD(manifest, teamwork, teamwork), FIELD(manifest, compacts),
        FIELD_LIST(manifest, cron, cron_job), FIELD(manifest, daily_tokens),
        FIELD(manifest, turn_timeout_ms), FIELD(manifest, concurrent_turns),
        FIELD(manifest, secrets));

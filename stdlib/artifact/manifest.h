@@ -8,6 +8,7 @@
 #include "stdlib/artifact/grants.h"
 #include "stdlib/artifact/model.h"
 #include "stdlib/artifact/sandbox.h"
+#include "stdlib/artifact/team.h"
 
 #define PATH_STATE_PREFIX "$STATE/"
 
@@ -47,6 +48,8 @@ struct manifest {
     struct github_access github;
     VEC(struct mcp_server) mcp_servers;
     struct memory_access memory;
+    struct teamwork teamwork;
+    bool compacts; /* a history that outgrows the window is summarised */
     VEC(struct cron_job) cron;
     uint64_t daily_tokens; /* 0 for no cap */
     uint32_t turn_timeout_ms;

@@ -9,6 +9,7 @@ RECORD(settings, FIELD(settings, listen_host), FIELD(settings, listen_port), FIE
        FIELD(settings, bridge_token), FIELD(settings, webchat_public),
        FIELD(settings, trusted_proxies), FIELD_RECORD(settings, limits, limits),
        FIELD_LIST(settings, accounts, channel_account), FIELD(settings, scheduled_agents),
+       FIELD_RECORD(settings, team, team), FIELD_LIST(settings, resets, reset_rule),
        FIELD_RECORD(settings, cluster_redis, guarded_url),
        FIELD_LIST(settings, secrets, secret_ref), FIELD(settings, has_secrets_file),
        FIELD(settings, included_files));

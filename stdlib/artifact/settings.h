@@ -3,7 +3,9 @@
 #define OCL_ARTIFACT_SETTINGS_H
 
 #include "stdlib/artifact/limits.h"
+#include "stdlib/artifact/reset.h"
 #include "stdlib/artifact/secret.h"
+#include "stdlib/artifact/team.h"
 
 /* A setting that only its channel's adapter knows the meaning of. */
 struct channel_option {
@@ -30,6 +32,8 @@ struct settings {
     struct limits limits;
     VEC(struct channel_account) accounts;
     struct strs scheduled_agents; /* those whose manifest has cron jobs */
+    struct team team;
+    struct reset_rules resets;
     struct guarded_url cluster_redis;
     VEC(struct secret_ref) secrets; /* every one that the artifact names */
     bool has_secrets_file;

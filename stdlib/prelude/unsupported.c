@@ -4,7 +4,6 @@
 #define SEND_TOOLS (TOOL_BIT(TOOL_MESSAGE) | TOOL_BIT(TOOL_SESSIONS_SEND))
 
 #define BOTS "channels.telegram|discord|slack.@accounts"
-#define NO_OTHER_SESSIONS "tools for other sessions or sub-agents"
 
 enum { FOR_TOOLS = AT_ROOT | AT_AGENT, INHERITED = AT_DEFAULTS | AT_AGENT };
 
@@ -100,14 +99,13 @@ const struct setting_effect setting_effects[] = {
     /* Sessions and memory. */
     {INHERITED, "session_store", "!sqlite", "store but SQLite, and keeps sessions in state_dir", 0},
     {AT_ROOT, "cluster", NULL, "clusters: each engine runs alone, on its own state", 0},
-    {AT_ROOT, "session.reset|resetByType|resetByChannel", NULL,
-     "timed reset: a conversation lasts until /new", 0},
     {AT_ROOT, "session.maintenance", NULL, "pruning of sessions, and keeps them all", 0},
-    {INHERITED, "compaction contextPruning.mode", NULL,
-     "compaction, and leaves the oldest turns out of a full window", 0},
-    {AT_ROOT, "tools.agentToAgent|sessions|sessions_spawn session.threadBindings", NULL,
-     NO_OTHER_SESSIONS, 0},
-    {INHERITED, "subagents", NULL, NO_OTHER_SESSIONS, 0},
+    {INHERITED, "compaction.!enabled contextPruning.mode", NULL,
+     "such setting, and compacts a history in one way", 0},
+    {AT_ROOT, "tools.sessions_spawn.attachments", NULL, "attachments for sub-agents", 0},
+    {AT_ROOT, "session.threadBindings", NULL, "threads for sub-agents", 0},
+    {INHERITED, "subagents.!allowAgents|maxSpawnDepth", NULL,
+     "such setting for sub-agents: gateway.limits caps them", 0},
     {FOR_TOOLS,
      "memory.search.rememberAcrossConversations|extraPaths "
      "memory.search.multimodal.enabled memory.search.experimental.sessionMemory",

@@ -56,7 +56,8 @@ test('/new starts afresh and keeps what was stored', async (t) => {
 for (const model of ['oa/small', 'an/small']) {
   test(`history is trimmed to the window of ${model}, and stored whole`, async (t) => {
     const { engine, provider } = await startEngine(t, {
-      config: { tools: { deny: ['*'] }, agents: { defaults: { model } } }, script: () => 'ok',
+      config: { tools: { deny: ['*'] }, agents: { defaults: { model, compaction: { enabled: false } } } },
+      script: () => 'ok',
     });
     const text = (n) => `${n} ${'word '.repeat(40)}`;
     for (let n = 0; n < 40; n++) {

@@ -101,7 +101,9 @@ for (const model of ['oa/small', 'an/small']) {
     const script = () => (
       below(5) < 3 ? { calls: Array.from({ length: 1 + below(3) }, () => read(`${below(30)}`)) } : 'ok');
     const limits = { tool_rounds: 1000, history_cache_bytes: 0 };
-    const { engine, provider } = await startAgent(t, { agent: { model, tools: ['read'] }, files, script, limits });
+    const config = { agents: { defaults: { compaction: { enabled: false } } } };
+    const agent = { model, tools: ['read'] };
+    const { engine, provider } = await startAgent(t, { agent, config, files, script, limits });
     for (let n = 0; n < 120; n++) {
       if (n === 60) await engine.reload({ gateway: { limits: { history_cache_bytes: 1 << 20 } } });
       assert.equal((await engine.chat(`turn ${n} ${'y'.repeat(below(300))}`)).reply, 'ok');

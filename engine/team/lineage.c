@@ -1,0 +1,67 @@
+#include "engine/team/lineage.h"
+
+#include "stdlib/base/random.h"
+
+#include <ctype.h>
+
+enum { SUBAGENT_ID_BYTES = 8 };
+
+static struct str audience_of(const struct turn_request *turn)
+{
+    if (!turn->trusted)
+        return STR(".guest");
+    return turn->to_room ? STR(".room") : STR(".private");
+}
+
+static struct str derive(struct arena *arena, struct str agent, struct str name,
+                         const struct turn_request *asking)
+{
+    return arena_printf(arena, "agent:%.*s:%s%s:from:%.*s", STR_ARG(agent), name.ptr,
+                        audience_of(asking).ptr, STR_ARG(asking->session));
+}
+
+struct str lineage_peer(struct arena *arena, struct str agent, const struct turn_request *asking)
+{
+    return derive(arena, agent, STR("Peer"), asking);
+}
+
+struct str lineage_subagent(struct arena *arena, struct str agent,
+                            const struct turn_request *asking)
+{
+    struct str name = arena_printf(arena, "Subagent.%s", random_hex(arena, SUBAGENT_ID_BYTES).ptr);
+    return derive(arena, agent, name, asking);
+}
+
+static bool take_agent(struct str *session, struct str *agent)
+{
+    return str_consume(session, STR("agent:")) && str_cut(*session, ':', agent, session);
+}
+
+struct str lineage_agent(struct str session)
+{
+    struct str agent;
+    return take_agent(&session, &agent) ? agent : STR("");
+}
+
+static bool descends_as(struct str session, struct str ancestor, struct str audience)
+{
+    struct str agent;
+    struct str name;
+    while (take_agent(&session, &agent) && str_cut(session, ':', &name, &session) && name.len &&
+           isupper((unsigned char)name.ptr[0]) && str_ends_with(name, audience) &&
+           str_consume(&session, STR("from:"))) {
+        if (str_eq(session, ancestor))
+            return true;
+    }
+    return false;
+}
+
+bool lineage_descends(struct str session, struct str ancestor)
+{
+    return descends_as(session, ancestor, STR(""));
+}
+
+bool lineage_serves(struct str session, const struct turn_request *turn)
+{
+    return descends_as(session, turn->session, audience_of(turn));
+}

@@ -1,0 +1,3 @@
+libengine_a_SOURCES += \
+	engine/tools/sessions/sessions.c \
+	engine/tools/sessions/tools.def

@@ -1,0 +1,6 @@
+TEAM_SCENARIOS = \
+	tests/team/compaction.test.mjs \
+	tests/team/delegate.test.mjs \
+	tests/team/lookup.test.mjs
+TESTS += $(TEAM_SCENARIOS)
+EXTRA_DIST += $(TEAM_SCENARIOS) tests/team/support.mjs
