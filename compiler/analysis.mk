@@ -19,6 +19,8 @@ occ_SOURCES += \
 	compiler/diff/lists.h \
 	compiler/diff/message.c \
 	compiler/diff/message.h \
+	compiler/diff/policies.c \
+	compiler/diff/policies.h \
 	compiler/diff/routes.c \
 	compiler/diff/senders.c \
 	compiler/diff/visit.c \

@@ -42,7 +42,7 @@ static enum exit_status run(const struct invocation *invocation)
     AUTO(buf_release) struct buf out = {0};
     writers[format](&out, &diff);
     command_print(buf_str(&out));
-    return diff.routes.count || diff.agents.count ? EXIT_FINDINGS : EXIT_FINE;
+    return diff.routes.count || diff.agents.count || diff.incomplete ? EXIT_FINDINGS : EXIT_FINE;
 }
 
 const struct command command_diff = {

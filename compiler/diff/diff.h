@@ -42,17 +42,26 @@ static inline const char *agent_change_status(const struct agent_change *agent)
     return !agent->exists[BEFORE] ? "added" : agent->exists[AFTER] ? "changed" : "removed";
 }
 
+/* Conversations that either table tells apart. */
+struct bound_place {
+    struct route_input place;
+    bool is_rerouted;
+};
+
+#define DIFF_INCOMPLETE "There are too many senders and places to try them all, so more may differ."
+
 /* Starts as the zero value. */
 struct diff {
     VEC(struct route_change *) routes;
     VEC(struct agent_change *) agents;
+    bool incomplete; /* changes of senders may be missing */
 
     /* The rest is for the stages. */
     struct arena arena;
     const struct artifact *artifacts[SIDE_COUNT];
     struct rows rows[SIDE_COUNT];
     struct lists lists[SIDE_COUNT];
-    VEC(struct route_input) bound; /* the conversations that either table tells apart */
+    VEC(struct bound_place) bound;
     struct map agents_by_id;
     struct map grants_listed;
 };

@@ -62,6 +62,8 @@ void diff_write_json(struct buf *out, const struct diff *diff)
         json_close_object(out);
     }
     json_close_array(out);
+    if (diff->incomplete)
+        json_put_bool(out, "incomplete", true);
     json_close_object(out);
     buf_add_char(out, '\n');
 }

@@ -97,6 +97,8 @@ void diff_write_markdown(struct buf *out, const struct diff *diff)
         add_routes(out, diff);
     if (diff->agents.count)
         add_agents(out, diff);
+    if (diff->incomplete)
+        buf_printf(out, "%s**" DIFF_INCOMPLETE "**\n", out->len ? "\n" : "");
     if (!out->len)
         buf_add(out, STR("No conversation changes its route, and no agent its access.\n"));
 }

@@ -42,4 +42,6 @@ void diff_write_text(struct buf *out, const struct diff *diff)
             add_line(out, " ", grant->what);
         }
     }
+    if (diff->incomplete)
+        add_line(out, out->len ? "\n" : "", STR(DIFF_INCOMPLETE));
 }

@@ -226,18 +226,19 @@ static void try_rivals(struct search *search, bool unusual, bool as_parent)
 }
 
 /* Unusual messages, and threads that are bound by their own id, are listed only if the least
- * message does not stand for them. */
-static void search_claim(struct search search)
+ * message does not stand for them. Returns whether any route changes. */
+static bool search_claim(struct search search)
 {
     const struct claim *claim = search.claim;
     search.least_changes = try_message(&search, NULL, false);
     if (claim->twin && !claim->reordered)
-        return;
+        return search.found;
     if (!search.is_link)
         try_rivals(&search, false, false);
     try_rivals(&search, true, false);
     if (!claim->twin && claim->facts[FACT_PEER].len)
         try_rivals(&search, true, true);
+    return search.found;
 }
 
 static struct str link_name(const struct artifact *artifact, struct str id, struct str qualified)
@@ -287,7 +288,8 @@ static void search_links(struct comparison *comparison, enum side side)
 }
 
 /* A direct chat has no server, and so no roles. */
-static void note_bound(struct diff *diff, const struct claims *claims, const struct claim *claim)
+static void note_bound(struct diff *diff, const struct claims *claims, const struct claim *claim,
+                       bool is_rerouted)
 {
     unsigned of_servers = FACT_BIT(FACT_GUILD) | FACT_BIT(FACT_ROLE);
     if (claims->kind == PEER_NONE || (claims->kind == PEER_DIRECT && claim->asked & of_servers))
@@ -296,7 +298,7 @@ static void note_bound(struct diff *diff, const struct claims *claims, const str
     struct route_input place = claims_blank_message(claims, claim->channel, roles);
     claim_apply(claim, &place, false);
     keep_roles(diff, &place);
-    *VEC_PUSH(&diff->arena, &diff->bound) = place;
+    *VEC_PUSH(&diff->arena, &diff->bound) = (struct bound_place){place, is_rerouted};
 }
 
 static void compare_kind(struct comparison *comparison, enum peer_kind kind)
@@ -310,10 +312,11 @@ static void compare_kind(struct comparison *comparison, enum peer_kind kind)
     claims_pair(&claims[BEFORE], &claims[AFTER]);
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         VEC_EACH (claim, &claims[side].all) {
-            if (side == BEFORE || !(*claim)->twin)
-                note_bound(comparison->diff, &claims[side], *claim);
-            if (side == BEFORE || !(*claim)->twin || (*claim)->reordered)
-                search_claim((struct search){comparison, *claim, .side = side});
+            bool is_first_seen = side == BEFORE || !(*claim)->twin;
+            bool is_rerouted = (is_first_seen || (*claim)->reordered) &&
+                               search_claim((struct search){comparison, *claim, .side = side});
+            if (is_first_seen || is_rerouted)
+                note_bound(comparison->diff, &claims[side], *claim, is_rerouted);
         }
         if (kind == PEER_DIRECT)
             search_links(comparison, side);

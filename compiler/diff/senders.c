@@ -1,12 +1,11 @@
 /* Who each agent answers. Every place that either artifact names, in a policy or in a binding, is
- * tried on both with each kind of sender that its lists tell apart. */
+ * tried on both with each kind of sender that its lists tell apart, unless neither its policy nor
+ * its route changes. */
+#include "compiler/diff/policies.h"
 #include "compiler/diff/visit.h"
 #include "compiler/lint/network.h"
 #include "stdlib/artifact/ids.h"
 #include "stdlib/artifact/layout.h"
-
-/* A binding that leaves the account, the server or the room open is tried on this many of each. */
-enum { SPREAD = 8 };
 
 struct bots {
     VEC_FIELDS(struct visited_bot *);
@@ -16,8 +15,9 @@ struct survey {
     struct visits visits;
     struct arena *arena;
     struct bots bots;
-    struct map bots_by_key;     /* by "channel:account" */
-    struct map bots_by_channel; /* to struct bots */
+    struct map bots_by_key;        /* by "channel:account" */
+    struct map bots_by_channel;    /* to struct bots */
+    struct map changed_by_channel; /* likewise, of those whose policy changes */
 };
 
 static struct str bot_key(struct arena *arena, struct str channel, struct str account)
@@ -32,6 +32,14 @@ static const struct access_account *find_policy(const struct artifact *artifact,
     return found == INDEX_MISSING ? NULL : &artifact->access.accounts.items[found];
 }
 
+static void file_bot(struct arena *arena, struct map *by_channel, struct visited_bot *bot)
+{
+    if (!map_get(by_channel, bot->channel))
+        map_put(by_channel, bot->channel, ARENA_NEW(arena, struct bots));
+    struct bots *siblings = map_get(by_channel, bot->channel);
+    *VEC_PUSH(arena, siblings) = bot;
+}
+
 static void add_bot(struct survey *survey, enum side side, struct str channel, struct str account)
 {
     struct arena *arena = survey->arena;
@@ -42,10 +50,7 @@ static void add_bot(struct survey *survey, enum side side, struct str channel, s
         *bot = (struct visited_bot){.channel = channel, .account = account};
         map_put(&survey->bots_by_key, key, bot);
         *VEC_PUSH(arena, &survey->bots) = bot;
-        if (!map_get(&survey->bots_by_channel, channel))
-            map_put(&survey->bots_by_channel, channel, ARENA_NEW(arena, struct bots));
-        struct bots *siblings = map_get(&survey->bots_by_channel, channel);
-        *VEC_PUSH(arena, siblings) = bot;
+        file_bot(arena, &survey->bots_by_channel, bot);
     }
     const struct artifact *artifact = survey->visits.diff->artifacts[side];
     const struct access_account *own = find_policy(artifact, key);
@@ -96,12 +101,11 @@ struct descent {
     const struct artifact *artifact;
     const struct lists *lists;
     enum access_layout layout;
-    size_t limit; /* of the keys tried in one list */
 };
 
 /* Visits a place, and the narrower ones that either side's policy lists. */
 static void visit_within(struct survey *survey, const struct visited_bot *bot,
-                         struct route_input place, size_t limit);
+                         struct route_input place);
 
 static void visit_inner_places(const struct descent *descent, struct route_input place,
                                const struct access_rule *outer)
@@ -112,7 +116,7 @@ static void visit_inner_places(const struct descent *descent, struct route_input
                                                    : !place.peer.id.len && !place.peer.name.len;
     const struct strs *keys =
         lists_keys(descent->lists, outer && is_open ? outer->places : SCOPE_NONE);
-    for (size_t i = 0; i < size_min(keys->count, descent->limit); i++) {
+    for (size_t i = 0; i < keys->count && visits_go_on(&descent->survey->visits); i++) {
         struct route_input narrower = place;
         struct str key = unless_wildcard(keys->items[i]);
         if (descent->layout == LAYOUT_ROOMS)
@@ -138,16 +142,16 @@ static void visit_outer_places(const struct descent *descent, struct route_input
         return;
     }
     const struct strs *keys = lists_keys(descent->lists, places);
-    for (size_t i = 0; i < size_min(keys->count, descent->limit); i++) {
+    for (size_t i = 0; i < keys->count && visits_go_on(&descent->survey->visits); i++) {
         *id = unless_wildcard(keys->items[i]);
         if (id->len) /* the other side may divide it differently */
-            visit_within(descent->survey, descent->bot, place, SPREAD);
+            visit_within(descent->survey, descent->bot, place);
         visit_inner_places(descent, place, visit_rule(descent->artifact, places, keys->items[i]));
     }
 }
 
 static void visit_within(struct survey *survey, const struct visited_bot *bot,
-                         struct route_input place, size_t limit)
+                         struct route_input place)
 {
     const struct diff *diff = survey->visits.diff;
     bool is_direct = place.peer.kind == PEER_DIRECT;
@@ -156,12 +160,8 @@ static void visit_within(struct survey *survey, const struct visited_bot *bot,
         const struct access_account *policy = bot->policies[side];
         if (!policy)
             continue;
-        struct descent descent = {survey,
-                                  bot,
-                                  diff->artifacts[side],
-                                  &diff->lists[side],
-                                  is_direct ? LAYOUT_ROOMS : policy->layout,
-                                  limit};
+        struct descent descent = {survey, bot, diff->artifacts[side], &diff->lists[side],
+                                  is_direct ? LAYOUT_ROOMS : policy->layout};
         visit_outer_places(&descent, place,
                            is_direct ? policy->direct.places : policy->rooms.places);
     }
@@ -179,11 +179,10 @@ static void visit_owners(struct survey *survey, const struct visited_bot *bot, e
 static void visit_policy(struct survey *survey, const struct visited_bot *bot)
 {
     struct visits *visits = &survey->visits;
-    visit_within(survey, bot, (struct route_input){.peer.kind = PEER_DIRECT}, SIZE_MAX);
+    visit_within(survey, bot, (struct route_input){.peer.kind = PEER_DIRECT});
     if (str_is(bot->channel, WEBCHAT_CHANNEL))
         return;
-    visit_within(survey, bot, (struct route_input){.peer.kind = network_room_kind(bot->channel)},
-                 SIZE_MAX);
+    visit_within(survey, bot, (struct route_input){.peer.kind = network_room_kind(bot->channel)});
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         const struct access_account *policy = bot->policies[side];
         const struct lists *lists = &visits->diff->lists[side];
@@ -216,44 +215,97 @@ static struct str policy_key(struct arena *arena, const struct visited_bot *bot)
     return arena_copy(arena, buf_str(&key));
 }
 
-/* A policy that is the same on both sides need not be walked again for each account that has it,
- * unless that account's routes change. */
+static bool is_among(const struct map *accounts, struct arena *arena, const struct visited_bot *bot)
+{
+    return map_get(accounts, bot_key(arena, STR(""), STR(""))) ||
+           map_get(accounts, bot_key(arena, bot->channel, STR(""))) ||
+           map_get(accounts, bot_key(arena, bot->channel, bot->account));
+}
+
+/* The first account with a pair of policies shows where they differ, and the others go only there.
+ */
+static const struct places *visit_changes(struct survey *survey, struct map *known,
+                                          const struct visited_bot *bot)
+{
+    struct str key = policy_key(survey->arena, bot);
+    struct places *changes = map_get(known, key);
+    if (changes) {
+        for (uint32_t i = 0; i < changes->count && !survey->visits.diff->incomplete; i++)
+            visit_place(&survey->visits, bot, changes->items[i]);
+        return changes;
+    }
+    changes = ARENA_NEW(survey->arena, struct places);
+    map_put(known, key, changes);
+    survey->visits.changes = changes;
+    visit_policy(survey, bot);
+    survey->visits.changes = NULL;
+    return changes;
+}
+
+/* A change of route for one peer is left to visit_conversations(). */
 static void visit_policies(struct survey *survey)
 {
+    const struct diff *diff = survey->visits.diff;
     struct arena *arena = survey->arena;
     AUTO(map_release) struct map rerouted = {0};
-    AUTO(map_release) struct map unchanged = {0};
-    VEC_EACH (change, &survey->visits.diff->routes)
-        map_put(&rerouted, bot_key(arena, (*change)->facts.channel, (*change)->facts.account),
-                change);
-    VEC_EACH (each, &survey->bots) {
-        struct visited_bot *bot = *each;
-        struct str key = policy_key(arena, bot);
-        if (map_get(&unchanged, key) && !map_get(&rerouted, bot_key(arena, STR(""), STR(""))) &&
-            !map_get(&rerouted, bot_key(arena, bot->channel, STR(""))) &&
-            !map_get(&rerouted, bot_key(arena, bot->channel, bot->account)))
-            continue;
-        survey->visits.admission_differs = false;
-        visit_policy(survey, bot);
-        if (!survey->visits.admission_differs)
-            map_put(&unchanged, key, bot);
+    AUTO(map_release) struct map known = {0};
+    struct policy_matcher matcher = {diff, .arena = arena};
+    VEC_EACH (change, &diff->routes) {
+        const struct route_input *facts = &(*change)->facts;
+        if (!facts->peer.id.len)
+            map_put(&rerouted, bot_key(arena, facts->channel, facts->account), change);
+    }
+    for (uint32_t i = 0; i < survey->bots.count && !diff->incomplete; i++) {
+        struct visited_bot *bot = survey->bots.items[i];
+        bool is_same = bot->exists[BEFORE] == bot->exists[AFTER] &&
+                       policies_match(&matcher, bot->policies[BEFORE], bot->policies[AFTER]);
+        bot->admits_differently = !is_same && visit_changes(survey, &known, bot)->count;
+        if (bot->admits_differently)
+            file_bot(arena, &survey->changed_by_channel, bot);
+        if (is_among(&rerouted, arena, bot))
+            visit_policy(survey, bot);
+    }
+    map_release(&matcher.verdicts);
+}
+
+static bool lists_group_chat(const struct diff *diff, const struct visited_bot *bot, struct str id)
+{
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        const struct access_account *policy = bot->policies[side];
+        if (policy && index_find(&diff->artifacts[side]->index, policy->group_chats, id,
+                                 UINT32_MAX) != INDEX_MISSING)
+            return true;
+    }
+    return false;
+}
+
+static void visit_bound(struct survey *survey, const struct visited_bot *bot,
+                        struct route_input place)
+{
+    visit_within(survey, bot, place);
+    if (place.peer.kind != PEER_DIRECT &&
+        lists_group_chat(survey->visits.diff, bot, place.peer.id)) {
+        place.peer.kind = PEER_GROUP;
+        visit_place(&survey->visits, bot, place);
     }
 }
 
-static void visit_conversations(struct survey *survey, struct route_input place)
+static void visit_conversations(struct survey *survey, const struct bound_place *bound)
 {
-    const struct bots *bots = map_get(&survey->bots_by_channel, place.channel);
+    struct route_input place = bound->place;
+    const struct bots *bots = map_get(
+        bound->is_rerouted ? &survey->bots_by_channel : &survey->changed_by_channel, place.channel);
     if (!bots || (str_is(place.channel, WEBCHAT_CHANNEL) && place.peer.kind != PEER_DIRECT))
         return;
     if (place.account.len) {
         const struct visited_bot *bot =
             map_get(&survey->bots_by_key, bot_key(survey->arena, place.channel, place.account));
-        if (bot)
-            visit_within(survey, bot, place, SPREAD);
+        if (bot && (bound->is_rerouted || bot->admits_differently))
+            visit_bound(survey, bot, place);
         return;
     }
-    for (size_t i = 0; i < size_min(bots->count, SPREAD); i++)
-        visit_within(survey, bots->items[i], place, SPREAD);
+    for (uint32_t i = 0; i < bots->count && !survey->visits.diff->incomplete; i++)
+        visit_bound(survey, bots->items[i], place);
 }
 
 void diff_senders(struct diff *diff)
@@ -264,8 +316,9 @@ void diff_senders(struct diff *diff)
     add_bots(&survey, BEFORE);
     add_bots(&survey, AFTER);
     visit_policies(&survey);
-    VEC_EACH (place, &diff->bound)
-        visit_conversations(&survey, *place);
+    VEC_EACH (bound, &diff->bound)
+        visit_conversations(&survey, bound);
+    map_release(&survey.changed_by_channel);
     map_release(&survey.bots_by_key);
     map_release(&survey.bots_by_channel);
     visits_release(&survey.visits);

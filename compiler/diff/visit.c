@@ -4,8 +4,11 @@
 #include "stdlib/artifact/admission.h"
 #include "stdlib/artifact/ids.h"
 #include "stdlib/artifact/layout.h"
+
 /* Ids that both lists have fare alike, so past this many the first stands for them all. */
 enum { COMMON_IDS_TRIED = 5 };
+
+enum { BASE_TRIES = 500000, TRIES_PER_ITEM = 16 };
 
 /* What a sender meets in one artifact. */
 struct reception {
@@ -24,6 +27,7 @@ struct visit {
     struct route_input place;
     struct arena arena;
     struct receptions stranger;
+    bool admission_differs;
 };
 
 /* The lists that decide at a place. */
@@ -41,17 +45,20 @@ struct sample {
 void visits_begin(struct visits *visits)
 {
     AUTO(map_release) struct map used = {0};
+    uint64_t items = visits->diff->bound.count;
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         VEC_EACH (keys, &visits->diff->lists[side].scopes) {
             VEC_EACH (key, keys) {
                 struct str channel;
                 struct str id;
+                items++;
                 map_put(&used, str_cut(*key, ':', &channel, &id) ? id : *key, key);
             }
         }
     }
-    VEC_EACH (place, &visits->diff->bound)
-        map_put(&used, place->peer.id, place);
+    VEC_EACH (bound, &visits->diff->bound)
+        map_put(&used, bound->place.peer.id, bound);
+    visits->tries = BASE_TRIES + TRIES_PER_ITEM * items;
     visits->unnamed = message_unused_name(&visits->arena, &used, "1234");
 }
 
@@ -60,6 +67,15 @@ void visits_release(struct visits *visits)
     map_release(&visits->places);
     map_release(&visits->samples);
     arena_release(&visits->arena);
+}
+
+bool visits_go_on(struct visits *visits)
+{
+    if (visits->tries)
+        visits->tries--;
+    else
+        visits->diff->incomplete = true;
+    return !visits->diff->incomplete;
 }
 
 const struct access_rule *visit_rule(const struct artifact *artifact, uint32_t places,
@@ -115,7 +131,7 @@ static bool is_same(const struct reception *a, const struct reception *b)
     return a->agent == b->agent && has_same_terms(a, b);
 }
 
-static struct receptions receive(const struct visit *visit, struct route_input message,
+static struct receptions receive(struct visit *visit, struct route_input message,
                                  struct sender sender)
 {
     struct receptions result = {{{.agent = NO_AGENT}, {.agent = NO_AGENT}}};
@@ -140,7 +156,7 @@ static struct receptions receive(const struct visit *visit, struct route_input m
             result.sides[side] = (struct reception){route.agent, route.trusted || admission.listed,
                                                     admission.withheld_tools};
     }
-    visit->visits->admission_differs |= !is_same(&at_door[BEFORE], &at_door[AFTER]);
+    visit->admission_differs |= !is_same(&at_door[BEFORE], &at_door[AFTER]);
     return result;
 }
 
@@ -197,6 +213,8 @@ static void record(struct visit *visit, const struct receptions *met, struct str
 
 static void try_sender(struct visit *visit, struct str id, bool is_role, uint32_t others)
 {
+    if (!visits_go_on(visit->visits))
+        return;
     struct route_input message = visit->place;
     if (is_role) {
         message.roles = (struct strs){0};
@@ -319,6 +337,8 @@ static void visit_direct(struct visit *visit)
 
 void visit_place(struct visits *visits, const struct visited_bot *bot, struct route_input place)
 {
+    if (!visits_go_on(visits))
+        return;
     place.channel = bot->channel;
     place.account = bot->account;
     AUTO(buf_release) struct buf key = {0};
@@ -328,12 +348,15 @@ void visit_place(struct visits *visits, const struct visited_bot *bot, struct ro
     map_put(&visits->places, arena_copy(&visits->arena, buf_str(&key)), visits);
 
     struct visit visit = {.visits = visits, .bot = bot, .place = place};
+    struct route_input strangers = place;
     if (place.peer.kind == PEER_DIRECT)
-        place.peer.id = STR("");
-    visit.stranger = receive(&visit, place, (struct sender){.id = visits->unnamed});
+        strangers.peer.id = STR("");
+    visit.stranger = receive(&visit, strangers, (struct sender){.id = visits->unnamed});
     if (place.peer.kind == PEER_DIRECT)
         visit_direct(&visit);
     else
         visit_room(&visit);
+    if (visit.admission_differs && visits->changes)
+        *VEC_PUSH(&visits->arena, visits->changes) = place;
     arena_release(&visit.arena);
 }

@@ -5,12 +5,17 @@
 #include "compiler/diff/diff.h"
 #include "stdlib/artifact/access.h"
 
+struct places {
+    VEC_FIELDS(struct route_input);
+};
+
 /* An account on a channel. */
 struct visited_bot {
     struct str channel;
     struct str account;
     bool exists[SIDE_COUNT];
     const struct access_account *policies[SIDE_COUNT]; /* NULL where there is none */
+    bool admits_differently;
 };
 
 /* Set diff, leave the rest zero and call visits_begin(). */
@@ -19,12 +24,16 @@ struct visits {
     struct arena arena;
     struct str unnamed;     /* an id that neither artifact has */
     struct map places;      /* those already tried */
-    bool admission_differs; /* set when the two policies treat some sender differently */
+    struct places *changes; /* if set, collects where the two policies treat a sender differently */
+    uint64_t tries;         /* those left, which begin in proportion to the artifacts */
     struct map samples;     /* by pair of lists */
 };
 
 void visits_begin(struct visits *visits);
 void visits_release(struct visits *visits);
+
+/* Takes one try. If none is left, the diff is marked incomplete. */
+bool visits_go_on(struct visits *visits);
 
 /* The place's channel and account are the bot's; an empty id stands for any other. */
 void visit_place(struct visits *visits, const struct visited_bot *bot, struct route_input place);

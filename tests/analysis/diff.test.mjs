@@ -153,6 +153,37 @@ test('of accounts with one policy, each whose routes change is looked at', () =>
     'b +sender 1 on telegram: direct messages, account y (trusted)']);
 });
 
+const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, n) => entry(n + 1)));
+
+test('a binding for any account is tried on the last of many', () => {
+  const agents = { a: {}, b: { bindings: [ROOM] } };
+  const accounts = many(20, (n) => [`bot${n}`, {}]);
+  const config = (z) => ({ agents, channels: { discord: { accounts: { ...accounts, z } } } });
+  assert.deepEqual(access(config({}), config({ groupPolicy: 'open' })),
+    ['b +sender anyone on discord: room 7, account z (guest)']);
+});
+
+test('a room for any server is tried in the last of many', () => {
+  const agents = { a: {}, b: { bindings: [ROOM] } };
+  const guilds = many(20, (n) => [n, {}]);
+  const config = (more) => ({ agents, channels: { discord: { guilds: { ...guilds, ...more } } } });
+  assert.deepEqual(access(config({}), config({ 99: {} })), ['b +sender anyone on discord: room 7, server 99 (guest)']);
+});
+
+const inherited = (rooms, own = () => ({})) => (
+  telegram({ groups: many(rooms, (n) => [`-${n}`, {}]), accounts: many(1000, (n) => [`bot${n}`, own(n)]) }));
+
+test('a room added to a list that many accounts inherit is found for each', () => {
+  const { agents, incomplete } = json(inherited(1000), inherited(1001));
+  assert.deepEqual([agents[0].gains.length, incomplete], [1000, undefined]);
+});
+
+test('a search that runs out of tries says so, but equal policies need none', () => {
+  const own = (n) => ({ allowFrom: [`${n}`] });
+  assert.equal(diff(inherited(1000, own), inherited(1000, own)).status, 0);
+  assert.equal(json(inherited(1000, own), inherited(1001, own)).incomplete, true);
+});
+
 test("lifting a sender's tool policy is a change", () => {
   assert.deepEqual(access({ tools: { toolsBySender: { 'id:9': { deny: ['exec'] } } } }, {}),
     ['main -sender policy for 9', 'main -restriction 9 may not use exec']);
