@@ -53,6 +53,9 @@ test('status shows agents, accounts, queues, errors and tokens, and no sender dr
 AGENT  WORKER   QUEUED  ANSWERED  FAILED  TOKENS TODAY  LAST ERROR
 main   running  0       1         1       35            oa/one: HTTP 400: bad
 
+AGENT  MEMORY  SEARCH         MODEL  ENTRIES  EMBEDDED  LAST ERROR
+main   own     keywords only  -      0        0         -
+
 CHANNEL   ACCOUNT  HEALTH  LAST ERROR
 telegram  default  up      -
 
