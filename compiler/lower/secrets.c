@@ -96,6 +96,32 @@ static struct str from_env_provider(struct lowering *lowering, struct ast *node,
     return declare_at(lowering, node, SECRET_ENV)->name;
 }
 
+/* A reference, which the schema does not allow here, could lead back to its own provider. */
+static struct str text_secret(struct lowering *lowering, struct ast *node)
+{
+    return ast_is(node, AST_STRING) ? lower_secret(lowering, node) : STR("");
+}
+
+struct program_input {
+    struct strs args;
+    struct named_secrets env;
+};
+
+/* These often unlock a vault. The gateway runs the program, so no worker is given them. */
+static struct program_input lower_program_input(struct lowering *lowering, struct ast *provider)
+{
+    struct program_input input = {0};
+    struct strs *worker_secrets = lowering->worker_secrets;
+    lowering->worker_secrets = NULL;
+    AST_EACH (arg, ast_get(provider, "args"))
+        strs_push(lowering->arena, &input.args, text_secret(lowering, arg));
+    AST_EACH (variable, ast_get(provider, "env"))
+        *VEC_PUSH(lowering->arena, &input.env) =
+            (struct named_secret){ast_key(variable), text_secret(lowering, variable)};
+    lowering->worker_secrets = worker_secrets;
+    return input;
+}
+
 static struct str from_reference(struct lowering *lowering, struct ast *node)
 {
     struct str source = ast_str(ast_get(node, "source"));
@@ -112,6 +138,7 @@ static struct str from_reference(struct lowering *lowering, struct ast *node)
             lowering, node,
             "the engine cannot read this secret: it has no use of OpenClaw's store or "
             "plugins, and secrets.providers names no file or program for it");
+    struct program_input input = lower_program_input(lowering, provider);
     struct secret_ref *secret = declare_at(lowering, node,
                                            !path.len ? SECRET_STORE
                                            : is_file ? SECRET_FILE
@@ -120,12 +147,10 @@ static struct str from_reference(struct lowering *lowering, struct ast *node)
     secret->path = path;
     secret->provider = ast_str(ast_get(node, "provider"));
     secret->json_only = ast_bool(ast_get(provider, "jsonOnly"), true);
-    secret->args = lower_texts(lowering, ast_get(provider, "args"));
+    secret->args = input.args;
+    secret->env = input.env;
     secret->pass_env = lower_texts(lowering, ast_get(provider, "passEnv"));
     secret->timeout_ms = lower_u32(ast_get(provider, "timeoutMs"), 1, DEFAULT_SECRET_TIMEOUT_MS);
-    if (ast_count(ast_get(provider, "env")))
-        lower_unsupported(lowering, ast_get(provider, "env"),
-                          "the engine gives a secret's program only the variables of passEnv");
     return secret->name;
 }
 

@@ -63,7 +63,11 @@ static bool run(const struct vault *vault, const struct secret_ref *ref, struct 
     struct strs environment = {0};
     strs_push(&arena, &argv, program);
     VEC_EACH (argument, &ref->args)
-        strs_push(&arena, &argv, *argument);
+        strs_push(&arena, &argv, vault_get(vault, *argument));
+    VEC_EACH (variable, &ref->env)
+        strs_push(&arena, &environment,
+                  arena_printf(&arena, "%s=%s", variable->name.ptr,
+                               vault_get(vault, variable->secret).ptr));
     VEC_EACH (name, &ref->pass_env) {
         struct str value = vault_variable(vault, *name);
         if (value.len)

@@ -13,18 +13,6 @@ enum secret_source {
     SECRET_STORE,   /* OpenClaw's own store, which the engine cannot read */
 };
 
-struct secret_ref {
-    struct str name; /* unique: the variable for SECRET_ENV, otherwise the config path */
-    enum secret_source source;
-    struct strs ids;
-    struct str path;     /* of the file or the program, written as manifest.h says */
-    struct str provider; /* the rest is for a program */
-    bool json_only;      /* otherwise it may print the bare value */
-    struct strs args;
-    struct strs pass_env;
-    uint32_t timeout_ms;
-};
-
 /* A header or a variable whose value is a secret. */
 struct named_secret {
     struct str name;
@@ -33,6 +21,19 @@ struct named_secret {
 
 struct named_secrets {
     VEC_FIELDS(struct named_secret);
+};
+
+struct secret_ref {
+    struct str name; /* unique: the variable for SECRET_ENV, otherwise the config path */
+    enum secret_source source;
+    struct strs ids;
+    struct str path;     /* of the file or the program, written as manifest.h says */
+    struct str provider; /* the rest is for a program */
+    bool json_only;      /* otherwise it may print the bare value */
+    struct strs args;    /* secrets, which are listed before this one, as are those of env */
+    struct named_secrets env;
+    struct strs pass_env;
+    uint32_t timeout_ms;
 };
 
 /* A URL is kept in the open unless it may carry a password. At most one of the two is set. */

@@ -15,6 +15,7 @@ const withSecrets = {
   gateway: { auth: { token: 'MARKER-gateway' }, bridge_token: '${FROM_OUTSIDE}' },
   channels: {
     telegram: { botToken: 'MARKER-bot', apiRoot: 'https://user:MARKER-root@proxy.example' },
+    slack: { botToken: { source: 'exec', provider: 'vault', id: 'slack' } },
     discord: { apiRoot: 'https://relay.example/MARKER-0123456789abcdef01234567/v10' },
   },
   models: {
@@ -27,6 +28,9 @@ const withSecrets = {
         models: [{ id: 'm', name: 'M' }],
       },
     },
+  },
+  secrets: {
+    providers: { vault: { source: 'exec', command: '/bin/ask', args: ['MARKER-unlock'], env: { KEY: 'MARKER-asker' } } },
   },
   mcp: {
     servers: {

@@ -46,9 +46,9 @@ test('a secret comes from a file, whole or by JSON pointer', async (t) => {
 });
 
 test('a secret comes from a program, which sees only the variables that it is passed', async (t) => {
-  const script = `grep -q '"provider":"vault","ids":\\["oa/key"\\]' && echo "{\\"values\\":{\\"oa/key\\":\\"$1-$PASSED-$HIDDEN\\"}}"`;
-  const config = withProgram(script, { args: ['argument'], passEnv: ['PASSED'] });
-  assert.equal(await keyInUse(await startEngine(t, { config, env: { PASSED: 'yes', HIDDEN: 'no' } })), 'argument-yes-');
+  const script = `grep -q '"provider":"vault","ids":\\["oa/key"\\]' && echo "{\\"values\\":{\\"oa/key\\":\\"$1-$SET-$PASSED-$HIDDEN\\"}}"`;
+  const config = withProgram(script, { args: ['argument'], env: { SET: 'set' }, passEnv: ['PASSED'] });
+  assert.equal(await keyInUse(await startEngine(t, { config, env: { PASSED: 'yes', HIDDEN: 'no' } })), 'argument-set-yes-');
 });
 
 for (const [script, cause] of [['echo leaked >&2; exit 3', /status 3/], ['sleep 60', /no answer in 300 ms/], ['echo bare', /no value/]]) {
