@@ -81,7 +81,8 @@ static bool is_over_budget(const struct job *job)
 {
     const struct agent *agent = job->conversation->agent;
     struct ledger *ledger = job->conversation->dispatcher->gateway->ledger;
-    return job->kind == JOB_TURN && agent->daily_tokens &&
+    /* A replay was paid for when it began, and its reply may be stored already. */
+    return job->kind == JOB_TURN && !job->request.replay && agent->daily_tokens &&
            ledger_tally(ledger, agent->id)->tokens_today >= agent->daily_tokens;
 }
 
