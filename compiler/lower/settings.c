@@ -65,6 +65,23 @@ static void list_included_files(struct lowering *lowering, struct strs *files)
     }
 }
 
+static struct send_policy lower_send_policy(struct lowering *lowering)
+{
+    struct ast *node = ast_at(lowering->root, "session.sendPolicy");
+    struct send_policy policy = {.deny_by_default =
+                                     str_is(ast_str(ast_get(node, "default")), "deny")};
+    AST_EACH (rule, ast_get(node, "rules")) {
+        *VEC_PUSH(lowering->arena, &policy.rules) = (struct send_rule){
+            .deny = str_is(ast_str(ast_get(rule, "action")), "deny"),
+            .channel = lower_folded(lowering, ast_at(rule, "match.channel")),
+            .kind = lower_folded(lowering, ast_at(rule, "match.chatType")),
+            .key_prefix = lower_folded(lowering, ast_at(rule, "match.keyPrefix")),
+            .raw_key_prefix = lower_folded(lowering, ast_at(rule, "match.rawKeyPrefix")),
+        };
+    }
+    return policy;
+}
+
 void lower_settings(struct lowering *lowering)
 {
     struct settings *settings = &lowering->program->settings;
@@ -78,4 +95,5 @@ void lower_settings(struct lowering *lowering)
     settings->cluster_redis = lower_url(lowering, ast_at(lowering->root, "cluster.redis"), "");
     lower_limits(ast_get(gateway, "limits"), &settings->limits);
     list_included_files(lowering, &settings->included_files);
+    settings->send_policy = lower_send_policy(lowering);
 }

@@ -275,12 +275,24 @@ static bool is_within_rates(struct arrival *arrival)
                      wait_s);
 }
 
+static bool may_be_answered(struct arrival *arrival)
+{
+    static const struct str kinds[] = {[PEER_DIRECT] = STR_INIT("direct"),
+                                       [PEER_GROUP] = STR_INIT("group"),
+                                       [PEER_CHANNEL] = STR_INIT("channel")};
+    return send_policy_allows(&arrival->intake->gateway->deployment->settings->send_policy,
+                              arrival->channel, kinds[arrival->message->where.peer.kind],
+                              arrival->entry.request.session) ||
+           drop(arrival, INTAKE_NOT_ADMITTED,
+                "session.sendPolicy denies replies in this conversation", 0);
+}
+
 static void route_and_store(struct arrival *arrival)
 {
     const struct gateway *gateway = arrival->intake->gateway;
     struct inbox_entry *entry = &arrival->entry;
     struct str binding = route_message(arrival);
-    if (!has_room(arrival) || !is_within_rates(arrival))
+    if (!may_be_answered(arrival) || !has_room(arrival) || !is_within_rates(arrival))
         return;
     if (!entry->agent.len) {
         set_aside(arrival, INTAKE_NO_OWNER,

@@ -29,6 +29,8 @@ libartifact_a_SOURCES = \
 	stdlib/artifact/sandbox.h \
 	stdlib/artifact/secret.c \
 	stdlib/artifact/secret.h \
+	stdlib/artifact/send_policy.c \
+	stdlib/artifact/send_policy.h \
 	stdlib/artifact/session_key.c \
 	stdlib/artifact/session_key.h \
 	stdlib/artifact/settings.c \

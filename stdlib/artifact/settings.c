@@ -11,5 +11,5 @@ RECORD(settings, FIELD(settings, listen_host), FIELD(settings, listen_port), FIE
        FIELD_LIST(settings, accounts, channel_account), FIELD(settings, scheduled_agents),
        FIELD_RECORD(settings, team, team), FIELD_LIST(settings, resets, reset_rule),
        FIELD_RECORD(settings, cluster_redis, guarded_url),
-       FIELD_LIST(settings, secrets, secret_ref), FIELD(settings, has_secrets_file),
-       FIELD(settings, included_files));
+       FIELD_LIST(settings, secrets, secret_ref), FIELD_RECORD(settings, send_policy, send_policy),
+       FIELD(settings, has_secrets_file), FIELD(settings, included_files));

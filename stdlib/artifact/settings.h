@@ -5,6 +5,7 @@
 #include "stdlib/artifact/limits.h"
 #include "stdlib/artifact/reset.h"
 #include "stdlib/artifact/secret.h"
+#include "stdlib/artifact/send_policy.h"
 #include "stdlib/artifact/team.h"
 
 /* A setting that only its channel's adapter knows the meaning of. */
@@ -34,6 +35,7 @@ struct settings {
     struct strs scheduled_agents; /* those whose manifest has cron jobs */
     struct team team;
     struct reset_rules resets;
+    struct send_policy send_policy;
     struct guarded_url cluster_redis;
     VEC(struct secret_ref) secrets; /* every one that the artifact names */
     bool has_secrets_file;

@@ -163,3 +163,15 @@ test('a WebChat visitor shares no session, whatever dmScope says', async (t) => 
   assert.deepEqual((await asVisitor('b', 'history')).json.messages, []);
   assert.deepEqual((await asVisitor('a', 'history')).json.messages, [{ text: 'from a' }, { html: '<p>re: from a</p>\n' }]);
 });
+
+test('a conversation that session.sendPolicy denies gets no turn', async (t) => {
+  const rules = [
+    { action: 'allow', match: { channel: 'SMS' } },
+    { action: 'deny', match: { chatType: 'channel' } },
+    { action: 'deny', match: { keyPrefix: 'sms:default:direct:quiet' } },
+  ];
+  const { engine } = await startEngine(t, { config: { session: { sendPolicy: { default: 'deny', rules } } } });
+  const status = async (fields) => (await engine.inbound('hi', fields)).status;
+  assert.equal(await status({}), 200);
+  for (const fields of [{ channel: 'irc' }, { peer: room }, { senderId: 'Quiet' }]) assert.equal(await status(fields), 403);
+});
