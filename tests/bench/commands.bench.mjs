@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { occ, occPath, scratch } from '../support/programs.mjs';
 import { makeConfig, makeMessages } from './configs.mjs';
-import { printTable, timeCommand } from './measure.mjs';
+import { printTable, timeCommand, timeOnce } from './measure.mjs';
 
 const SIZES = [[3, 3], [1000, 10_000], [10_000, 100_000]];
 
@@ -30,8 +30,7 @@ const COMMANDS = {
 };
 
 function makeFiles(agentCount, bindingCount) {
-  const open = { groupPolicy: 'open', dmPolicy: 'open', allowFrom: ['*'] };
-  const config = { ...makeConfig(agentCount, bindingCount), channels: { discord: open, telegram: open, slack: open } };
+  const config = makeConfig(agentCount, bindingCount);
   const withBindings = (bindings) => ({ ...config, bindings });
   const agents = Object.entries(config.agents.entries);
   const messages = makeMessages(bindingCount, agentCount).trimEnd().split('\n').map((line) => JSON.parse(line));
@@ -39,7 +38,7 @@ function makeFiles(agentCount, bindingCount) {
     config,
     edited: withBindings(config.bindings.slice(1)),
     reversed: withBindings([...config.bindings].reverse()),
-    replaced: withBindings(JSON.parse(JSON.stringify(config.bindings).replaceAll('"41', '"42'))),
+    replaced: withBindings(JSON.parse(JSON.stringify(config.bindings).replaceAll(/("T?)41/g, '$142'))),
     wrong: withBindings(config.bindings.map((binding) => ({ ...binding, agentId: `${binding.agentId}x` }))),
     retired: { ...config, agents: { list: agents.map(([id, entry]) => ({ id, ...entry })) } },
     expectations: agents.map(([agent], n) => (n % 2
@@ -54,8 +53,8 @@ export default function run() {
     const cwd = scratch(makeFiles(agents, bindings));
     for (const file of ['config', 'edited']) occ([file, '-o', `${file}.bin`], { cwd });
     for (const row of rows) {
-      const runs = agents > 1000 ? 1 : 3;
-      const { ms, MiB } = timeCommand([occPath, ...COMMANDS[row.command].split(' ')], cwd, { runs });
+      const command = [occPath, ...COMMANDS[row.command].split(' ')];
+      const { ms, MiB } = agents > 1000 ? timeOnce(command, cwd) : timeCommand(command, cwd, { runs: 3 });
       row[`${agents.toLocaleString('en')} agents, ms`] = ms;
       if (agents === SIZES.at(-1)[0]) row.MiB = MiB;
     }

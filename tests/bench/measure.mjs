@@ -18,17 +18,22 @@ export function printTable(title, rows) {
   console.log(`\n### ${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
 }
 
-/** The median wall time of a command, by hyperfine, and its peak memory, by GNU time. */
-export function timeCommand(command, cwd, { runs = 10 } = {}) {
-  const options = { cwd, env: cleanEnv(cwd), stdio: 'ignore' };
-  const quoted = command.map((word) => `'${word}'`).join(' ');
-  spawnSync('hyperfine', ['-N', '-i', '--warmup=1', `--runs=${runs}`, '--export-json=.times', quoted], options);
-  const { status } = spawnSync('time', ['-q', '-f', '%M', '-o', '.peak', ...command], options);
+const quietIn = (cwd) => ({ cwd, env: cleanEnv(cwd), stdio: 'ignore' });
+
+/** The wall time and, by GNU time, the peak memory of one run of a command. */
+export function timeOnce(command, cwd) {
+  const start = performance.now();
+  const { status } = spawnSync('time', ['-q', '-f', '%M', '-o', '.peak', ...command], quietIn(cwd));
   if (status === null || status > 1) throw new Error(`${command.join(' ')} ended with ${status}`);
-  return {
-    ms: JSON.parse(fs.readFileSync(`${cwd}/.times`)).results[0].median * 1000,
-    MiB: Number(fs.readFileSync(`${cwd}/.peak`, 'utf8')) / 1024,
-  };
+  return { ms: performance.now() - start, MiB: Number(fs.readFileSync(`${cwd}/.peak`, 'utf8')) / 1024 };
+}
+
+/** The peak memory of a command, from a run that also warms the caches, and its median wall time, by hyperfine. */
+export function timeCommand(command, cwd, { runs = 10 } = {}) {
+  const { MiB } = timeOnce(command, cwd);
+  const quoted = command.map((word) => `'${word}'`).join(' ');
+  spawnSync('hyperfine', ['-N', '-i', `--runs=${runs}`, '--export-json=.times', quoted], quietIn(cwd));
+  return { ms: JSON.parse(fs.readFileSync(`${cwd}/.times`)).results[0].median * 1000, MiB };
 }
 
 const tree = (pid) => [pid, ...childrenOf(pid).flatMap(tree)];

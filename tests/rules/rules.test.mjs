@@ -1,8 +1,9 @@
 // The edges of each rule: where it must speak, and where it must not. The pages have the plain cases.
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { makeConfig } from '../bench/configs.mjs';
 import { CONFIG, occOn } from '../compiler/helpers.mjs';
-import { findingsOf, placesOf } from './support.mjs';
+import { diagnose, findingsOf, placesOf } from './support.mjs';
 
 const ENGINE = 'engine';
 const OPENCLAW = 'openclaw';
@@ -194,6 +195,10 @@ for (const [rule, rows] of Object.entries(cases)) {
     });
   }
 }
+
+test("the benchmarks' config has no findings", () => {
+  for (const target of [ENGINE, OPENCLAW]) assert.deepEqual(diagnose(makeConfig(10, 100), ['--target', target]), []);
+});
 
 test('an exposure is given as its path', () => {
   const config = { agents: pair, channels: open, bindings: [{ agentId: 'lab', match: { channel: 'telegram' } }] };
