@@ -40,6 +40,7 @@ occ_SOURCES += \
 	compiler/lint/rules/impossible_match.c \
 	compiler/lint/rules/imprecise_id.c \
 	compiler/lint/rules/incomplete_deny.c \
+	compiler/lint/rules/incomplete_search.c \
 	compiler/lint/rules/literal_secret.c \
 	compiler/lint/rules/lost_fallbacks.c \
 	compiler/lint/rules/malformed_id.c \

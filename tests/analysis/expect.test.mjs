@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
+import { crowded } from '../rules/support.mjs';
 import { occ, scratch, sourceDir } from '../support/programs.mjs';
 import { HOSTILE, HOSTILE_SHOWN, openPage } from './helpers.mjs';
 
@@ -105,4 +106,13 @@ test('JUnit is XML, whatever the names hold', async (t) => {
       values('failure').length];
   }, stdout);
   assert.deepEqual(parsed, [[], ['1'], [`${HOSTILE_SHOWN}\ufffd`, 'fine'], 1]);
+});
+
+test('"no guest reaches exec" holds only if every kind of message was tried', () => {
+  const expected = [{ no: 'guest', reaches: { tool: 'exec' } }];
+  const judge = (size) => occ(['test', 'config', 'expected'], { cwd: scratch({ config: crowded(size), expected }) });
+  assert.equal(judge(50).status, 0);
+  const { status, stdout } = judge(300);
+  assert.equal(status, 1);
+  assert.match(stdout, /undecided/);
 });

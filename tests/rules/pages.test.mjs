@@ -16,6 +16,9 @@ function sourcesIn(folder) {
   });
 }
 
+/** Their fixtures are generated, in rules.test.mjs. */
+const TOO_LARGE_TO_SHOW = ['incomplete-search'];
+
 const listed = captures(occ(['explain']).stdout, /^(\S+) /gm);
 const lintRules = captures(read('compiler/lint/rules.def'), /^LINT_RULE\(\w+, "(.+?)"/gm);
 const emitted = new Set([
@@ -43,7 +46,8 @@ for (const rule of listed) {
     const page = occ(['explain', rule]).stdout;
     assert.match(page, new RegExp(`^${rule}: .+\\.\\n\\n.+`));
     const [reported, clean] = captures(page, /^(?:Reported|Clean):\n\n```json5\n(.*?)```/gms);
-    assert.ok(reported || !lintRules.includes(rule), 'a lint rule needs its two examples');
+    assert.ok(reported || !lintRules.includes(rule) || TOO_LARGE_TO_SHOW.includes(rule),
+      'a lint rule needs its two examples');
     if (!reported) return;
     assert.ok(diagnose(reported).some((found) => found.rule === rule));
     assert.deepEqual(diagnose(clean).filter((found) => found.rule === rule || found.severity === 'error'), []);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { makeConfig } from '../bench/configs.mjs';
 import { CONFIG, occOn } from '../compiler/helpers.mjs';
-import { diagnose, findingsOf, placesOf } from './support.mjs';
+import { crowded, diagnose, findingsOf, placesOf } from './support.mjs';
 
 const ENGINE = 'engine';
 const OPENCLAW = 'openclaw';
@@ -185,6 +185,10 @@ const cases = {
     ["a local server's placeholder", ENGINE, {
       models: { providers: { ollama: { apiKey: 'ollama-local', headers: { Authorization: 'Bearer ${KEY}' } } } },
     }, []],
+  ],
+  'incomplete-search': [
+    ['hundreds of rooms on hundreds of accounts', ENGINE, crowded(300), ['channels']],
+    ['dozens', ENGINE, crowded(50), []],
   ],
 };
 

@@ -15,6 +15,13 @@ export function findingsOf(rule, config, target = 'engine') {
 
 export const placesOf = (...args) => findingsOf(...args).map((found) => found.at);
 
+/** So many accounts, each with so many rooms that withhold the shell. */
+export function crowded(count) {
+  const many = (entry) => Object.fromEntries(Array.from({ length: count }, (_, n) => entry(n + 1)));
+  const groups = many((n) => [`-${n}`, { tools: { deny: ['exec'] } }]);
+  return { channels: { telegram: { dmPolicy: 'disabled', groups, accounts: many((n) => [`bot${n}`, {}]) } } };
+}
+
 /** The options of the `occ route` command in a finding's hint. */
 export function exampleOptions(finding) {
   const [, options] = finding.hint.match(/^try it: occ route FILE (.*)$/);
