@@ -100,5 +100,6 @@ void diff_write_markdown(struct buf *out, const struct diff *diff)
     if (diff->incomplete)
         buf_printf(out, "%s**" DIFF_INCOMPLETE "**\n", out->len ? "\n" : "");
     if (!out->len)
-        buf_add(out, STR("No conversation changes its route, and no agent its access.\n"));
+        buf_add(out, STR("No conversation changes its route, and no agent its access, model, "
+                         "prompt or jobs. Other settings are not compared.\n"));
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/diff/visit.h"
 #include "stdlib/artifact/layout.h"
+#include "stdlib/base/hash.h"
 
 PRINTF_LIKE(3)
 static void add(struct grant_reader *reader, const char *kind, const char *format, ...)
@@ -154,6 +155,38 @@ static void add_secrets(struct grant_reader *reader, const struct manifest *mani
     add_secret(reader, manifest->session_store.redis.secret, "URL", STR("its session store"));
 }
 
+/* Long or private text goes by a digest, which shows that it changes and no more. */
+static unsigned digest_of(struct str text)
+{
+    return (uint32_t)hash_str(text, 0);
+}
+
+static void add_job(struct grant_reader *reader, struct cron_job job)
+{
+    AUTO(buf_release) struct buf meaning = {0};
+    job.schedule = STR(""); /* as written; the compiled one stays */
+    record_encode(&meaning, &cron_job_record, &job);
+    add(reader, "job", "%s (digest %08x)", job.name.ptr, digest_of(buf_str(&meaning)));
+}
+
+static void add_conduct(struct grant_reader *reader, const struct manifest *manifest)
+{
+    VEC_EACH (model, &manifest->models) {
+        ptrdiff_t rank = model - manifest->models.items;
+        struct str url = model->base.url;
+        add(reader, "model", "%s/%s%s%.*s%s", model->provider.ptr, model->id.ptr,
+            url.len ? " at " : "", STR_ARG(url),
+            rank ? arena_printf(reader->arena, " (fallback %td)", rank).ptr : "");
+    }
+    struct str prompt = manifest->prompt.text;
+    if (prompt.len)
+        add(reader, "prompt", "of %zu bytes (digest %08x)", prompt.len, digest_of(prompt));
+    VEC_EACH (job, &manifest->cron)
+        add_job(reader, *job);
+    if (manifest->daily_tokens)
+        add(reader, "restriction", "%llu tokens a day", (unsigned long long)manifest->daily_tokens);
+}
+
 void grants_read(struct grant_reader *reader, uint32_t agent)
 {
     if (!reader->secrets.count) {
@@ -173,4 +206,5 @@ void grants_read(struct grant_reader *reader, uint32_t agent)
             add(reader, "memory", "%s (write)", grant->name.ptr);
     }
     add_secrets(reader, manifest);
+    add_conduct(reader, manifest);
 }

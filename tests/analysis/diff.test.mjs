@@ -111,6 +111,16 @@ test('a literal secret is named by its use, and never shown', () => {
   assert.doesNotMatch(stdout, /hunter2/);
 });
 
+test('a change of model, prompt or job is a difference, and the text is not shown', () => {
+  const cron = (schedule) => [{ name: 'report', schedule, prompt: 'Report.' }];
+  const agent = (settings) => ({ agents: { a: { model: 'openai/gpt-4o', cron: cron('0 9 * * 1'), ...settings } } });
+  const gains = (settings) => access(agent(), agent(settings)).filter((line) => line.startsWith('a +')).join('\n');
+  assert.equal(gains({ model: 'openai/gpt-5' }), 'a +model openai/gpt-5 at https://api.openai.com/v1');
+  assert.match(gains({ system_prompt: 'Be brief.' }), /^a \+prompt of \d+ bytes \(digest \w{8}\)$/);
+  assert.match(gains({ cron: cron('0 9 * * 2') }), /^a \+job report /);
+  assert.equal(gains({ cron: cron('0 9 * * MON') }), '');
+});
+
 test('agents that come and go are marked', () => {
   const { agents } = json({ agents: { a: {} } }, { agents: { b: {} } });
   assert.deepEqual(agents.map(({ id, status }) => `${id} ${status}`), ['a removed', 'b added']);
