@@ -61,6 +61,7 @@ const cases = {
     ['a topic', ENGINE, { bindings: bound(room('telegram', '-100:topic:3')) }, []],
   ],
   'unadmitted-binding': [
+    ['a channel that is not listed, which has its note', ENGINE, { bindings: bound(room('discord', '7')) }, []],
     ['a room that its guild leaves out', ENGINE, {
       channels: { discord: { guilds: { 1: { channels: { 2: {} } } } } },
       bindings: bound(room('discord', '3'), room('discord', '2')),

@@ -4,13 +4,14 @@
 #include <ctype.h>
 
 /* OpenClaw also knows guilds by their slug and Slack's rooms by qualified keys, which only the
- * service can match to an id; and of its other channels, occ knows only the common rules. */
+ * service can match to an id; and of its other channels, occ knows only the common rules. On a
+ * channel that is not listed, the engine takes whatever a bridge brings. */
 static bool knows_policy(struct lint *lint, const struct network_channel *channel)
 {
     if (channel->flags & (AST_UNSET | AST_INVALID))
         return false;
     if (lint->for_engine)
-        return true;
+        return channel->node != NULL;
     struct nodes keys = paths_find(&lint->arena, channel->node, "@accounts.guilds|channels.*");
     VEC_EACH (node, &keys) {
         struct str key = ast_key(*node);
