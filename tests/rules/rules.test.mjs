@@ -92,6 +92,9 @@ const cases = {
     }, FIRST],
   ],
   'unreachable-agent': [
+    ['an agent whose binding has a finding', ENGINE, {
+      agents: pair, channels: open, bindings: [{ agentId: 'lab', match: room('telegram', 'name') }],
+    }, []],
     ['a sub-agent', OPENCLAW, {
       channels: open, agents: { ...pair, defaults: { subagents: { allowAgents: ['lab'] } } },
     }, []],
