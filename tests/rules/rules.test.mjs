@@ -208,6 +208,12 @@ test("the benchmarks' config has no findings", () => {
   for (const target of [ENGINE, OPENCLAW]) assert.deepEqual(diagnose(makeConfig(10, 100), ['--target', target]), []);
 });
 
+test('a name that OpenClaw has given up is answered with its successor', () => {
+  const config = { agents: { defaults: { model: 'openai-codex/gpt-5' } }, tools: { deny: ['image'] } };
+  assert.equal(findingsOf('unknown-provider', config, OPENCLAW)[0].hint, "did you mean 'openai'?");
+  assert.equal(findingsOf('unknown-tool', config, OPENCLAW)[0].hint, "did you mean 'view_image'?");
+});
+
 test('an exposure is given as its path', () => {
   const config = { agents: pair, channels: open, bindings: [{ agentId: 'lab', match: { channel: 'telegram' } }] };
   const [found] = findingsOf('exposed-shell', config, OPENCLAW);

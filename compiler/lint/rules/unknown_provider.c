@@ -21,7 +21,9 @@ static void check_name(const struct providers *providers, const struct ast *node
         paths_lists(STR(KNOWN_PROVIDERS), name))
         return;
     struct suggestion suggestion = {.typed = name};
-    if (diags_want_hints(lint->diags)) {
+    if (str_is(name, "openai-codex")) { /* what OpenClaw called it before */
+        suggestion.best = STR("openai");
+    } else if (diags_want_hints(lint->diags)) {
         names_consider(&suggestion, KNOWN_PROVIDERS);
         AST_EACH (provider, ast_at(lint->root, "models.providers"))
             suggest_consider(&suggestion, ast_key(provider));

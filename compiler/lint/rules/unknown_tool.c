@@ -48,6 +48,8 @@ static struct str nearest(const struct lint *lint, struct str name)
     const struct tool_alias *alias = tool_alias_named(name);
     if (alias)
         return alias->tools & SHELL_TOOLS ? STR("group:runtime") : STR("group:fs");
+    if (str_is(name, "image")) /* what OpenClaw called it before */
+        return STR("view_image");
     struct suggestion suggestion = {.typed = name};
     for (unsigned id = 0; id < TOOL_COUNT; id++) {
         if (lint->for_engine || !(builtin_tools[id].traits & ONLY_ENGINE))
