@@ -27,6 +27,10 @@ const cases = {
     ['a blank peer', ENGINE, { bindings: bound(room('slack', ' ')) }, ['bindings.0.match.peer.id']],
   ],
   'unknown-channel': [
+    ["a slip before a sender's id", OPENCLAW, {
+      session: { identityLinks: { ann: ['telegarm:1', 'Discord:2', '@ann:example.org'] } },
+      commands: { ownerAllowFrom: ['tg:1', 'user:2', 'slak:U1', 3] },
+    }, ['session.identityLinks.ann.0', 'commands.ownerAllowFrom.2']],
     ["a bridge's channel", ENGINE, { bindings: bound({ channel: 'pager' }) }, []],
     ['the same without a plugin', OPENCLAW, { bindings: bound({ channel: 'pager' }) }, ['bindings.0.match.channel']],
     ['a slip', ENGINE, { bindings: bound({ channel: 'telegarm' }) }, ['bindings.0.match.channel']],

@@ -28,6 +28,24 @@ static bool check_name(struct lint *lint, const struct ast *node, struct str nam
     return true;
 }
 
+/* Of "channel:id". An id may have a colon of its own, so only a likely slip is reported. */
+static void check_prefix(struct lint *lint, const struct ast *node)
+{
+    struct suggestion suggestion = {0};
+    struct str id;
+    if (ast_has(node, AST_UNSET | AST_SUBSTITUTED) ||
+        !str_cut(unicode_fold(&lint->arena, unicode_trim(ast_str(node))), ':', &suggestion.typed,
+                 &id) ||
+        network_channel(lint->network, suggestion.typed) || names_is_channel(suggestion.typed))
+        return;
+    names_consider_channels(&suggestion);
+    if (suggestion.best.len)
+        diag_suggest(lint->diags,
+                     lint_report(lint, node, "no channel is called %s",
+                                 diag_quote_str(lint->diags, suggestion.typed)),
+                     suggestion.best);
+}
+
 void lint_unknown_channel(struct lint *lint)
 {
     bool open = lint->for_engine || names_are_open(lint);
@@ -42,4 +60,6 @@ void lint_unknown_channel(struct lint *lint)
         if (node->key && !str_is(ast_key(node), "*"))
             check_name(lint, node, unicode_fold(&lint->arena, ast_key(node)), true);
     }
+    LINT_EACH (node, lint, "session.identityLinks.*.* commands.ownerAllowFrom.*")
+        check_prefix(lint, node);
 }
