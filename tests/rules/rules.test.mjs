@@ -198,6 +198,15 @@ const cases = {
     ['hundreds of rooms on hundreds of accounts', ENGINE, crowded(300), ['channels']],
     ['dozens', ENGINE, crowded(50), []],
   ],
+  'ignored-setting': [
+    ['channels whose plugins are off', OPENCLAW, {
+      channels: { telegram: {}, slack: {}, discord: { enabled: false } },
+      plugins: { deny: ['telegram', 'discord'], entries: { slack: { enabled: false } } },
+    }, ['channels.telegram', 'channels.slack']],
+    ['pairs of agents while that is off', OPENCLAW, {
+      tools: { agentToAgent: { enabled: false, allow: ['main'] } },
+    }, ['tools.agentToAgent.allow']],
+  ],
 };
 
 for (const [rule, rows] of Object.entries(cases)) {

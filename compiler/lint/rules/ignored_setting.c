@@ -95,6 +95,27 @@ static const struct ast *has_no_profile(struct lint *lint, const struct ast *nod
     return ast_count(node) && !has_base ? node : NULL;
 }
 
+static const struct ast *is_switched_off(UNUSED struct lint *lint, const struct ast *node)
+{
+    const struct ast *enabled = ast_get(node->parent, "enabled");
+    return ast_count(node) && !ast_bool(enabled, true) ? enabled : NULL;
+}
+
+/* In OpenClaw a channel is the plugin of the same name. */
+static const struct ast *plugin_is_off(struct lint *lint, const struct ast *node)
+{
+    const struct ast *plugins = ast_get(lint->root, "plugins");
+    const struct ast *enabled =
+        ast_get(ast_find(ast_get(plugins, "entries"), ast_key(node)), "enabled");
+    if (!ast_bool(ast_get(node, "enabled"), true))
+        return NULL;
+    AST_EACH (item, ast_get(plugins, "deny")) {
+        if (str_eq(ast_str(item), ast_key(node)))
+            return item;
+    }
+    return ast_bool(enabled, true) ? NULL : enabled;
+}
+
 static const struct dependence dependences[] = {
     {"session.mainKey", other_than_main, "the main session is always called 'main'", false},
     {"gateway.customBindHost", bind_is_not_custom, "gateway.bind is not \"custom\"", false},
@@ -107,6 +128,8 @@ static const struct dependence dependences[] = {
      "under the groupPolicy \"open\", any sender is admitted", false},
     {"channels.defaults.groupPolicy", channel_has_own_default,
      "Telegram, Discord and Slack have \"allowlist\" unless their own block says otherwise", false},
+    {"channels.*", plugin_is_off, "the channel's plugin is turned off", true},
+    {"tools.agentToAgent.allow", is_switched_off, "agentToAgent is turned off", false},
     {"@agent.cron", cron_is_off, "cron.enabled is false", false},
     {"@agent.tools.elevated.enabled", elevation_is_off,
      "an agent can only narrow tools.elevated, which is off", true},
