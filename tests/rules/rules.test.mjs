@@ -117,6 +117,9 @@ const cases = {
     }, []],
   ],
   'duplicate-token': [
+    ["the gateway's token for hooks", OPENCLAW, {
+      hooks: { enabled: true, token: '${KEY}' }, gateway: { auth: { token: '${KEY}' } },
+    }, ['hooks.token']],
     ['one variable, spelt in two ways', ENGINE, {
       channels: {
         discord: { token: '${T}', accounts: { b: { token: { source: 'env', provider: 'default', id: 'T' } } } },

@@ -1,4 +1,4 @@
-/* Two accounts that are one bot. */
+/* Two accounts that are one bot, and a token for hooks that opens the gateway too. */
 #include "compiler/lint/lint.h"
 #include "stdlib/artifact/ids.h"
 
@@ -48,8 +48,23 @@ static void check_channel(struct lint *lint, const struct network_channel *chann
     }
 }
 
+static void check_hooks(struct lint *lint)
+{
+    const struct ast *token = ast_at(lint->root, "hooks.token");
+    struct str identity = identity_of(lint, token);
+    LINT_EACH (rival, lint, "gateway.auth.token|password") {
+        if (identity.len && str_eq(identity, identity_of(lint, rival)))
+            lint_also(
+                lint,
+                lint_report(lint, token,
+                            "whoever may call a hook can also operate the gateway with this token"),
+                rival, "the gateway has it here");
+    }
+}
+
 void lint_duplicate_token(struct lint *lint)
 {
+    check_hooks(lint);
     VEC_EACH (channel, &lint->network->channels) {
         if ((*channel)->node && (*channel)->profile->tokens[0].key)
             check_channel(lint, *channel);
