@@ -36,23 +36,23 @@ struct step {
 
 struct indexer {
     struct workshop *workshop;
-    struct buf plan;     /* encoded; empty while it is paused */
-    uint64_t generation; /* of the plan */
-    bool adopted;
+    struct buf plan;        /* encoded; empty while it is paused */
+    uint64_t generation;    /* of the plan */
     struct step *step;      /* that is on the thread, or whose texts are with the provider */
     struct http_call *call; /* in that second case */
-    bool woken;             /* meanwhile */
     struct timer retry;
-    unsigned failures;
     struct error problem;
     size_t batch_texts;
     int64_t busy_since_ms;
+    unsigned failures;
+    bool adopted;
+    bool woken; /* during the step */
     bool behind;
 
     /* The thread's. */
+    bool reported_problem;
     int64_t reported_ms;
     int64_t reported_changes;
-    bool reported_problem;
 };
 
 static void report(struct indexer *indexer, const struct step *step, const struct space *space)
@@ -232,11 +232,11 @@ static void on_step_done(struct background_task *task)
         take_outcome(indexer, step);
     bool has_texts = step->wanted.texts.count;
     /* Files come first: all of them can be found by keyword long before any could be embedded. */
-    if (indexer->plan.len &&
-        (indexer->woken || step->more_files || (step->wanted.more && !has_texts))) {
-        start(indexer, step_new(indexer));
-    } else if (current && has_texts && !timer_running(&indexer->retry)) {
+    if (current && has_texts && !step->more_files && !timer_running(&indexer->retry)) {
         ask(indexer, step);
+    } else if (indexer->plan.len &&
+               (indexer->woken || step->more_files || (step->wanted.more && !has_texts))) {
+        start(indexer, step_new(indexer));
     } else {
         drop_step(indexer);
         indexer->busy_since_ms = 0;
@@ -258,6 +258,7 @@ void indexer_pause(struct indexer *indexer)
     buf_truncate(&indexer->plan, 0);
     indexer->generation++;
     indexer->adopted = false;
+    indexer->behind = true;
     indexer->failures = 0;
     indexer->problem.message[0] = '\0';
     indexer->batch_texts = BATCH_TEXTS;

@@ -110,6 +110,8 @@ void mask_credentials(struct strs *hidden, struct arena *arena, const struct man
     }
     VEC_EACH (model, &manifest->models)
         hide_unless_common(hidden, arena, worker_secret(secrets, model->key));
+    hide_unless_common(hidden, arena, worker_secret(secrets, manifest->memory.embeddings.key));
+    hide_by_name(hidden, arena, &manifest->memory.embeddings.headers, secrets);
     VEC_EACH (skill, &manifest->skills)
         hide_by_name(hidden, arena, &skill->env, secrets);
     VEC_EACH (server, &manifest->mcp_servers) {
