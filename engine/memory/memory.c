@@ -13,6 +13,8 @@
 
 /* A search waits for an indexer until that has been busy for this long. */
 enum { PATIENCE_MS = 3000 };
+/* An index stays mapped for this long after a search. */
+enum { LINGER_MS = 10000 };
 
 struct memory {
     struct workshop workshop;
@@ -20,6 +22,8 @@ struct memory {
     struct arena arena;
     struct map indexers; /* by agent */
     LIST_HEAD(, memory_call) waiting;
+    struct timer linger;
+    struct background_task unmapping; /* its work is set while it is queued */
 };
 
 struct memory_call {
@@ -87,6 +91,27 @@ static void search(struct background_task *task)
     finish_work(call);
 }
 
+static void unmap(struct background_task *task)
+{
+    shelf_unmap(&CONTAINER_OF(task, struct memory, unmapping)->workshop.shelf);
+}
+
+static void on_unmapped(struct background_task *task)
+{
+    task->work = NULL;
+}
+
+static void on_idle(void *context)
+{
+    struct memory *memory = context;
+    if (memory->unmapping.work) {
+        timer_start(&memory->linger, LINGER_MS);
+        return;
+    }
+    memory->unmapping = (struct background_task){.work = unmap, .done = on_unmapped};
+    background_run(memory->workshop.background, &memory->unmapping);
+}
+
 static void stop_waiting(void *context)
 {
     struct memory_call *call = context;
@@ -94,6 +119,7 @@ static void stop_waiting(void *context)
     timer_stop(&call->patience);
     call->answer.incomplete = indexer_behind(call->indexer);
     run(call, search, end_call);
+    timer_start(&call->memory->linger, LINGER_MS);
 }
 
 static void on_rest(struct workshop *workshop)
@@ -219,6 +245,7 @@ struct memory *memory_open(const struct memory_setup *setup, struct error *error
         .workshop.on_rest = on_rest,
         .note_prefix = setup->note_prefix,
     };
+    timer_init(&memory->linger, setup->loop, on_idle, memory);
     if (shelf_open(&memory->workshop.shelf, setup->loop, setup->folder, error))
         memory->workshop.background = background_new(setup->loop, error);
     if (memory->workshop.background)
@@ -238,6 +265,7 @@ void memory_close(struct memory *memory)
     for (struct indexer *indexer; (indexer = map_next(&memory->indexers, &cursor));)
         indexer_free(indexer);
     map_release(&memory->indexers);
+    timer_release(&memory->linger);
     shelf_close(&memory->workshop.shelf);
     arena_release(&memory->workshop.documents.arena);
     arena_release(&memory->arena);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* A word in more entries than this is too common to be worth ranking them all by, or counting. */
+/* A word in more entries than this is too common to be worth ranking them all. */
 enum { COMMON_WORD_ENTRIES = 2000 };
 
 struct candidate {
@@ -63,22 +63,31 @@ static bool take_match(void *context, sqlite3_stmt *row)
     return true;
 }
 
+/* Every word counts in the ranking, but without with_common only entries that have a rare word are
+ * ranked. */
 static void find_matches(struct search *search, const struct strs *scopes, bool with_common)
 {
-    struct strs matches = {0};
+    struct strs required = {0};
+    struct strs all = {0};
     VEC_EACH (term, &search->terms) {
+        if (term->entries.count)
+            strs_push(search->arena, &all, term->match);
         if (term->entries.count && (with_common || !term->common))
-            strs_push(search->arena, &matches, term->match);
+            strs_push(search->arena, &required, term->match);
     }
-    if (!matches.count)
+    if (!required.count)
         return;
-    shelf_rows(search->shelf,
-               "SELECT e.id FROM words CROSS JOIN entries e ON e.id = words.rowid"
-               " WHERE words MATCH ?1 AND e.scope IN " SQL_LIST(
-                   "?2") " ORDER BY bm25(words), e.id DESC LIMIT ?3",
-               SQL_ARGS(SQL_STR(strs_join(search->arena, &matches, STR(" OR "))),
-                        SQL_STR(shelf_list(search->arena, scopes)), SQL_INT(SEARCH_DEPTH)),
-               take_match, search);
+    struct str match = strs_join(search->arena, &required, STR(" OR "));
+    if (required.count < all.count)
+        match = arena_printf(search->arena, "(%s) AND (%s)", match.ptr,
+                             strs_join(search->arena, &all, STR(" OR ")).ptr);
+    shelf_rows(
+        search->shelf,
+        "SELECT e.id FROM words CROSS JOIN entries e ON e.id = words.rowid"
+        " WHERE words MATCH ?1 AND e.scope IN " SQL_LIST(
+            "?2") " ORDER BY bm25(words), e.id DESC LIMIT ?3",
+        SQL_ARGS(SQL_STR(match), SQL_STR(shelf_list(search->arena, scopes)), SQL_INT(SEARCH_DEPTH)),
+        take_match, search);
 }
 
 static void add_neighbours(struct search *search, const struct neighbours *nearest)

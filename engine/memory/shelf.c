@@ -4,6 +4,7 @@
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_writer.h"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 static const char *const schema_steps[] = {
@@ -52,8 +53,34 @@ bool shelf_open(struct shelf *shelf, struct event_base *loop, struct str folder,
     return false;
 }
 
+void shelf_unmap(struct shelf *shelf)
+{
+    if (shelf->mapped.len)
+        munmap((void *)shelf->mapped.ptr, shelf->mapped.len);
+    shelf->mapped = (struct str){0};
+}
+
+struct str shelf_map(struct shelf *shelf, int fd, const char *path)
+{
+    struct stat status;
+    if (!shelf_check(shelf, fstat(fd, &status) == 0, path) || !status.st_size)
+        return STR("");
+    size_t size = (size_t)status.st_size;
+    if (status.st_ino != shelf->mapped_inode)
+        shelf_unmap(shelf);
+    void *bytes = shelf->mapped.len
+                      ? mremap((void *)shelf->mapped.ptr, shelf->mapped.len, size, MREMAP_MAYMOVE)
+                      : mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+    if (!shelf_check(shelf, bytes != MAP_FAILED, path))
+        return STR("");
+    shelf->mapped = (struct str){bytes, size};
+    shelf->mapped_inode = status.st_ino;
+    return shelf->mapped;
+}
+
 void shelf_close(struct shelf *shelf)
 {
+    shelf_unmap(shelf);
     database_close(shelf->database);
     str_free(&shelf->folder);
     *shelf = (struct shelf){0};

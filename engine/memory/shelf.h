@@ -9,9 +9,13 @@
 #include "engine/core/database.h"
 #include "stdlib/base/vec.h"
 
+#include <sys/types.h>
+
 struct shelf {
     struct str folder;
     struct database *database;
+    struct str mapped; /* the index file that was last searched */
+    ino_t mapped_inode;
     bool writing;
     bool failed;
     struct error error;
@@ -22,6 +26,11 @@ MUST_USE bool shelf_open(struct shelf *shelf, struct event_base *loop, struct st
                          struct error *error);
 /* Accepts a zeroed shelf. */
 void shelf_close(struct shelf *shelf);
+
+/* The content of a file that is never made shorter. It stays mapped until another is, or until
+ * shelf_unmap(), since mapping an index costs more than searching it. */
+struct str shelf_map(struct shelf *shelf, int fd, const char *path);
+void shelf_unmap(struct shelf *shelf);
 
 /* Takes the write lock until shelf_finish(). */
 void shelf_begin(struct shelf *shelf);

@@ -14,6 +14,8 @@ enum { GROUP_BYTES = 32, GROUP = 2 * GROUP_BYTES, TOP_CODE = 15, LANES = 16 };
 #define STEP 0.335F
 #define ERROR 0.108F
 #define TOLERATED_ERRORS 3.0F
+/* Below this, the rounding of the query is the larger error. */
+#define LEAST_SINE 0.15F
 
 static float value_at(struct str vector, size_t index)
 {
@@ -155,4 +157,9 @@ struct probe probe_make(struct arena *arena, struct str vector)
         probe.dot = dot_avx2;
 #endif
     return probe;
+}
+
+float probe_tolerance(const struct probe *probe, float estimate)
+{
+    return probe->tolerance * sqrtf(fmaxf(1 - estimate * estimate, LEAST_SINE * LEAST_SINE));
 }

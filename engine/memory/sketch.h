@@ -38,6 +38,9 @@ struct probe {
 
 struct probe probe_make(struct arena *arena, struct str vector);
 
+/* The tolerance for one estimate: the nearer two vectors are, the less their sketches err. */
+float probe_tolerance(const struct probe *probe, float estimate);
+
 static inline float probe_estimate(const struct probe *probe, const uint8_t *codes, float scale)
 {
     float dot = (float)probe->dot(codes, probe->levels, probe->code_bytes);

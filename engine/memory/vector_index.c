@@ -11,8 +11,7 @@
 #include <unistd.h>
 
 #define INDEX_MAGIC "OCLINDEX"
-#define SCAN_BYTES (128 * KIB) /* stays in the processor's cache between the read and the sums */
-enum { INDEX_VERSION = 1, MAX_CANDIDATES = 2048 };
+enum { INDEX_VERSION = 1, MAX_CANDIDATES = 2048, CACHE_LINE = 64, PREFETCH_BYTES = 4096 };
 
 struct header {
     char magic[sizeof INDEX_MAGIC - 1];
@@ -119,7 +118,10 @@ static void rewrite(struct shelf *shelf, struct space *space, struct arena *aren
     if (shelf->failed)
         return;
     if (!in_step(&file, space)) {
-        shelf_check(shelf, ftruncate(file.fd, 0) == 0, file.path);
+        /* Not truncated, since another process may have it mapped. */
+        shelf_check(shelf, unlink(file.path) == 0, file.path);
+        index_close(&file);
+        file = index_open(shelf, space, arena);
         shelf_run(shelf, "UPDATE slots SET stale = 1 WHERE space = ?", id);
     }
     shelf_rows(shelf,
@@ -189,24 +191,22 @@ static void scan(const struct index_file *file, const struct strs *scopes,
     uint32_t *hashes = ARENA_ARRAY(arena, uint32_t, scopes->count);
     for (size_t i = 0; i < scopes->count; i++)
         hashes[i] = scope_hash(scopes->items[i]);
-    size_t room = SCAN_BYTES / file->slot_bytes * file->slot_bytes;
-    char *buffer = arena_alloc(arena, 1, room);
+    struct str rest = str_skip(shelf_map(file->shelf, file->fd, file->path), sizeof(struct header));
     size_t prune_at = 4 * list->wanted;
-    for (size_t offset = sizeof(struct header);; offset += room) {
-        ssize_t got = pread(file->fd, buffer, room, (off_t)offset);
-        if (!shelf_check(file->shelf, got >= 0, file->path) || got == 0)
-            break;
-        for (size_t at = 0; at + file->slot_bytes <= (size_t)got; at += file->slot_bytes) {
-            const struct slot *slot = (const struct slot *)(buffer + at);
-            if (!slot->entry || !among(hashes, scopes->count, slot->scope))
-                continue;
-            float estimate = probe_estimate(probe, slot->codes, slot->scale);
-            if (estimate > list->floor)
-                list->items[list->count++] = (struct neighbour){slot->entry, estimate};
-            if (list->count == prune_at) {
-                prune(list);
-                prune_at = 2 * size_max(list->count, list->wanted);
-            }
+    for (; rest.len >= file->slot_bytes; rest = str_skip(rest, file->slot_bytes)) {
+        const struct slot *slot = (const struct slot *)rest.ptr;
+        if (!slot->entry || !among(hashes, scopes->count, slot->scope))
+            continue;
+        /* The processor's own prefetching stops at the end of each page. */
+        struct str ahead = str_first(str_skip(rest, PREFETCH_BYTES), file->slot_bytes);
+        for (size_t i = 0; i < ahead.len; i += CACHE_LINE)
+            __builtin_prefetch(ahead.ptr + i);
+        float estimate = probe_estimate(probe, slot->codes, slot->scale);
+        if (estimate > list->floor)
+            list->items[list->count++] = (struct neighbour){slot->entry, estimate};
+        if (list->count == prune_at) {
+            prune(list);
+            prune_at = 2 * size_max(list->count, list->wanted);
         }
     }
     prune(list);
@@ -280,13 +280,15 @@ struct neighbours vector_index_search(struct shelf *shelf, struct space *space,
         .floor = -INFINITY,
     };
     scan(&file, scopes, &probe, &list, &scratch);
+    shelf_run(shelf, "SAVEPOINT one_lock_for_all_reads", NULL);
     for (const struct neighbour *next = list.items; next < list.items + list.count; next++) {
         if (nearest.count == count &&
-            next->cosine + probe.tolerance < nearest.items[count - 1].cosine)
+            next->cosine + probe_tolerance(&probe, next->cosine) < nearest.items[count - 1].cosine)
             break;
         struct comparison comparison = {.query = query, .scopes = scopes};
         if (compare(shelf, space, next->entry, &comparison))
             admit(&nearest, (struct neighbour){next->entry, comparison.cosine}, count);
     }
+    shelf_run(shelf, "RELEASE one_lock_for_all_reads", NULL);
     return nearest;
 }

@@ -1,7 +1,7 @@
 /* Finds the entries whose vectors are nearest to a query's.
  *
- * A space's sketches lie in one flat file, which a search streams through a small buffer, so that
- * only the kernel's page cache ever holds it. The best estimates are then checked against the whole
+ * A space's sketches lie in one flat file, which a search maps and reads through; only the kernel's
+ * page cache holds it. The best estimates are then checked against the whole
  * vectors in the database. The database alone says what exists and in which scope; the file carries
  * a stamp that ties it to one state of the database, and is made again if the two differ. */
 #ifndef OCL_MEMORY_VECTOR_INDEX_H

@@ -9,7 +9,7 @@ const NOTES = 100_000;
 export default function run() {
   printTable('Memory search, in processor time', [[1000, 1], [100, 0.7], [100, 0.3]].map(([clusters, spread]) => {
     const folder = scratch({});
-    const { exact, index, whole, recall } = JSON.parse(
+    const { exact, index, first, whole, recall } = JSON.parse(
       execFileSync(`${buildDir}/tests/bench/memory_bench`, [folder, NOTES, clusters, spread].map(String)));
     fs.rmSync(folder, { recursive: true });
     return {
@@ -19,6 +19,7 @@ export default function run() {
       'index ms': index,
       'times faster': exact / index,
       'recall@10': recall,
+      'index ms when not yet mapped': first,
       'with keywords and texts ms': whole,
     };
   }));

@@ -51,6 +51,7 @@ static void measure(struct sample *sample, struct shelf *shelf, struct space *sp
     double exact_ms = 0;
     double index_ms = 0;
     double whole_ms = 0;
+    double first_ms = 0;
     size_t agreed = 0;
     for (size_t q = 0; q < QUERIES; q++) {
         struct memory_order order = {
@@ -58,7 +59,12 @@ static void measure(struct sample *sample, struct shelf *shelf, struct space *sp
             .model = STR("model"),
             .vector = sample_vector(sample, arena),
         };
+        shelf_unmap(shelf);
+        first_ms -= now_ms();
+        vector_index_search(shelf, space, &caller.readable, sample_vector(sample, arena), NEAREST,
+                            arena);
         double start = now_ms();
+        first_ms += start;
         scan_exactly(sample, order.vector, cosines);
         double scanned = now_ms();
         struct neighbours found =
@@ -70,8 +76,9 @@ static void measure(struct sample *sample, struct shelf *shelf, struct space *sp
         exact_ms += scanned - start;
         agreed += sample_agreement(sample, cosines, &found);
     }
-    printf("{\"exact\":%f,\"index\":%f,\"whole\":%f,\"recall\":%f}\n", exact_ms / QUERIES,
-           index_ms / QUERIES, whole_ms / QUERIES, (double)agreed / (QUERIES * NEAREST));
+    printf("{\"exact\":%f,\"index\":%f,\"first\":%f,\"whole\":%f,\"recall\":%f}\n",
+           exact_ms / QUERIES, index_ms / QUERIES, first_ms / QUERIES, whole_ms / QUERIES,
+           (double)agreed / (QUERIES * NEAREST));
 }
 
 int main(int argc, char **argv)

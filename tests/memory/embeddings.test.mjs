@@ -140,3 +140,12 @@ test('an index file that is missing, cut short or out of date is made again', as
     assert.equal(await best('lorry'), 'The car is red.');
   }
 });
+
+test('an idle worker lets go of the index', async (t) => {
+  const { storeAll, best, engine } = await start(t);
+  const mapped = () => fs.readFileSync(`/proc/${engine.workerPid('main')}/maps`, 'utf8').includes('main.index');
+  await storeAll(NOTES);
+  assert.equal(await best('lorry'), 'The car is red.');
+  assert.ok(mapped());
+  await until(() => !mapped());
+});

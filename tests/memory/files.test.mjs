@@ -68,3 +68,12 @@ test('while a large knowledge base is indexed, its worker keeps answering', asyn
   await until(async () => (await status()).entries === 10_000, 'all passages', 120_000);
   assert.equal((await me.search('p7x7')).results[0].path, 'knowledge/7.md');
 });
+
+test('a word that thousands of passages have still decides between those with a rarer one', async (t) => {
+  const passages = [
+    '# acme invoice of June', ...Array.from({ length: 40 }, (_, n) => `# acme note of ${n}`),
+    ...Array.from({ length: 2100 }, (_, n) => `# invoice ${n}`), ...Array.from({ length: 8000 }, (_, n) => `# other ${n}`),
+  ];
+  const { me } = await startMemory(t, { files: { 'main/MEMORY.md': passages.map((text) => `${text}\n.\n`).join('') } });
+  assert.match((await me.find('acme invoice'))[0], /of June/);
+});
