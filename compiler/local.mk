@@ -30,6 +30,7 @@ occ_SOURCES = \
 	compiler/lower/bindings.c \
 	compiler/lower/cells.c \
 	compiler/lower/cells.h \
+	compiler/lower/config_files.c \
 	compiler/lower/cron.c \
 	compiler/lower/cron.h \
 	compiler/lower/delivery.c \

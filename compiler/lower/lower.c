@@ -33,6 +33,7 @@ struct program *program_lower(struct config *config)
     lower_team(&lowering);
     lower_resets(&lowering);
     lower_access(&lowering);
+    lower_config_files(&lowering);
     lower_variables(&lowering);
 
     map_release(&lowering.agents);

@@ -86,6 +86,10 @@ struct guarded_url lower_url(struct lowering *lowering, struct ast *node, const 
 struct str lower_url_written(const struct ast *node, const char *otherwise);
 void lower_variables(struct lowering *lowering);
 
+/* config_files.c */
+
+void lower_config_files(struct lowering *lowering);
+
 /* roster.c */
 
 void lower_roster(struct lowering *lowering);

@@ -1,6 +1,5 @@
 /* The gateway's own settings. */
 #include "compiler/lower/lower.h"
-#include "stdlib/base/file.h"
 
 #include <arpa/inet.h>
 
@@ -53,18 +52,6 @@ static struct str lower_token(struct lowering *lowering, struct ast *auth)
     return lower_secret(lowering, by_password ? ast_get(auth, "password") : token);
 }
 
-static void list_included_files(struct lowering *lowering, struct strs *files)
-{
-    const struct config *config = lowering->config;
-    for (uint32_t i = 1; i < config->sources.files.count; i++) {
-        struct str path = config->sources.files.items[i]->path;
-        if (path_within(path, config->folder))
-            path = str_skip(path, config->folder.len + !str_is(config->folder, "/"));
-        strs_push(lowering->arena, files,
-                  arena_printf(lowering->arena, "%s%s", path.ptr[0] == '/' ? "" : "./", path.ptr));
-    }
-}
-
 static struct send_policy lower_send_policy(struct lowering *lowering)
 {
     struct ast *node = ast_at(lowering->root, "session.sendPolicy");
@@ -94,6 +81,5 @@ void lower_settings(struct lowering *lowering)
     settings->trusted_proxies = lower_texts(lowering, ast_get(gateway, "trustedProxies"));
     settings->cluster_redis = lower_url(lowering, ast_at(lowering->root, "cluster.redis"), "");
     lower_limits(ast_get(gateway, "limits"), &settings->limits);
-    list_included_files(lowering, &settings->included_files);
     settings->send_policy = lower_send_policy(lowering);
 }

@@ -59,12 +59,11 @@ static struct str guard_folder(const struct surveyor *surveyor, struct str path)
                      GUARD_FOLDER);
 }
 
-/* Only a config that holds secrets leaves its name behind, so others are known by the usual ones.
- */
+/* The artifact does not name a config that has one of the usual names. */
 static void guard_config(const struct surveyor *surveyor, const struct settings *settings)
 {
     guard_file(surveyor, STR("./openclaw.json"), GUARD_FILE);
-    VEC_EACH (file, &settings->included_files)
+    VEC_EACH (file, &settings->config_files)
         guard_file(surveyor, *file, GUARD_FILE);
     struct str named = vault_variable(surveyor->survey->vault, STR(CONFIG_VARIABLE));
     if (named.len) {

@@ -62,8 +62,8 @@ struct config_variable {
     struct str value;
 };
 
-/* Names the config, so that the engine can hide it. Its name may not change the artifact's bytes,
- * so it is given among the variables of the secrets file. */
+/* Names the config, so that the engine can hide it. Its name seldom changes the artifact's bytes
+ * (see config_files), so it is given among the variables of the secrets file. */
 #define CONFIG_VARIABLE "OCL_CONFIG"
 
 struct secrets_file {

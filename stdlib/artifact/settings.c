@@ -12,4 +12,4 @@ RECORD(settings, FIELD(settings, listen_host), FIELD(settings, listen_port), FIE
        FIELD_RECORD(settings, team, team), FIELD_LIST(settings, resets, reset_rule),
        FIELD_RECORD(settings, cluster_redis, guarded_url),
        FIELD_LIST(settings, secrets, secret_ref), FIELD_RECORD(settings, send_policy, send_policy),
-       FIELD(settings, has_secrets_file), FIELD(settings, included_files));
+       FIELD(settings, has_secrets_file), FIELD(settings, config_files));

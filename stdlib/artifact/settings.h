@@ -39,8 +39,9 @@ struct settings {
     struct guarded_url cluster_redis;
     VEC(struct secret_ref) secrets; /* every one that the artifact names */
     bool has_secrets_file;
-    struct strs
-        included_files; /* by the config, to be hidden from agents; written as manifest.h says */
+    /* To be hidden from agents: what the config includes, and the config itself if it has an
+     * unusual name and lies in a workspace or a mount. Written as manifest.h says. */
+    struct strs config_files;
 };
 
 extern const struct record settings_record;

@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
-import { childrenOf } from '../support/engine.mjs';
+import { TOKEN, childrenOf, merge } from '../support/engine.mjs';
 import { occ, scratch, writeFiles } from '../support/programs.mjs';
+import { OPENAI_KEY } from '../support/provider.mjs';
 import { until } from '../support/servers.mjs';
 import { nap, sessionOf, startAgents, users, withoutUserNamespaces } from './support.mjs';
 
@@ -157,6 +158,21 @@ test('a config of any name is hidden, with what it includes and the files of its
   assert.equal(occ(['shop.conf', '-o', 'gateway.bin'], { cwd: engine.dir }).status, 0);
   await engine.restart();
   assert.equal(await exec('cat shop.conf parts/* keys/* 2>/dev/null; true'), 'OPEN');
+});
+
+test('so is one that leaves no file of secrets, however the workspace around it is named', async (t) => {
+  const { engine, exec } = await startAgents(t, { a: {} }, { files: { 'other.json': 'OPEN' } });
+  Object.assign(engine.env, { SOME_KEY: OPENAI_KEY, SOME_TOKEN: TOKEN });
+  const models = { providers: { oa: { ...engine.config.models.providers.oa, apiKey: '${SOME_KEY}' } } };
+  for (const workspace of ['.', '~', engine.dir]) {
+    const agents = merge(engine.config.agents, { a: { workspace } });
+    writeFiles(engine.dir, { 'shop.json': { gateway: { auth: { token: '${SOME_TOKEN}' } }, models, agents } });
+    fs.rmSync(engine.path('gateway.bin.secrets'), { force: true });
+    assert.equal(occ(['shop.json', '-o', 'gateway.bin'], { cwd: engine.dir, env: engine.env }).status, 0);
+    assert.ok(!fs.existsSync(engine.path('gateway.bin.secrets')));
+    await engine.restart();
+    assert.equal(await exec('cat shop.json other.json 2>/dev/null; true'), 'OPEN', workspace);
+  }
 });
 
 test('if isolation cannot be set up, nothing runs and the error says how to mend it', async (t) => {
