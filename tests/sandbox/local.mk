@@ -12,3 +12,9 @@ EXTRA_DIST += $(SANDBOX_SCENARIOS) \
 	tests/sandbox/podman.mjs \
 	tests/sandbox/shell-server.mjs \
 	tests/sandbox/support.mjs
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/sandbox/cgroup_test
+TESTS += tests/sandbox/cgroup_test
+tests_sandbox_cgroup_test_LDADD = $(ENGINE_LINK) $(CMOCKA_LIBS)
+endif

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
@@ -51,13 +52,26 @@ static bool all_are_ours(struct arena *arena, struct str pids)
     return true;
 }
 
+/* Being able to write to it is not enough: systemd could then start no further process in the unit,
+ * such as its ExecReload. It marks what it delegates; before version 251 it only gave it away. */
+static bool is_delegated(struct arena *arena, const char *group)
+{
+    struct stat own;
+    struct stat parent;
+    return getxattr(group, "user.delegate", NULL, 0) > 0 ||
+           getxattr(group, "trusted.delegate", NULL, 0) > 0 ||
+           (stat(group, &own) == 0 && stat(arena_printf(arena, "%s/..", group).ptr, &parent) == 0 &&
+            own.st_uid == geteuid() && parent.st_uid != own.st_uid);
+}
+
 static bool claim(struct arena *arena, const char *group)
 {
     if (access(group, W_OK) != 0)
         return false;
     if (lists_both(kernel_file_read(arena, "%s/cgroup.subtree_control", group)))
         return true;
-    if (!lists_both(kernel_file_read(arena, "%s/cgroup.controllers", group)))
+    struct str controllers = kernel_file_read(arena, "%s/cgroup.controllers", group);
+    if (!lists_both(controllers) || !is_delegated(arena, group))
         return false;
     struct str pids = kernel_file_read(arena, "%s/cgroup.procs", group);
     const char *leaf = arena_printf(arena, "%s" ENGINE_LEAF, group).ptr;
@@ -69,20 +83,20 @@ static bool claim(struct arena *arena, const char *group)
     }
     if (!kernel_file_write(group, "cgroup.subtree_control", "+memory +pids"))
         return false;
-    kernel_file_write(group, "cgroup.subtree_control", "+cpu");
+    if (str_contains(controllers, STR("cpu ")))
+        kernel_file_write(group, "cgroup.subtree_control", "+cpu");
     return true;
 }
 
-static struct cgroup find_parent(struct arena *arena)
+struct cgroup cgroup_claim(struct arena *arena, const char *root, struct str memberships)
 {
-    struct str memberships = kernel_file_read(arena, "/proc/self/cgroup");
     struct str group = own_group(memberships, "pids");
     if (group.len)
-        return (struct cgroup){arena_printf(arena, CGROUP_ROOT "/pids%.*s", STR_ARG(group)), false};
+        return (struct cgroup){arena_printf(arena, "%s/pids%.*s", root, STR_ARG(group)), false};
     group = own_group(memberships, "");
     if (str_ends_with(group, STR(ENGINE_LEAF)))
         group.len -= strlen(ENGINE_LEAF);
-    struct str path = arena_printf(arena, CGROUP_ROOT "%.*s", STR_ARG(group));
+    struct str path = arena_printf(arena, "%s%.*s", root, STR_ARG(group));
     return claim(arena, path.ptr) ? (struct cgroup){path, true} : (struct cgroup){0};
 }
 
@@ -104,7 +118,8 @@ static void remove_abandoned(struct str parent)
 
 struct cgroup cgroup_make(struct arena *arena, const struct sandbox_limits *limits)
 {
-    struct cgroup group = find_parent(arena);
+    struct cgroup group =
+        cgroup_claim(arena, CGROUP_ROOT, kernel_file_read(arena, "/proc/self/cgroup"));
     if (!group.path.len)
         return group;
     remove_abandoned(group.path);

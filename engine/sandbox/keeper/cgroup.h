@@ -13,6 +13,10 @@ struct cgroup {
     bool unified;
 };
 
+/* The group that sandboxes' groups are made in, given where the hierarchies are mounted and the
+ * text of /proc/self/cgroup. Under version 2 it moves the engine to a group inside that one. */
+struct cgroup cgroup_claim(struct arena *arena, const char *root, struct str memberships);
+
 struct cgroup cgroup_make(struct arena *arena, const struct sandbox_limits *limits);
 
 /* Runs a function in a new process in the group, and returns its id or -1. The function must end in
