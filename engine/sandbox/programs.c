@@ -12,7 +12,7 @@
 /* All that a sandbox sees of the host. The rest of /etc holds keys and accounts. */
 static const char system_pattern[] =
     "/{usr,bin,sbin,lib,lib32,lib64,nix/store,"
-    "etc/{alternatives,ld.so.cache,localtime,ssl/certs,pki/{ca-trust,tls/certs},java*}}";
+    "etc/{alternatives,ld.so.cache,localtime,os-release,ssl/certs,pki/{ca-trust,tls/certs},java*}}";
 static const char browser_pattern[] = "/etc/{fonts,chromium,chromium.d}";
 
 static const char *const browser_names[] = {"chromium", "chromium-browser", "google-chrome",

@@ -43,6 +43,12 @@ test('exec', async (t) => {
     assert.equal(await exec(String.raw`printf 'a\377b\303\251'`), 'a\ufffdbé');
   });
 
+  await t.test('can tell what system it is on, and commit to git', async () => {
+    assert.match(await exec('cat /etc/os-release'), /^ID=/m);
+    assert.equal(await exec('git init -q r && cd r && git commit -q --allow-empty -m a && git log --format="%an %ae"'),
+      'Agent agent@sandbox.localhost');
+  });
+
   await t.test('ends what the command left behind', async () => {
     const { command, pids } = nap();
     assert.equal(await exec(`setsid ${command} & sleep 0.05; echo started`), 'started');

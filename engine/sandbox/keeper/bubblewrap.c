@@ -16,9 +16,12 @@
 #include <unistd.h>
 
 #define USER_ID "1000"
-#define PASSWD "agent:x:" USER_ID ":" USER_ID "::/tmp:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n"
+/* git commits only for a user with a full name, on a host with a domain. */
+#define HOST_NAME "sandbox.localhost"
+#define PASSWD                                                                                     \
+    "agent:x:" USER_ID ":" USER_ID ":Agent:/tmp:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n"
 #define GROUP "agent:x:" USER_ID ":\nnogroup:x:65534:\n"
-#define HOSTS "127.0.0.1 localhost sandbox\n::1 localhost\n"
+#define HOSTS "127.0.0.1 localhost " HOST_NAME "\n::1 localhost\n"
 
 enum {
     BWRAP_PROCESSES = 2, /* its monitor, and the sandbox's init */
@@ -64,7 +67,7 @@ static void add_isolation(struct builder *builder)
 {
     const struct task *task = builder->task;
     ADD(builder, "--unshare-all", "--unshare-user", "--uid", USER_ID, "--gid", USER_ID,
-        "--cap-drop", "ALL", "--new-session", "--die-with-parent", "--hostname", "sandbox",
+        "--cap-drop", "ALL", "--new-session", "--die-with-parent", "--hostname", HOST_NAME,
         "--clearenv", "--chdir", task->view.start.ptr);
     if (task->network)
         ADD(builder, "--share-net");
