@@ -53,6 +53,8 @@ struct tool_run {
 /* The text is copied, rid of secrets, and cut to the limit on a tool's output. */
 void tool_succeed(struct tool_run *run, struct str text);
 void tool_fail(struct tool_run *run, const char *format, ...) PRINTF_LIKE(2);
+/* Adds a program's output, which may hold any byte, on the lines after the reason. */
+void tool_fail_with_output(struct tool_run *run, struct str reason, struct str output);
 
 #define TOOL(name) extern const struct tool name##_tool;
 #include "engine/tools/tools.def"

@@ -62,14 +62,21 @@ void tool_succeed(struct tool_run *run, struct str text)
     end_call(CONTAINER_OF(run, struct call, run), "ok", text);
 }
 
+void tool_fail_with_output(struct tool_run *run, struct str reason, struct str output)
+{
+    AUTO(buf_release) struct buf text = {0};
+    buf_printf(&text, "Error: %.*s%s", STR_ARG(reason), output.len ? "\n" : "");
+    buf_add(&text, output);
+    end_call(CONTAINER_OF(run, struct call, run), "failed", buf_str(&text));
+}
+
 void tool_fail(struct tool_run *run, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     struct str reason = arena_vprintf(&run->arena, format, args);
     va_end(args);
-    end_call(CONTAINER_OF(run, struct call, run), "failed",
-             arena_printf(&run->arena, "Error: %s", reason.ptr));
+    tool_fail_with_output(run, reason, STR(""));
 }
 
 static bool read_arguments(struct tool_run *run, struct str text, struct error *error)

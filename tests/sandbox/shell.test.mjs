@@ -41,6 +41,7 @@ test('exec', async (t) => {
 
   await t.test('passes on bytes that are not text', async () => {
     assert.equal(await exec(String.raw`printf 'a\377b\303\251'`), 'a\ufffdbé');
+    assert.match(await exec(String.raw`printf 'a\0b'; yes`), /^Error: it was stopped .*\na.by\n/);
   });
 
   await t.test('can tell what system it is on, and commit to git', async () => {

@@ -106,7 +106,7 @@ static void answer(struct shell_job *job)
         buf_printf(&text, "%s(still running; use the process tool with sessionId \"%s\")", gap,
                    job->id.ptr);
     } else if (result->ending != PROCESS_EXITED) {
-        tool_fail(run, "%s%s%s", result->cause.message, text.len ? "\n" : "", buf_str(&text).ptr);
+        tool_fail_with_output(run, str_from(result->cause.message), buf_str(&text));
         return;
     } else if (result->status || job->id.len) {
         buf_printf(&text, "%s(exit code %d)", gap, result->status);

@@ -25,8 +25,13 @@ static void on_done(void *context, const struct captured *captured)
         tool_fail(run, "%s", result->cause.message);
     } else if (result->status != 0) {
         struct str errors = unicode_trim(buf_str(&captured->errors));
-        tool_fail(run, "the skill ended with status %d\n%.*s%s%.*s", result->status,
-                  STR_ARG(errors), errors.len && output.len ? "\n" : "", STR_ARG(output));
+        AUTO(buf_release) struct buf both = {0};
+        buf_add(&both, errors);
+        buf_add(&both, errors.len && output.len ? STR("\n") : STR(""));
+        buf_add(&both, output);
+        tool_fail_with_output(
+            run, arena_printf(&run->arena, "the skill ended with status %d", result->status),
+            buf_str(&both));
     } else {
         tool_succeed(run, output);
     }
