@@ -3,6 +3,7 @@
 
 #include "engine/core/log.h"
 #include "engine/ipc/datagram.h"
+#include "engine/sandbox/keeper/denied_calls.h"
 #include "engine/sandbox/keeper/keeper.h"
 #include "engine/sandbox/request.h"
 #include "engine/worker/worker.h"
@@ -96,6 +97,7 @@ static void let_spare_go(struct server *server)
 
 static void ensure_spare(struct server *server)
 {
+    denied_calls_prepare();
     if (!server->spare && !timer_running(&server->grace))
         server->spare = start_child(server, &(struct fds){0}, 0, run_keeper);
 }

@@ -102,8 +102,8 @@ static int become(void *context)
 static pid_t spawn(struct child *child)
 {
     if (!child->task->filter) {
-        child->cgroup = cgroup_make(child->task->arena, &child->limits);
-        return cgroup_spawn(&child->cgroup, become, child);
+        child->task->cgroup = cgroup_make(child->task->arena, &child->limits);
+        return cgroup_spawn(&child->task->cgroup, become, child);
     }
     pid_t pid = fork();
     if (pid == 0)
@@ -121,8 +121,6 @@ bool child_start(struct child *child, struct error *error)
         (uint32_t)size_min(child->overhead, UINT32_MAX - child->limits.processes);
     child->pid = spawn(child);
     bool started = child->pid > 0 || error_errno(error, "cannot start a process");
-    if (!started)
-        cgroup_remove(&child->cgroup);
     for (size_t i = 0; i < child->fds.count; i++)
         fd_close(&child->fds.items[i]);
     return started;
@@ -130,9 +128,9 @@ bool child_start(struct child *child, struct error *error)
 
 static enum process_ending check_cgroup(const struct child *child)
 {
-    if (cgroup_out_of_memory(&child->cgroup))
+    if (cgroup_out_of_memory(&child->task->cgroup))
         return PROCESS_OUT_OF_MEMORY;
-    return cgroup_out_of_processes(&child->cgroup) ? PROCESS_TOO_MANY : PROCESS_EXITED;
+    return cgroup_out_of_processes(&child->task->cgroup) ? PROCESS_TOO_MANY : PROCESS_EXITED;
 }
 
 static enum process_ending check_limits(const struct child *child)
@@ -183,8 +181,15 @@ void child_watch(struct child *child, struct process_result *result)
     result->ending = wait_for_end(child, &result->status);
     if (result->ending != PROCESS_EXITED)
         task_stopped(child->task, result->ending, result);
+    /* A sandbox's init takes long to leave its namespaces, and alone it can do nothing more. */
+    if (result->ending != PROCESS_EXITED || !child->overhead || family_size_exceeds(1))
+        family_end();
+}
+
+void child_clear_away(const struct task *task)
+{
     family_end();
-    cgroup_remove(&child->cgroup);
+    cgroup_remove(&task->cgroup);
 }
 
 bool host_run(struct task *task, struct process_result *result)

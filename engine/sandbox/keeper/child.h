@@ -2,7 +2,6 @@
 #ifndef OCL_SANDBOX_KEEPER_CHILD_H
 #define OCL_SANDBOX_KEEPER_CHILD_H
 
-#include "engine/sandbox/keeper/cgroup.h"
 #include "engine/sandbox/keeper/mount_plan.h"
 #include "engine/sandbox/keeper/task.h"
 
@@ -15,7 +14,6 @@ struct child {
     uint32_t overhead;             /* processes that are not the task's own */
     const struct mount_plan *plan; /* or NULL */
     struct sandbox_limits limits;  /* the task's, with the overhead */
-    struct cgroup cgroup;
     pid_t pid;
 };
 
@@ -32,5 +30,8 @@ MUST_USE bool child_start(struct child *child, struct error *error);
 /* Waits until it exits, passes a limit or is no longer wanted, and then ends all that it started.
  */
 void child_watch(struct child *child, struct process_result *result);
+
+/* Waits for what bubblewrap left of its own, and removes the task's control group. */
+void child_clear_away(const struct task *task);
 
 #endif

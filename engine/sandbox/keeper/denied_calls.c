@@ -49,7 +49,7 @@ static bool add_rules(scmp_filter_ctx filter, bool allow_user_namespaces)
                       deny_if(filter, SCMP_SYS(unshare), 0, CLONE_NEWUSER, CLONE_NEWUSER)));
 }
 
-int denied_calls_compile(bool allow_user_namespaces, struct error *error)
+static int compile(bool allow_user_namespaces, struct error *error)
 {
     AUTO(fd_close) int fd = fd_from_bytes(STR(""), error);
     if (fd < 0)
@@ -61,4 +61,21 @@ int denied_calls_compile(bool allow_user_namespaces, struct error *error)
     if (!compiled)
         error_format(error, 0, "cannot compile the sandbox's seccomp filter");
     return compiled ? fd_take(&fd) : -1;
+}
+
+/* The usual filter, once it is prepared. */
+static struct buf prepared;
+
+void denied_calls_prepare(void)
+{
+    struct error error;
+    AUTO(fd_close) int fd = prepared.len ? -1 : compile(false, &error);
+    if (fd >= 0 && !fd_read_all(fd, MIB, &prepared, &error))
+        buf_release(&prepared);
+}
+
+int denied_calls_compile(bool allow_user_namespaces, struct error *error)
+{
+    return prepared.len && !allow_user_namespaces ? fd_from_bytes(buf_str(&prepared), error)
+                                                  : compile(allow_user_namespaces, error);
 }

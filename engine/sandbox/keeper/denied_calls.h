@@ -8,4 +8,7 @@
 /* A file that holds the seccomp program, or -1. */
 int denied_calls_compile(bool allow_user_namespaces, struct error *error);
 
+/* Compiles the usual filter ahead, for this process and those that it forks. */
+void denied_calls_prepare(void);
+
 #endif

@@ -79,6 +79,13 @@ enum process_ending family_check(const struct sandbox_limits *limits)
     return PROCESS_EXITED;
 }
 
+bool family_size_exceeds(size_t processes)
+{
+    AUTO(census_release) struct census census = {0};
+    census_take(&census, processes + 1);
+    return census.pids.count > processes + 1;
+}
+
 /* Only a child's id is safe to kill, since it cannot be reused before it is waited for. Each death
  * makes children of the next generation. */
 void family_end(void)

@@ -12,4 +12,6 @@ enum process_ending family_check(const struct sandbox_limits *limits);
 /* Kills them and waits until none is left. */
 void family_end(void);
 
+bool family_size_exceeds(size_t processes);
+
 #endif

@@ -1,7 +1,7 @@
 #include "engine/sandbox/keeper/keeper.h"
 
 #include "engine/core/log.h"
-#include "engine/sandbox/keeper/task.h"
+#include "engine/sandbox/keeper/child.h"
 #include "engine/sandbox/process.h"
 #include "stdlib/base/file.h"
 
@@ -67,6 +67,7 @@ static int serve(int launch_fd, const struct request_header *header, const struc
     fds_close(&task.own);
     ssize_t sent = send(task.control, &result, sizeof result, MSG_NOSIGNAL | MSG_DONTWAIT);
     sched_yield(); /* the worker may have woken on this CPU, and exiting takes a millisecond */
+    child_clear_away(&task);
     return sent == sizeof result ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/ipc/datagram.h"
 #include "engine/sandbox/filter.h"
+#include "engine/sandbox/keeper/cgroup.h"
 #include "engine/sandbox/keeper/quota.h"
 #include "engine/sandbox/view.h"
 
@@ -23,6 +24,7 @@ struct task {
     bool nests;                   /* it builds sandboxes of its own */
     struct sandbox_limits limits; /* a timeout of 0 is none */
     struct quota quota;
+    struct cgroup cgroup; /* made when a child starts */
 };
 
 /* Fills the second half of a task. Refuses what the manifest does not grant. */
