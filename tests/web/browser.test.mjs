@@ -1,12 +1,15 @@
 // The browser tool, on real Chromium. The first group shares one browser, with a conversation for each test.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import https from 'node:https';
 import { test } from 'node:test';
 import zlib from 'node:zlib';
 import { childrenOf } from '../support/engine.mjs';
 import { scratch } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
-import { HOSTS, NOT_PUBLIC, bodyOf, enterOwnNetwork, inside, redirect, startAgent, startSite } from './support.mjs';
+import {
+  HOSTS, NOT_PUBLIC, bodyOf, certificate, enterOwnNetwork, inside, redirect, startAgent, startSite,
+} from './support.mjs';
 
 enterOwnNetwork();
 
@@ -49,8 +52,9 @@ const chromiumOf = (engine) => tree(engine.process.pid).filter((pid) => {
 
 test('one browser', async (group) => {
   const site = await startSite(group, { ...cookiePages });
+  const { key, cert } = certificate();
   const agent = await startAgent(group, { tools: ['browser'], network: { allow: ['wiki.corp.test'] } },
-    { config: { agents: { second: { tools: ['browser'] } } } });
+    { config: { agents: { second: { tools: ['browser'] } } }, env: { SSL_CERT_FILE: cert } });
   const it = (name, pages, body) => group.test(name, () => {
     Object.assign(site.pages, pages);
     return body(person(agent, site, { user: name }), { user: name });
@@ -101,6 +105,27 @@ test('one browser', async (group) => {
       ...['Control+a', 'i', 'n', 'x', 'Backspace', 'k', 'Warp', 'Enter'].map(press)], who);
     assert.match(results.at(-2), /^Error: "key" must be/);
     assert.equal(bodyOf(results.at(-1)), 'found ink');
+  });
+
+  await it('hovers, double-clicks and waits', {
+    '/mouse': `<button onmouseover="out.append('over ')" onclick="out.append('click ')"
+      ondblclick="out.append('double '); setTimeout(() => out.append('late'), 500)">Pad</button><p id=out>`,
+  }, async ({ go, act }) => {
+    await go('/mouse');
+    assert.match(bodyOf(await act('hover', 'Pad')), /\nover$/);
+    assert.match(bodyOf(await act('click', 'Pad', { doubleClick: true })), /\nover click click double/);
+    assert.match(bodyOf(await act('wait', undefined, { timeMs: 600 })), /double late$/);
+  });
+
+  await it('opens https as a secure page, if the certificate is for the name', {}, async ({ use }) => {
+    const create = (handle) => https.createServer({ key: fs.readFileSync(key), cert: fs.readFileSync(cert) }, handle);
+    const { port } = await startSite(group, {
+      '/': redirect('/me', 303, { 'set-cookie': 'id=7; Secure' }),
+      '/me': ({ headers }) => `${headers.cookie} <script>document.write(isSecureContext)</script>`,
+    }, { create });
+    const open = (host) => use({ action: 'navigate', url: `https://${host}:${port}/` });
+    assert.equal(bodyOf(await open('shop.test')), 'id=7 true');
+    assert.match(await open('other.test'), /^Error: .*certificate/);
   });
 
   await it('sends bodies that scripts make', {
@@ -224,7 +249,9 @@ test('one browser', async (group) => {
 
   await it('holds eight conversations, and drops the one that was used longest ago', {}, async () => {
     const people = Array.from({ length: 9 }, (_, n) => person(agent, site, { user: `crowd${n}` }));
-    for (const { go } of people) await go('/me');
+    for (const { go } of people.slice(0, 2)) await go('/me');
+    await Promise.all(people.slice(2, 8).map(({ go }) => go('/me')));
+    await people[8].go('/me');
     assert.match(await people[0].use({ action: 'snapshot' }), /no page is open/);
     assert.match(await people[1].use({ action: 'snapshot' }), /nobody/);
   });

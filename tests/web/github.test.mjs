@@ -97,6 +97,20 @@ test('files are decoded, listed and written', async (t) => {
   assert.deepEqual([method, JSON.parse(body)], ['PUT', { message: 'Add', content: 'w6k=', branch: 'fix' }]);
 });
 
+test('code is found, and the comments of a review say where they stand', async (t) => {
+  const comment = { user: { login: 'octo' }, created_at: 'today', path: 'cart.c', body: 'Why?' };
+  const items = [{ path: 'src/cart.c', repository: { full_name: repo } }];
+  const { site, github } = await scripted(t, {
+    '/api/search/code': json({ total_count: 7, incomplete_results: true, items }),
+    '/api/repos/octo/shop/pulls/2/comments': json([{ ...comment, line: 12 }, { ...comment, line: null }]),
+  });
+  assert.equal(inside(await github('search_code', { q: `c++ repo:${repo}` })),
+    '7 found\nThe search was cut short: true\nocto/shop: src/cart.c\n');
+  assert.deepEqual(site.requests[0].query, { q: 'c++ repo:octo/shop' });
+  assert.equal(inside(await github('list_review_comments', { number: 2 })),
+    'octo, today, on cart.c:12\nWhy?\n\nocto, today, on cart.c\nWhy?\n\n');
+});
+
 test('nothing is written unless write is set', async (t) => {
   for (const write of [false, true]) {
     const { site, github } = await scripted(t, {}, { write });
