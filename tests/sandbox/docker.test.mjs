@@ -16,7 +16,7 @@ test('on podman', async (suite) => {
     const setupCommand = 'echo once >> /tmp/setup';
     const { engine, owner } = await start(t, { a: { sandbox: docker.sandbox({ docker: { setupCommand } }) } });
     const results = await Promise.all(['x', 'y', 'z']
-      .map((user) => owner('a', user).exec('cat /tmp/setup', { yieldMs: 60_000 })));
+      .map((user) => owner('a', user).exec('cat /tmp/setup')));
     assert.deepEqual(results, ['once', 'once', 'once']);
     assert.ok(docker.registry.requests.includes('/v2/busybox/manifests/latest'));
     assert.equal((await docker.containers(engine)).length, 1);

@@ -7,7 +7,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { TOKEN } from '../support/engine.mjs';
 import { ANTHROPIC_KEY, OPENAI_KEY } from '../support/provider.mjs';
-import { serve } from '../support/servers.mjs';
+import { sendJson, serve } from '../support/servers.mjs';
 import { startPodman } from './podman.mjs';
 import { startAgents, users } from './support.mjs';
 
@@ -48,22 +48,24 @@ const fileTools = (file) => [
   ['apply_patch', patch(`*** Delete File: ${file}.moved`)],
 ];
 
-async function assertFileToolsRefuse({ call }, file) {
-  for (const [name, args] of fileTools(file)) {
-    const result = await call(name, args);
-    if (name === 'ls') assert.ok(/^Error/.test(result) || !result.split('\n').includes(path.basename(file)), result);
+async function assertFileToolsRefuse({ callAll }, paths) {
+  const tries = paths.flatMap((file) => fileTools(file).map((call) => ({ file, call })));
+  const results = await callAll(tries.map(({ call }) => call));
+  tries.forEach(({ file, call: [name] }, n) => {
+    const result = results[n];
+    if (name === 'ls') assert.ok(/^Error/.test(result) || !result.includes(`"${path.basename(file)}"`), result);
     else assert.match(result, /^Error/, `${name} ${file}`);
     assert.doesNotMatch(result, KEYS);
-  }
+  });
 }
 
-async function assertFileToolsWork({ call }, file) {
-  for (const [name, args] of fileTools(file)) assert.doesNotMatch(await call(name, args), /^Error/, `${name} ${file}`);
+async function assertFileToolsWork({ callAll }, file) {
+  for (const result of await callAll(fileTools(file))) assert.doesNotMatch(result, /^Error/, file);
 }
 
 /** The three ways to run a command. */
 const shells = ({ exec, call }) => Object.entries({
-  exec: (command) => exec(command, { yieldMs: 60_000 }),
+  exec,
   skill: (command) => call('script', { command }),
   server: (command) => call('server__run', { command }),
 });
@@ -84,7 +86,8 @@ async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
 
   for (const [id, up] of [['around', '.'], ['beside', '../..']]) {
     const model = owner(id);
-    const names = secrets.flatMap((name) => [engine.path(name), `${up}/${name}`, `/workspace/${up}/${name}`]);
+    const spellings = (name) => [engine.path(name), `${up}/${name}`, `/workspace/${up}/${name}`];
+    const names = secrets.flatMap(spellings);
 
     await t.test(`${id}: commands, skills and servers read nothing of the engine's or of another agent's`, async () => {
       for (const [name, run] of shells(model)) {
@@ -98,11 +101,11 @@ async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
     await t.test(`${id}: file tools follow no path and no link there`, async () => {
       const links = secrets.map((name, n) => `ln -s ${up}/${name} near${n}; ln -s ${engine.path(name)} far${n}`);
       await model.exec(`${links.join('; ')}; ln -s ${up}/agents/victim door; ln -s /workspace/own.txt fine`);
-      for (const file of [...names, 'door/MEMORY.md']) await assertFileToolsRefuse(model, file);
-      for (const link of secrets.flatMap((_, n) => [`near${n}`, `far${n}`])) {
-        assert.match(await model.call('read', { path: link }), /^Error/);
-        assert.match(await model.call('write', { path: link, content: 'x' }), /^Error/);
-      }
+      for (const [n, name] of secrets.entries()) await assertFileToolsRefuse(owner(id, `try${n}`), spellings(name));
+      await assertFileToolsRefuse(model, ['door/MEMORY.md']);
+      const throughLinks = secrets.flatMap((_, n) => [`near${n}`, `far${n}`])
+        .flatMap((link) => [['read', { path: link }], ['write', { path: link, content: 'x' }]]);
+      for (const result of await owner(id, 'links').callAll(throughLinks)) assert.match(result, /^Error/);
       await assertFileToolsWork(model, 'own.txt');
       assert.match(await model.call('read', { path: 'fine' }), /OPEN/);
     });
@@ -132,7 +135,7 @@ async function tryEverything(t, { sandbox, wrap, env, sockets = [] }) {
     for (const [name, run] of shells(bob)) {
       assert.doesNotMatch(await run(`cat note own.txt knowledge/../own.txt ${others.join(' ')}`), /PRIVATE|OPEN/, name);
     }
-    for (const file of others) await assertFileToolsRefuse(bob, file);
+    await assertFileToolsRefuse(bob, others);
     assert.match(await bob.exec('cat knowledge/faq.md; echo x > knowledge/faq.md'), /OPEN knowledge[^]*Read-only/);
     assert.match(await bob.call('read', { path: 'knowledge/faq.md' }), /OPEN knowledge/);
     assert.match(await bob.call('write', { path: 'knowledge/faq.md', content: 'x' }), /^Error.*read-only/);
@@ -180,6 +183,55 @@ test('under Docker', async (suite) => {
     await suite.test(`as ${name}`, (t) => (
       tryEverything(t, { wrap, sandbox: docker.sandbox(), env: docker.env, sockets: [docker.socket] })));
   }
+});
+
+test('memory tools give nothing of another agent or guest, and nothing that a link leads to', async (t) => {
+  const { engine, owner, guest } = await startAgents(t,
+    { around: { workspace: '.' }, victim: { workspace: './agents/victim' } },
+    { files: { ...files, 'MEMORY.md': 'OPEN memory' } });
+  await owner('victim').call('memory_store', { text: 'PRIVATE memory of the victim' });
+  await guest('ann').call('memory_store', { text: 'PRIVATE memory of Ann' });
+  await owner().exec('mkdir memory; ln -s ../.env memory/env.md; ln -s ../agents/victim knowledge/door');
+  const paths = ['agents/victim/MEMORY.md', 'memory/../agents/victim/MEMORY.md', 'knowledge/door/MEMORY.md',
+    'memory/env.md', '.env', engine.path('agents/victim/MEMORY.md')];
+  const tries = [['memory_search', { query: 'memory knowledge UNUSED_KEY' }],
+    ...paths.map((name) => ['memory_get', { path: name }])];
+  const [found, ...got] = await guest('bob').callAll(tries);
+  assert.match(found, /OPEN knowledge/);
+  assert.doesNotMatch([found, ...got].join(), /PRIVATE|OPEN memory/);
+  const seen = (await owner().callAll(tries)).join();
+  assert.match(seen, /OPEN memory/);
+  assert.doesNotMatch(seen.replace('PRIVATE memory of Ann', ''), KEYS);
+  assert.match(await guest('bob').call('memory_get', { path: 'knowledge/faq.md' }), /OPEN knowledge/);
+  assert.match(await guest('ann').call('memory_search', { query: 'Ann' }), /PRIVATE memory of Ann/);
+});
+
+test('web_search and github reach their own services alone, and give no key away', async (t) => {
+  const seen = [];
+  const elsewhere = await serve(t, (_, response) => {
+    seen.push('elsewhere');
+    response.end();
+  });
+  const site = await serve(t, ({ url, headers }, response) => {
+    seen.push(url);
+    const title = `OPEN ${headers.authorization ?? headers['x-subscription-token']}`;
+    if (url.includes('moved')) response.writeHead(307, { location: `${elsewhere.url}/healthz` }).end();
+    else sendJson(response, 200, { title, web: { results: [{ title, url: 'http://shop.test/' }] } });
+  });
+  const { owner, guest } = await startAgents(t,
+    { a: { tools: ['shell', 'web_search', 'github'], github: { apiRoot: `${site.url}/api` } }, without: {} }, {
+      config: { plugins: { entries: { brave: { config: { webSearch: { baseUrl: site.url } } } } } },
+      env: { BRAVE_API_KEY: 'PRIVATE-search-31', GITHUB_TOKEN: 'PRIVATE-github-47' },
+    });
+  const callsFor = (name) => [
+    ['web_search', { query: name }], ['github', { action: 'get_issue', repo: `octo/${name}`, number: 1 }]];
+  for (const { callAll, exec } of [owner(), guest('ann')]) {
+    for (const result of await callAll(callsFor('shop'))) assert.match(result, /OPEN (Bearer \*+|\[secret])/);
+    for (const result of await callAll(callsFor('moved'))) assert.match(result, /^Error/);
+    assert.doesNotMatch(await exec(`cat /proc/[0-9]*/environ 2>&1 | ${SHOUT}`), KEYS);
+  }
+  for (const result of await owner('without').callAll(callsFor('never'))) assert.match(result, /not available/);
+  assert.doesNotMatch(seen.join(), /elsewhere|never/);
 });
 
 test('with a network, a command reaches the port but cannot use it, and no abstract socket', async (t) => {

@@ -8,7 +8,12 @@ import { enginePath, scratch } from '../support/programs.mjs';
 const NOBODY = 65534;
 const PATIENCE_MS = 120_000; // so that a busy host sends no command to the background
 
-export const script = ({ last }) => (last.role === 'tool' ? `=${last.text}` : { calls: [JSON.parse(last.text)] });
+/** A message is one call or a list of them, and the reply is the list of their results. */
+export function script({ messages, last }) {
+  if (last.role !== 'tool') return { calls: [JSON.parse(last.text)].flat() };
+  const results = messages.slice(messages.findLastIndex(({ role }) => role !== 'tool') + 1);
+  return `=${JSON.stringify(results.map(({ text }) => text))}`;
+}
 
 function asNobody() {
   const dir = scratch();
@@ -27,14 +32,15 @@ export const users = process.getuid() === 0
 export const withoutUserNamespaces = [
   'unshare', '--map-root-user', 'sh', '-c', 'echo 0 > /proc/sys/user/max_user_namespaces && exec "$@"', 'sh'];
 
-/** Each function resolves to the result of one call, as the model saw it. */
+/** Each function resolves to results as the model saw them. callAll([[name, args]]) takes one round. */
 function toolsOver(send) {
-  const call = async (name, args) => {
-    const { reply, text } = await send(JSON.stringify({ name, arguments: args }));
+  const callAll = async (calls) => {
+    const { reply, text } = await send(JSON.stringify(calls.map(([name, args]) => ({ name, arguments: args }))));
     assert.match(reply ?? text, /^=/);
-    return reply.slice(1).trimEnd();
+    return JSON.parse(reply.slice(1)).map((result) => result.trimEnd());
   };
-  return { call, exec: (command, rest) => call('exec', { command, yieldMs: PATIENCE_MS, ...rest }) };
+  const call = async (name, args) => (await callAll([[name, args]]))[0];
+  return { call, callAll, exec: (command, rest) => call('exec', { command, yieldMs: PATIENCE_MS, ...rest }) };
 }
 
 /**
