@@ -190,6 +190,20 @@ const cases = {
       ['agents.desk.tools.0']],
   ],
   'literal-secret': [
+    ['a password or a key in a URL', OPENCLAW, {
+      mcp: { servers: { a: { url: 'https://u:pw@example.org' }, b: { url: 'https://example.org?v=1&api_key=sk-1' } } },
+    }, ['mcp.servers.a.url', 'mcp.servers.b.url']],
+    ["a key among a program's arguments", OPENCLAW, {
+      mcp: { servers: { a: { command: 'a', args: ['--api-key', 'sk-1', '--token=xoxb-1', 'postgres://u:pw@db/x'] } } },
+    }, ['mcp.servers.a.args.1', 'mcp.servers.a.args.2', 'mcp.servers.a.args.3']],
+    ['other arguments and URLs', OPENCLAW, {
+      mcp: {
+        servers: {
+          a: { command: 'a', args: ['--key', 'name', '--rev', 'a1'.repeat(20), 'ssh://git@example.org:22/x'] },
+          b: { command: 'b', env: { HOME_PAGE: 'https://example.org/@ann?sort_key=date' } },
+        },
+      },
+    }, []],
     ['variables that are no secret', ENGINE, {
       env: { vars: { LANG: 'C.UTF-8', SHOP_API_KEY: 'abc' } },
     }, ['env.vars.SHOP_API_KEY']],
