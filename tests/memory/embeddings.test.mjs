@@ -135,7 +135,8 @@ test('an index file that is missing, cut short or out of date is made again', as
   const older = fs.readFileSync(index);
   await storeAll(NOTES.slice(3));
   await embedded(4);
-  for (const spoil of [() => fs.rmSync(index), () => fs.truncateSync(index, 30), () => fs.writeFileSync(index, older)]) {
+  const spoilers = [() => fs.rmSync(index), () => fs.truncateSync(index, 30), () => fs.writeFileSync(index, older)];
+  for (const spoil of spoilers) {
     spoil();
     assert.equal(await best('lorry'), 'The car is red.');
   }

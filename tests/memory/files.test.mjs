@@ -30,7 +30,8 @@ test('a long section is cut into passages that keep its heading and lose no word
 });
 
 test('the next search sees a change, a new file and a removal', async (t) => {
-  const { me, engine } = await startMemory(t, { files: { 'main/MEMORY.md': 'code 1111', 'main/memory/a.md': 'code a' } });
+  const { me, engine } = await startMemory(t,
+    { files: { 'main/MEMORY.md': 'code 1111', 'main/memory/a.md': 'code a' } });
   assert.deepEqual((await me.find('code')).sort(), ['code 1111', 'code a']);
   writeFiles(engine.dir, { 'main/MEMORY.md': 'code 2222', 'main/memory/b.txt': 'code b' });
   fs.rmSync(engine.path('main/memory/a.md'));
@@ -50,13 +51,15 @@ test('only a changed passage is embedded again, also if its file is renamed', as
 });
 
 test('a file that is not text is left out, and the log names it', async (t) => {
-  const { me, engine } = await startMemory(t, { files: { 'main/knowledge/a.md': 'tea\0\0', 'main/knowledge/b.md': 'tea' } });
+  const { me, engine } = await startMemory(t,
+    { files: { 'main/knowledge/a.md': 'tea\0\0', 'main/knowledge/b.md': 'tea' } });
   assert.deepEqual(await me.find('tea'), ['tea']);
   assert.match((await engine.waitForLog('a file is left out of memory')).cause, /knowledge\/a\.md/);
 });
 
 test('while a large knowledge base is indexed, its worker keeps answering', async (t) => {
-  const page = (n) => Array.from({ length: 100 }, (_, part) => `# Item p${n}x${part}\n${'Steep it well. '.repeat(30)}\n`).join('');
+  const page = (n) => Array.from({ length: 100 },
+    (_, part) => `# Item p${n}x${part}\n${'Steep it well. '.repeat(30)}\n`).join('');
   const files = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`main/knowledge/${n}.md`, page(n)]));
   const { me, engine, status } = await startMemory(t, { files });
   let searched = false;
@@ -72,7 +75,8 @@ test('while a large knowledge base is indexed, its worker keeps answering', asyn
 test('a word that thousands of passages have still decides between those with a rarer one', async (t) => {
   const passages = [
     '# acme invoice of June', ...Array.from({ length: 40 }, (_, n) => `# acme note of ${n}`),
-    ...Array.from({ length: 2100 }, (_, n) => `# invoice ${n}`), ...Array.from({ length: 8000 }, (_, n) => `# other ${n}`),
+    ...Array.from({ length: 2100 }, (_, n) => `# invoice ${n}`),
+    ...Array.from({ length: 8000 }, (_, n) => `# other ${n}`),
   ];
   const { me } = await startMemory(t, { files: { 'main/MEMORY.md': passages.map((text) => `${text}\n.\n`).join('') } });
   assert.match((await me.find('acme invoice'))[0], /of June/);

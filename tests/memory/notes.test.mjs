@@ -74,7 +74,7 @@ test('without an embedding provider, the result and the status say so', async (t
 
 test('kill -9 loses no stored note, private or shared', async (t) => {
   const { me, engine } = await startMemory(t, { memory: GRANTS });
-  await me.round([['memory_store', { text: 'kettle one' }], ['memory_store', { text: 'kettle two', namespace: 'team' }]]);
+  await Promise.all([me.store('kettle one'), me.store('kettle two', 'team')]);
   await engine.restart(() => engine.crash());
   assert.deepEqual((await me.find('kettle')).sort(), ['kettle one', 'kettle two']);
 });

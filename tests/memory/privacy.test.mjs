@@ -93,7 +93,8 @@ test("another agent's workspace inside the knowledge stays out of it", async (t)
 test('only an agent with read_write changes a namespace, and the gateway is what refuses', async (t) => {
   const { me, owner } = await startMemory(t, { memory: GRANTS });
   const note = await me.store('first', 'team');
-  for (const change of [{ text: 'new', namespace: 'team' }, { path: note, text: 'second' }, { path: note, delete: true }]) {
+  const changes = [{ text: 'new', namespace: 'team' }, { path: note, text: 'second' }, { path: note, delete: true }];
+  for (const change of changes) {
     assert.match(await owner('reader').write(change), /may not write to the namespace "team"/);
     assert.match(await owner('other').write(change), /no namespace "team"|has no shared memory/);
     assert.match(await me.write(change), /^(Stored|Deleted)/);
@@ -103,10 +104,14 @@ test('only an agent with read_write changes a namespace, and the gateway is what
 test('in a namespace, a guest changes only what its own conversation wrote', async (t) => {
   const { me, guest } = await startMemory(t, { memory: GRANTS });
   const [ann, bob] = [guest('ann'), guest('bob')];
-  const [rule, wish, spam] = [await me.store('rule', 'team'), await ann.store('wish', 'team'), await bob.store('spam', 'team')];
+  const rule = await me.store('rule', 'team');
+  const wish = await ann.store('wish', 'team');
+  const spam = await bob.store('spam', 'team');
   assert.equal(JSON.parse(await me.get(wish)).fromGuest, true);
   for (const change of [{ text: 'changed' }, { delete: true }]) {
-    for (const note of [rule, wish]) assert.match(await bob.write({ path: note, ...change }), /only the notes that it wrote/);
+    for (const note of [rule, wish]) {
+      assert.match(await bob.write({ path: note, ...change }), /only the notes that it wrote/);
+    }
     assert.match(await ann.write({ path: wish, ...change }), /^(Stored|Deleted)/);
   }
   assert.match(await me.write({ path: spam, delete: true }), /^Deleted/);

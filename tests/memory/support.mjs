@@ -19,7 +19,9 @@ export function byTopic(text, model) {
 
 /** Serves embed(text, model). Set its refuse(texts) to give, or promise, a status to fail with. */
 export async function startEmbeddings(t, embed = byTopic) {
-  const endpoint = { embed, requests: [], refuse: () => 0, texts: () => endpoint.requests.flatMap(({ input }) => input) };
+  const endpoint = {
+    embed, requests: [], refuse: () => 0, texts: () => endpoint.requests.flatMap(({ input }) => input),
+  };
   const { url } = await serve(t, async (request, response, bytes) => {
     const { model, input } = JSON.parse(bytes);
     if (request.url !== '/v1/embeddings' || request.headers.authorization !== `Bearer ${EMBEDDING_KEY}`) {
