@@ -10,12 +10,11 @@
 enum { GROUP_BYTES = 32, GROUP = 2 * GROUP_BYTES, TOP_CODE = 15, LANES = 16 };
 
 #define MIDDLE_CODE (TOP_CODE / 2.0F)
-/* For a normal distribution and 16 even levels: the best step and its error, in deviations. */
+/* For a normal distribution and 16 even levels: the best step, in deviations. */
 #define STEP 0.335F
-#define ERROR 0.108F
 #define TOLERATED_ERRORS 3.0F
 /* Below this, the rounding of the query is the larger error. */
-#define LEAST_SINE 0.15F
+#define LEAST_SINE 0.25F
 
 static float value_at(struct str vector, size_t index)
 {
@@ -86,23 +85,28 @@ static float *rotate(struct arena *arena, struct str vector)
     return values;
 }
 
-float sketch_make(struct str vector, uint8_t *codes)
+struct sketch_fit sketch_make(struct str vector, uint8_t *codes)
 {
     AUTO(arena_release) struct arena arena = {0};
     const float *values = rotate(&arena, vector);
     size_t bytes = sketch_bytes(vector_dimensions(vector));
     float per_step = sqrtf((float)(2 * bytes)) / STEP;
     float agreement = 0;
+    float squares = 0;
     memset(codes, 0, bytes);
     for (size_t i = 0; i < 2 * bytes; i++) {
         float level = values[i] * per_step + MIDDLE_CODE + 0.5F;
         unsigned code = level >= TOP_CODE ? TOP_CODE : level > 0 ? (unsigned)level : 0;
         codes[i / GROUP * GROUP_BYTES + i % GROUP_BYTES] |=
             (uint8_t)(i % GROUP < GROUP_BYTES ? code : code << 4);
-        agreement += values[i] * ((float)code - MIDDLE_CODE);
+        float rounded = (float)code - MIDDLE_CODE;
+        agreement += values[i] * rounded;
+        squares += rounded * rounded;
     }
-    /* So that a vector's estimated cosine with itself is 1. */
-    return 1 / agreement;
+    /* At this scale the sketch is the vector plus an error at right angles to it. */
+    float scale = 1 / agreement;
+    float error_a_dimension = fmaxf(squares * scale * scale - 1, 0) / (float)(2 * bytes);
+    return (struct sketch_fit){scale, TOLERATED_ERRORS * sqrtf(error_a_dimension)};
 }
 
 static int32_t dot_portable(const uint8_t *codes, const int8_t *levels, size_t code_bytes)
@@ -143,7 +147,6 @@ struct probe probe_make(struct arena *arena, struct str vector)
     struct probe probe = {
         .levels = ARENA_ARRAY(arena, int8_t, count),
         .code_bytes = count / 2,
-        .tolerance = TOLERATED_ERRORS * ERROR / sqrtf((float)count),
         .dot = dot_portable,
     };
     for (size_t i = 0; i < count; i++)
@@ -159,7 +162,7 @@ struct probe probe_make(struct arena *arena, struct str vector)
     return probe;
 }
 
-float probe_tolerance(const struct probe *probe, float estimate)
+float sketch_tolerance_at(float tolerance, float estimate)
 {
-    return probe->tolerance * sqrtf(fmaxf(1 - estimate * estimate, LEAST_SINE * LEAST_SINE));
+    return tolerance * sqrtf(fmaxf(1 - estimate * estimate, LEAST_SINE * LEAST_SINE));
 }

@@ -23,8 +23,13 @@ float vector_cosine(struct str a, struct str b);
 
 size_t sketch_bytes(size_t dimensions);
 
-/* Fills sketch_bytes() of codes, and returns the scale that goes with them. */
-float sketch_make(struct str vector, uint8_t *codes);
+struct sketch_fit {
+    float scale;
+    float tolerance; /* an estimate is very rarely further than this from the cosine */
+};
+
+/* Fills sketch_bytes() of codes. */
+struct sketch_fit sketch_make(struct str vector, uint8_t *codes);
 
 /* A query, ready to be compared with sketches. */
 struct probe {
@@ -32,14 +37,13 @@ struct probe {
     size_t code_bytes;
     float scale;
     float offset;
-    float tolerance; /* an estimate is very rarely further than this from the cosine */
     int32_t (*dot)(const uint8_t *codes, const int8_t *levels, size_t code_bytes);
 };
 
 struct probe probe_make(struct arena *arena, struct str vector);
 
 /* The tolerance for one estimate: the nearer two vectors are, the less their sketches err. */
-float probe_tolerance(const struct probe *probe, float estimate);
+float sketch_tolerance_at(float tolerance, float estimate);
 
 static inline float probe_estimate(const struct probe *probe, const uint8_t *codes, float scale)
 {

@@ -23,8 +23,8 @@ struct header {
 /* All zeros if the slot is free. */
 struct slot {
     int64_t entry;
-    uint32_t scope; /* a hash, which only spares the database a look */
-    float scale;
+    uint64_t scope; /* a hash, which only spares the database a look */
+    struct sketch_fit fit;
     uint8_t codes[];
 };
 
@@ -76,9 +76,9 @@ static bool in_step(const struct index_file *file, const struct space *space)
            (size_t)status.st_size >= sizeof found + slots * file->slot_bytes;
 }
 
-static uint32_t scope_hash(struct str scope)
+static uint64_t scope_hash(struct str scope)
 {
-    return (uint32_t)hash_str(scope, 0);
+    return hash_str(scope, 0);
 }
 
 static bool put(const struct index_file *file, const void *bytes, size_t count, size_t offset)
@@ -96,7 +96,7 @@ static bool write_slot(void *context, sqlite3_stmt *row)
     if (vector.len && vector_dimensions(vector) == file->dimensions) {
         slot->entry = sqlite3_column_int64(row, 1);
         slot->scope = scope_hash(shelf_blob(row, 2));
-        slot->scale = sketch_make(vector, slot->codes);
+        slot->fit = sketch_make(vector, slot->codes);
     }
     return put(file, slot, file->slot_bytes,
                sizeof(struct header) + (size_t)sqlite3_column_int64(row, 0) * file->slot_bytes);
@@ -161,7 +161,7 @@ struct shortlist {
     struct neighbour *items; /* room for twice MAX_CANDIDATES */
     size_t count;
     size_t wanted;
-    float tolerance;
+    float tolerance; /* the widest of theirs */
     float floor;
 };
 
@@ -178,7 +178,7 @@ static void prune(struct shortlist *list)
         list->count--;
 }
 
-static bool among(const uint32_t *hashes, size_t count, uint32_t hash)
+static bool among(const uint64_t *hashes, size_t count, uint64_t hash)
 {
     while (count && hashes[count - 1] != hash)
         count--;
@@ -188,7 +188,7 @@ static bool among(const uint32_t *hashes, size_t count, uint32_t hash)
 static void scan(const struct index_file *file, const struct strs *scopes,
                  const struct probe *probe, struct shortlist *list, struct arena *arena)
 {
-    uint32_t *hashes = ARENA_ARRAY(arena, uint32_t, scopes->count);
+    uint64_t *hashes = ARENA_ARRAY(arena, uint64_t, scopes->count);
     for (size_t i = 0; i < scopes->count; i++)
         hashes[i] = scope_hash(scopes->items[i]);
     struct str rest = str_skip(shelf_map(file->shelf, file->fd, file->path), sizeof(struct header));
@@ -201,9 +201,11 @@ static void scan(const struct index_file *file, const struct strs *scopes,
         struct str ahead = str_first(str_skip(rest, PREFETCH_BYTES), file->slot_bytes);
         for (size_t i = 0; i < ahead.len; i += CACHE_LINE)
             __builtin_prefetch(ahead.ptr + i);
-        float estimate = probe_estimate(probe, slot->codes, slot->scale);
-        if (estimate > list->floor)
-            list->items[list->count++] = (struct neighbour){slot->entry, estimate};
+        float estimate = probe_estimate(probe, slot->codes, slot->fit.scale);
+        if (estimate <= list->floor)
+            continue;
+        list->items[list->count++] = (struct neighbour){slot->entry, estimate};
+        list->tolerance = fmaxf(list->tolerance, slot->fit.tolerance);
         if (list->count == prune_at) {
             prune(list);
             prune_at = 2 * size_max(list->count, list->wanted);
@@ -276,14 +278,14 @@ struct neighbours vector_index_search(struct shelf *shelf, struct space *space,
     struct shortlist list = {
         .items = ARENA_ARRAY(&scratch, struct neighbour, 2 * (size_t)MAX_CANDIDATES),
         .wanted = count,
-        .tolerance = probe.tolerance,
         .floor = -INFINITY,
     };
     scan(&file, scopes, &probe, &list, &scratch);
     shelf_run(shelf, "SAVEPOINT one_lock_for_all_reads", NULL);
     for (const struct neighbour *next = list.items; next < list.items + list.count; next++) {
         if (nearest.count == count &&
-            next->cosine + probe_tolerance(&probe, next->cosine) < nearest.items[count - 1].cosine)
+            next->cosine + sketch_tolerance_at(list.tolerance, next->cosine) <
+                nearest.items[count - 1].cosine)
             break;
         struct comparison comparison = {.query = query, .scopes = scopes};
         if (compare(shelf, space, next->entry, &comparison))
