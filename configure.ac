@@ -20,9 +20,18 @@ PKG_CHECK_MODULES([COMPILER], [libpcre2-8])
 AC_ARG_ENABLE([engine], [AS_HELP_STRING([--disable-engine], [build occ alone])])
 AM_CONDITIONAL([WITH_ENGINE], [test "$enable_engine" != no])
 AM_COND_IF([WITH_ENGINE], [
-    PKG_CHECK_MODULES([ENGINE], [libcurl >= 7.88 libevent_core >= 2.1 libmicrohttpd >= 0.9.75
+    PKG_CHECK_MODULES([ENGINE], [libcurl >= 7.88 libevent_core >= 2.1 libevent_extra
+                                 libmicrohttpd >= 0.9.75
                                  sqlite3 >= 3.37 libseccomp libcrypto md4c md4c-html yaml-0.1
                                  gumbo hiredis])
+    AC_ARG_WITH([redis-tls], [AS_HELP_STRING([--with-redis-tls],
+                                             [support rediss:// (default: if hiredis has TLS)])])
+    AS_IF([test "$with_redis_tls" != no], [
+        PKG_CHECK_MODULES([REDIS_TLS], [hiredis_ssl libssl],
+                          [AC_DEFINE([HAVE_REDIS_TLS], [1], [hiredis has TLS.])
+                           ENGINE_LIBS="$REDIS_TLS_LIBS $ENGINE_LIBS"],
+                          [AS_IF([test "$with_redis_tls" = yes], [AC_MSG_ERROR([$REDIS_TLS_PKG_ERRORS])])])
+    ])
     AC_CHECK_LIB([wslay], [wslay_event_recv], [ENGINE_LIBS="$ENGINE_LIBS -lwslay"],
                  [AC_MSG_ERROR([the wslay WebSocket library is required])])
 ])

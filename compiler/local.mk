@@ -34,6 +34,8 @@ occ_SOURCES = \
 	compiler/lower/cron.c \
 	compiler/lower/cron.h \
 	compiler/lower/delivery.c \
+	compiler/lower/duration.c \
+	compiler/lower/duration.h \
 	compiler/lower/heartbeat.c \
 	compiler/lower/links.c \
 	compiler/lower/lower.c \

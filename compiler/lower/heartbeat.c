@@ -1,6 +1,7 @@
 /* OpenClaw's heartbeat, as one more job. Unlike OpenClaw, the engine has none unless it is set. */
 #include "compiler/lower/accounts.h"
 #include "compiler/lower/cron.h"
+#include "compiler/lower/duration.h"
 #include "stdlib/artifact/ids.h"
 
 #include <stdlib.h>
@@ -15,30 +16,6 @@ static struct ast *setting(const struct lowering *lowering, const struct agent *
 {
     return ast_or(ast_get(ast_get(agent->node, "heartbeat"), key),
                   ast_get(ast_get(lowering->shared, "heartbeat"), key));
-}
-
-/* "90s", "1h30m", or a number of minutes. 0 if it cannot be read, which loading has reported. */
-static uint32_t duration_seconds(struct str text)
-{
-    static const struct {
-        const char *suffix;
-        double seconds;
-    } units[] = {{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", DAY_SECONDS}, {"", 60}};
-    double total = 0;
-    while (text.len) {
-        char *end = NULL;
-        double number = strtod(text.ptr, &end);
-        if (end == text.ptr)
-            return 0;
-        text = str_skip(text, (size_t)(end - text.ptr));
-        size_t unit = 0;
-        while (!str_consume(&text, str_from(units[unit].suffix)))
-            unit++;
-        total += number * units[unit].seconds;
-    }
-    if (total > 0)
-        return total < 1 ? 1 : total < UINT32_MAX ? (uint32_t)total : UINT32_MAX;
-    return 0;
 }
 
 static bool read_time_of_day(struct str text, uint32_t *second)
@@ -187,7 +164,7 @@ static void lower_heartbeat(struct lowering *lowering, struct agent *agent, stru
     struct cron_job job = {
         .name = STR(HEARTBEAT_JOB),
         .schedule = arena_printf(lowering->arena, "every %s", every.ptr),
-        .compiled.interval = duration_seconds(every),
+        .compiled.interval = duration_seconds(every, 60),
         .prompt = str_or(unicode_trim(prompt), STR(DEFAULT_PROMPT)),
     };
     if (!job.compiled.interval ||

@@ -1,4 +1,5 @@
 /* An agent's manifest: its folders, prompt and store, and the stages for the rest. */
+#include "compiler/lower/duration.h"
 #include "compiler/lower/lower.h"
 
 static struct str lower_workspace(struct lowering *lowering, const struct agent *agent)
@@ -69,7 +70,28 @@ static struct store_choice lower_store(struct lowering *lowering, struct ast *no
         return (struct store_choice){.kind = STORE_SQLITE};
     if (str_is(ast_str(node), "file"))
         return (struct store_choice){.kind = STORE_FILE};
-    return (struct store_choice){STORE_REDIS, lower_url(lowering, node, "")};
+    return (struct store_choice){STORE_REDIS, .redis = lower_url(lowering, node, "")};
+}
+
+enum { HOUR_SECONDS = 3600 };
+
+static uint32_t lower_duration(struct lowering *lowering, struct ast *node, uint32_t bare_unit)
+{
+    if (!ast_is(node, AST_STRING))
+        return lower_u32(node, bare_unit, 0);
+    return duration_seconds(unicode_fold(lowering->arena, lower_text(lowering, node)), bare_unit);
+}
+
+static void lower_retention(struct lowering *lowering, struct store_choice *store)
+{
+    struct ast *maintenance = ast_at(lowering->root, "session.maintenance");
+    struct ast *one_off = ast_at(lowering->root, "cron.sessionRetention");
+    store->one_off_seconds =
+        one_off ? lower_duration(lowering, one_off, HOUR_SECONDS) : 7 * DAY_SECONDS;
+    if (str_is(ast_str(ast_get(maintenance, "mode")), "warn"))
+        return;
+    store->keep_seconds = lower_duration(lowering, ast_get(maintenance, "pruneAfter"), DAY_SECONDS);
+    store->max_sessions = lower_u32(ast_get(maintenance, "maxEntries"), 1, 0);
 }
 
 static void lower_prompt(struct lowering *lowering, const struct agent *agent,
@@ -124,6 +146,7 @@ void lower_manifest(struct lowering *lowering, struct agent *agent)
     manifest->state_dir = lower_state_dir(lowering, agent);
     manifest->session_store =
         lower_store(lowering, lower_inherited(lowering, agent, "session_store"));
+    lower_retention(lowering, &manifest->session_store);
     manifest->reset_commands = lower_reset_commands(lowering);
     manifest->compacts = ast_bool(ast_at(lowering->shared, "compaction.enabled"), true);
     manifest->daily_tokens = lower_u64(lower_inherited(lowering, agent, "budget.daily_tokens"), 0);

@@ -258,6 +258,13 @@ struct agent_load dispatcher_load(const struct dispatcher *dispatcher, struct st
                  : (struct agent_load){0};
 }
 
+void dispatcher_replace_worker(struct dispatcher *dispatcher, struct str agent)
+{
+    const struct agent *known = map_get(&dispatcher->agents_by_id, agent);
+    if (known)
+        runner_replace_worker(known->runner);
+}
+
 static void remove_agent(struct dispatcher *dispatcher, struct agent *agent)
 {
     runner_free(agent->runner);

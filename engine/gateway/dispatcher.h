@@ -37,6 +37,9 @@ struct agent_load {
 
 struct agent_load dispatcher_load(const struct dispatcher *dispatcher, struct str agent);
 
+/* The agent's worker takes no new job, and stops when it has finished those that it has. */
+void dispatcher_replace_worker(struct dispatcher *dispatcher, struct str agent);
+
 /* Takes up a new deployment. Jobs already taken are answered even if their agent is gone. */
 void dispatcher_reload(struct dispatcher *dispatcher);
 

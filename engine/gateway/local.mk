@@ -1,6 +1,8 @@
 libengine_a_SOURCES += \
 	engine/gateway/backlog.c \
 	engine/gateway/backlog.h \
+	engine/gateway/claim.c \
+	engine/gateway/claim.h \
 	engine/gateway/deployment.c \
 	engine/gateway/deployment.h \
 	engine/gateway/dispatcher.c \

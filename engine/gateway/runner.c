@@ -1,13 +1,16 @@
 #include "engine/gateway/runner.h"
 
 #include "engine/core/log.h"
+#include "engine/gateway/claim.h"
 #include "engine/gateway/ledger.h"
 #include "engine/gateway/worker_proxy.h"
+#include "stdlib/base/file.h"
 
 #include <stdlib.h>
 
 enum {
     LONGEST_BACKOFF_MS = 30000,
+    LOCKED_RETRY_MS = 50,
     MOST_CRASHES = 3, /* a job that has seen so many may be their cause */
 };
 
@@ -22,6 +25,7 @@ struct runner {
     struct str agent;
     runner_job_done *done;
     struct worker_plan plan;
+    int claim_fd;
     struct job_queue waiting;
     /* Jobs for another turn. They do not wait for a free place, as that turn may be holding it. */
     struct job_queue handoffs;
@@ -153,7 +157,7 @@ static void on_lost(void *context, const char *how, struct str start_failure)
     }
 }
 
-static bool start_worker(struct runner *runner, struct error *error)
+static bool spawn_worker(struct runner *runner, struct error *error)
 {
     struct worker_entry *worker = NEW(struct worker_entry);
     worker->runner = runner;
@@ -169,16 +173,32 @@ static bool start_worker(struct runner *runner, struct error *error)
     return true;
 }
 
+/* Otherwise the jobs go on waiting, or have been failed. */
+static bool start_worker(struct runner *runner)
+{
+    struct error error;
+    /* The command that has the lock is still waiting for a turn, which may wait for its handoff. */
+    bool is_awaited = runner_has_worker(runner) && !TAILQ_EMPTY(&runner->handoffs);
+    if (!is_awaited && placement_is_locked(&runner->plan.placement)) {
+        timer_start(&runner->backoff, LOCKED_RETRY_MS);
+        return false;
+    }
+    bool claimed = claim_placement(&runner->plan.placement, &runner->claim_fd, &error);
+    if (claimed && spawn_worker(runner, &error))
+        return true;
+    if (!claimed)
+        fail_all(runner, &runner->waiting, OUTCOME_STORE_FAILED, str_from(error.message));
+    fail_waiting(runner, str_from(error.message));
+    return false;
+}
+
 static void dispatch(void *context)
 {
     struct runner *runner = context;
-    struct error error;
     if (!has_waiting(runner) || (!runner->current && timer_running(&runner->backoff)))
         return;
-    if (!runner->current && !start_worker(runner, &error)) {
-        fail_waiting(runner, str_from(error.message));
+    if (!runner->current && !start_worker(runner))
         return;
-    }
     for (struct job *job; (job = next_due(runner));) {
         TAILQ_REMOVE(queue_for(runner, job), job, in_runner);
         runner->running++;
@@ -195,7 +215,7 @@ void runner_submit(struct runner *runner, struct job *job)
 struct runner *runner_new(struct gateway *gateway, struct str agent, runner_job_done *done)
 {
     struct runner *runner = NEW(struct runner);
-    *runner = (struct runner){.gateway = gateway, .agent = agent, .done = done};
+    *runner = (struct runner){.gateway = gateway, .agent = agent, .done = done, .claim_fd = -1};
     runner->plan = worker_plan_make(gateway, agent);
     TAILQ_INIT(&runner->waiting);
     TAILQ_INIT(&runner->handoffs);
@@ -214,8 +234,12 @@ void runner_reload(struct runner *runner)
 {
     AUTO(worker_plan_release) struct worker_plan old = runner->plan;
     runner->plan = worker_plan_make(runner->gateway, runner->agent);
-    if (worker_plan_equal(&old, &runner->plan))
-        return;
+    if (!worker_plan_equal(&old, &runner->plan))
+        runner_replace_worker(runner);
+}
+
+void runner_replace_worker(struct runner *runner)
+{
     struct worker_entry *outdated = runner->current;
     runner->current = NULL;
     runner->failures = 0;
@@ -236,5 +260,6 @@ void runner_free(struct runner *runner)
     timer_release(&runner->backoff);
     timer_release(&runner->idle);
     worker_plan_release(&runner->plan);
+    fd_close(&runner->claim_fd);
     free(runner);
 }

@@ -25,5 +25,7 @@ bool runner_has_worker(const struct runner *runner);
 /* If the agent's manifest or secrets have changed, new jobs go to a new worker, while the old one
  * finishes those that it has. */
 void runner_reload(struct runner *runner);
+/* The same, whether or not anything has changed. */
+void runner_replace_worker(struct runner *runner);
 
 #endif

@@ -46,17 +46,21 @@ struct worker_plan worker_plan_make(const struct gateway *gateway, struct str ag
     struct worker_plan plan = {.concurrent_turns = launch.manifest.concurrent_turns};
     record_encode(&plan.launch, &launch_record, &launch);
     encode_secrets(&plan.secrets, deployment->vault, &launch.manifest.secrets);
+    struct placement placement = survey_placement(deployment->survey, &launch.manifest, &arena);
+    record_clone(&placement_record, &placement, &plan.arena, &plan.placement);
     return plan;
 }
 
 bool worker_plan_equal(const struct worker_plan *a, const struct worker_plan *b)
 {
     return str_eq(buf_str(&a->launch), buf_str(&b->launch)) &&
-           str_eq(buf_str(&a->secrets), buf_str(&b->secrets));
+           str_eq(buf_str(&a->secrets), buf_str(&b->secrets)) &&
+           str_eq(a->placement.redis_url, b->placement.redis_url);
 }
 
 void worker_plan_release(struct worker_plan *plan)
 {
     buf_release(&plan->launch);
     buf_release(&plan->secrets);
+    arena_release(&plan->arena);
 }

@@ -4,11 +4,14 @@
 
 #include "engine/gateway/gateway.h"
 #include "engine/ipc/protocol.h"
+#include "engine/store/placement.h"
 
 struct worker_plan {
     struct buf launch;  /* an encoded struct launch */
     struct buf secrets; /* an encoded struct worker_secrets */
     uint32_t concurrent_turns;
+    struct arena arena;
+    struct placement placement; /* stays in the gateway */
 };
 
 /* The agent must be in the present artifact. */

@@ -3,6 +3,7 @@
 #include "engine/core/log.h"
 #include "engine/gateway/service.h"
 #include "engine/ipc/link.h"
+#include "engine/store/relay.h"
 #include "stdlib/base/map.h"
 
 #include <stdlib.h>
@@ -18,6 +19,7 @@ struct worker_proxy {
     struct job_queue jobs;
     struct map jobs_by_number;
     struct service_calls calls;
+    struct backend *redis; /* bound to this worker's agent; NULL if it has a store of its own */
     struct timer watchdog;
     unsigned unanswered_pings;
     bool hung;
@@ -87,6 +89,17 @@ static void on_service_request(void *context, const void *message)
                      request);
 }
 
+static void on_end(void *context, bool violation);
+
+static void on_store_request(void *context, const void *request)
+{
+    struct worker_proxy *proxy = context;
+    if (proxy->redis)
+        relay_serve(proxy->redis, proxy->link, request);
+    else
+        on_end(proxy, true);
+}
+
 static void on_failure(void *context, const void *message)
 {
     struct worker_proxy *proxy = context;
@@ -107,6 +120,7 @@ static const struct link_handlers handlers = {
     .on[MESSAGE_turn_delta] = on_delta,
     .on[MESSAGE_job_result] = on_result,
     .on[MESSAGE_service_request] = on_service_request,
+    .on[MESSAGE_store_request] = on_store_request,
     .on[MESSAGE_worker_failure] = on_failure,
     .on_end = on_end,
 };
@@ -115,12 +129,20 @@ struct worker_proxy *worker_proxy_start(struct gateway *gateway, struct str agen
                                         const struct worker_plan *plan,
                                         const struct worker_proxy_hooks *hooks, struct error *error)
 {
+    struct backend *redis = NULL;
+    if (plan->placement.kind == STORE_REDIS &&
+        !(redis = placement_open(&plan->placement, gateway->loop,
+                                 gateway_limits(gateway)->store_wait_ms, error)))
+        return NULL;
     uint64_t id = ++gateway->workers_started;
     int fd = spawner_spawn(gateway->spawner, id, buf_str(&plan->launch), error);
-    if (fd < 0)
+    if (fd < 0) {
+        if (redis)
+            redis->close(redis);
         return NULL;
+    }
     struct worker_proxy *proxy = NEW(struct worker_proxy);
-    *proxy = (struct worker_proxy){.gateway = gateway, .id = id, .hooks = *hooks};
+    *proxy = (struct worker_proxy){.gateway = gateway, .id = id, .hooks = *hooks, .redis = redis};
     TAILQ_INIT(&proxy->jobs);
     timer_init(&proxy->watchdog, gateway->loop, on_watchdog, proxy);
     proxy->link = link_open(gateway->loop, fd, &handlers, proxy);
@@ -134,6 +156,8 @@ void worker_proxy_close(struct worker_proxy *proxy, struct job_queue *orphans)
     if (orphans)
         TAILQ_CONCAT(orphans, &proxy->jobs, in_runner);
     service_abandon_all(&proxy->calls);
+    if (proxy->redis)
+        proxy->redis->close(proxy->redis);
     link_close(proxy->link);
     map_release(&proxy->jobs_by_number);
     timer_release(&proxy->watchdog);

@@ -3,7 +3,7 @@
 #ifndef OCL_IPC_PROTOCOL_H
 #define OCL_IPC_PROTOCOL_H
 
-#include "stdlib/base/record.h"
+#include "engine/ipc/storage.h"
 
 struct named_value {
     struct str name;

@@ -5,6 +5,7 @@
 
 #include "engine/gateway/deployment.h"
 #include "engine/sandbox/layout.h"
+#include "engine/store/placement.h"
 
 struct survey {
     const struct vault *vault;
@@ -24,6 +25,10 @@ struct str survey_locate(const struct survey *survey, struct arena *arena, struc
 /* Borrows from the survey, the manifest and the vault. */
 struct layout survey_layout(const struct survey *survey, const struct manifest *manifest,
                             struct arena *arena);
+
+/* Where the config wants the agent's history. Borrows as that does. */
+struct placement survey_placement(const struct survey *survey, const struct manifest *manifest,
+                                  struct arena *arena);
 
 /* Whether any of the agent's sessions has this tool. */
 bool manifest_grants(const struct manifest *manifest, struct str tool);

@@ -40,8 +40,17 @@ MUST_USE bool backend_check_version(const char *what, int64_t version, struct er
 
 enum { STORE_FORMAT_VERSION = 1 };
 
+#define SESSIONS_DATABASE "sessions.sqlite"
+#define SESSIONS_FOLDER "sessions"
+
 /* These keep the sessions in an agent's state folder. NULL on failure. */
 struct backend *sqlite_backend_open(struct event_base *loop, struct str folder,
                                     struct error *error);
+struct backend *file_backend_open(struct event_base *loop, struct str folder, struct error *error);
+
+/* Connects when it is first used. An order waits so long for the server, and then fails. The URL is
+ * a secret. NULL if the URL is bad, or needs TLS that this build lacks. */
+struct backend *redis_backend_open(struct event_base *loop, struct str url, struct str agent,
+                                   int64_t patience_ms, struct error *error);
 
 #endif

@@ -1,8 +1,26 @@
 libengine_a_SOURCES += \
 	engine/store/backend.c \
 	engine/store/backend.h \
+	engine/store/file_backend.c \
+	engine/store/file_listing.c \
+	engine/store/file_listing.h \
 	engine/store/message.c \
 	engine/store/message.h \
+	engine/store/placement.c \
+	engine/store/placement.h \
+	engine/store/redis_backend.c \
+	engine/store/redis_client.c \
+	engine/store/redis_client.h \
+	engine/store/redis_tls.c \
+	engine/store/redis_tls.h \
+	engine/store/redis_url.c \
+	engine/store/redis_url.h \
+	engine/store/relay.c \
+	engine/store/relay.h \
+	engine/store/session_file.c \
+	engine/store/session_file.h \
 	engine/store/sqlite_backend.c \
 	engine/store/store.c \
-	engine/store/store.h
+	engine/store/store.h \
+	engine/store/sweeper.c \
+	engine/store/sweeper.h

@@ -125,7 +125,7 @@ struct backend *sqlite_backend_open(struct event_base *loop, struct str folder, 
 {
     static const struct database_schema schema = {schema_steps, COUNT_OF(schema_steps)};
     AUTO(buf_release) struct buf path = {0};
-    buf_printf(&path, "%.*s/sessions.sqlite", STR_ARG(folder));
+    buf_printf(&path, "%.*s/" SESSIONS_DATABASE, STR_ARG(folder));
     struct database *database = database_open(loop, path.data, &schema, error);
     if (!database)
         return NULL;

@@ -38,7 +38,8 @@ static const int for_working[] = {
     SCMP_SYS(faccessat2), SCMP_SYS(readlink), SCMP_SYS(readlinkat), SCMP_SYS(getdents64),
     SCMP_SYS(fsync), SCMP_SYS(fdatasync), SCMP_SYS(ftruncate), SCMP_SYS(flock), SCMP_SYS(mkdir),
     SCMP_SYS(mkdirat), SCMP_SYS(unlink), SCMP_SYS(unlinkat), SCMP_SYS(rename), SCMP_SYS(renameat),
-    SCMP_SYS(renameat2), SCMP_SYS(umask), SCMP_SYS(memfd_create), SCMP_SYS(statfs),
+    SCMP_SYS(renameat2), SCMP_SYS(umask), SCMP_SYS(memfd_create),
+    SCMP_SYS(sync_file_range), SCMP_SYS(utimensat), SCMP_SYS(statfs),
     /* Waiting. */
     SCMP_SYS(epoll_ctl), SCMP_SYS(epoll_wait), SCMP_SYS(epoll_pwait), SCMP_SYS(epoll_pwait2),
     SCMP_SYS(poll), SCMP_SYS(ppoll), SCMP_SYS(pipe2), SCMP_SYS(eventfd2),

@@ -4,7 +4,10 @@
 #include "engine/net/http_client.h"
 #include "engine/sandbox/guest_folder.h"
 #include "engine/sandbox/paths.h"
+#include "engine/store/placement.h"
+#include "engine/store/relay.h"
 #include "engine/store/store.h"
+#include "engine/store/sweeper.h"
 #include "engine/tools/toolbox.h"
 #include "engine/worker/confine.h"
 #include "engine/worker/history.h"
@@ -44,6 +47,25 @@ static bool make_folders(struct worker *worker, struct error *error)
             make_folder(launch->layout.scratch, error));
 }
 
+static void on_session_removed(void *context, struct str session)
+{
+    const struct worker *worker = context;
+    history_free(history_cache_take(worker->histories, session));
+}
+
+static bool open_store(struct worker *worker, struct error *error)
+{
+    const struct manifest *manifest = &worker->launch.manifest;
+    struct placement here = {.kind = manifest->session_store.kind, .folder = worker->state_dir};
+    worker->relay = here.kind == STORE_REDIS ? relay_open(worker->gateway) : NULL;
+    worker->store =
+        store_new(worker->relay ? worker->relay : placement_open(&here, worker->loop, 0, error));
+    if (worker->store)
+        sweeper_start(&worker->arena, worker->loop, worker->store, manifest, on_session_removed,
+                      worker);
+    return worker->store;
+}
+
 static bool start(struct worker *worker, struct error *error)
 {
     const struct manifest *manifest = &worker->launch.manifest;
@@ -55,8 +77,7 @@ static bool start(struct worker *worker, struct error *error)
     worker->workspace_fd = path_open_exact(worker->workspace.ptr, O_PATH | O_DIRECTORY, 0);
     if (worker->workspace_fd < 0)
         return error_errno(error, "cannot open the workspace %s", worker->workspace.ptr);
-    worker->store = store_new(sqlite_backend_open(worker->loop, worker->state_dir, error));
-    if (!worker->store)
+    if (!open_store(worker, error))
         return false;
     worker->http = http_client_new(worker->loop);
     worker->models = model_pool_new(&worker->arena, manifest, &worker->secrets);
@@ -110,6 +131,12 @@ static void on_service_reply(void *context, const void *reply)
     service_client_deliver(worker->services, reply);
 }
 
+static void on_store_reply(void *context, const void *reply)
+{
+    const struct worker *worker = context;
+    relay_deliver(worker->relay, reply);
+}
+
 static void on_ping(void *context, const void *ping)
 {
     const struct worker *worker = context;
@@ -122,6 +149,7 @@ static const struct link_handlers handlers = {
     .on[MESSAGE_history_request] = on_history,
     .on[MESSAGE_listing_request] = on_listing,
     .on[MESSAGE_service_reply] = on_service_reply,
+    .on[MESSAGE_store_reply] = on_store_reply,
     .on[MESSAGE_ping] = on_ping,
     .on_end = on_end,
 };

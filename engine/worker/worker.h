@@ -17,6 +17,7 @@ struct worker {
     struct str state_dir;
     int workspace_fd;
     struct store *store;
+    struct backend *relay; /* the store's, if the gateway serves it */
     struct model_pool *models;
     struct prompt_cache *prompt;
     struct history_cache *histories;

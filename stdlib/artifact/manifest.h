@@ -14,9 +14,15 @@
 
 enum store_kind { STORE_SQLITE, STORE_FILE, STORE_REDIS };
 
+extern const char *const store_names[];
+
 struct store_choice {
     enum store_kind kind;
     struct guarded_url redis;
+    /* For how long an idle session is kept, and how many are; 0 is no limit. */
+    uint32_t keep_seconds;
+    uint32_t one_off_seconds;
+    uint32_t max_sessions;
 };
 
 struct prompt_file {

@@ -96,9 +96,8 @@ const struct setting_effect setting_effects[] = {
     {AT_MCP_SERVER, "transport", "sse", "SSE transport, and tries streamable HTTP", 0},
 
     /* Sessions and memory. */
-    {INHERITED, "session_store", "!sqlite", "store but SQLite, and keeps sessions in state_dir", 0},
     {AT_ROOT, "cluster", NULL, "clusters: each engine runs alone, on its own state", 0},
-    {AT_ROOT, "session.maintenance", NULL, "pruning of sessions, and keeps them all", 0},
+    {AT_ROOT, "session.maintenance.maxDiskBytes", NULL, "cap on the size of sessions", 0},
     {INHERITED, "compaction.!enabled contextPruning.mode", NULL,
      "such setting, and compacts a history in one way", 0},
     {AT_ROOT, "tools.sessions_spawn.attachments", NULL, "attachments for sub-agents", 0},

@@ -1,0 +1,179 @@
+#include "engine/store/placement.h"
+
+#include "engine/sandbox/paths.h"
+#include "engine/store/redis_tls.h"
+#include "engine/store/redis_url.h"
+#include "stdlib/base/file.h"
+#include "stdlib/base/json_reader.h"
+#include "stdlib/base/json_writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define NOTE_MAX_BYTES (64 * KIB)
+
+RECORD(placement, FIELD(placement, root), FIELD(placement, agent),
+       FIELD_ENUM(placement, kind, store_names), FIELD(placement, folder),
+       FIELD(placement, redis_url));
+
+struct placement placement_default(struct str root, struct str agent, struct arena *arena)
+{
+    return (struct placement){root, agent, STORE_SQLITE,
+                              arena_printf(arena, "%s/agents/%s", root.ptr, agent.ptr), STR("")};
+}
+
+static struct str own_file(const struct placement *placement, const char *ending,
+                           struct arena *arena)
+{
+    return arena_printf(arena, "%s/placements/%s.%s", placement->root.ptr, placement->agent.ptr,
+                        ending);
+}
+
+static bool make_parent(struct str path, struct arena *arena, struct error *error)
+{
+    return folder_make(arena_copy(arena, path_folder(path)).ptr, 0700, error);
+}
+
+struct str placement_describe(const struct placement *placement, struct arena *arena)
+{
+    struct redis_url url;
+    struct error ignored;
+    if (placement->kind != STORE_REDIS)
+        return path_join(arena, placement->folder,
+                         placement->kind == STORE_FILE ? STR(SESSIONS_FOLDER)
+                                                       : STR(SESSIONS_DATABASE));
+    return redis_url_parse(placement->redis_url, arena, &url, &ignored) ? url.shown : STR("Redis");
+}
+
+bool placement_same_store(const struct placement *a, const struct placement *b)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    return str_eq(placement_describe(a, &arena), placement_describe(b, &arena));
+}
+
+bool placement_is_used(const struct placement *placement)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    return placement->kind == STORE_REDIS ||
+           access(placement_describe(placement, &arena).ptr, F_OK) == 0 || errno != ENOENT;
+}
+
+/* The default needs no note. */
+static bool read_note(const struct placement *of, struct arena *arena, struct placement *noted,
+                      struct error *error)
+{
+    *noted = placement_default(of->root, of->agent, arena);
+    struct str path = own_file(of, "json", arena);
+    AUTO(buf_release) struct buf text = {0};
+    if (!file_read(path.ptr, NOTE_MAX_BYTES, &text, error))
+        return error->system == ENOENT;
+    AUTO(json_release) struct json_object *note = json_parse_object(buf_str(&text), error);
+    if (!backend_check_version(path.ptr, json_get_int(note, "version", 0), error))
+        return false;
+    int kind = record_enum_value(store_names, json_get_str(note, "store"));
+    struct str folder = arena_copy(arena, json_get_str(note, "folder"));
+    if (kind < 0 || !folder.len)
+        return error_set(error, "%s is damaged", path.ptr);
+    noted->kind = (enum store_kind)kind;
+    noted->folder = folder.ptr[0] == '/' ? folder : path_join(arena, of->root, folder);
+    noted->redis_url = arena_copy(arena, json_get_str(note, "redis"));
+    return true;
+}
+
+static bool are_alike(const struct placement *a, const struct placement *b)
+{
+    return str_eq(a->folder, b->folder) && placement_same_store(a, b);
+}
+
+bool placement_note(const struct placement *placement, struct error *error)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct placement noted;
+    if (!read_note(placement, &arena, &noted, error))
+        return false;
+    if (are_alike(&noted, placement))
+        return true;
+    AUTO(buf_release) struct buf text = {0};
+    json_open_object(&text, NULL);
+    json_put_int(&text, "version", STORE_FORMAT_VERSION);
+    json_put_str(&text, "store", str_from(store_names[placement->kind]));
+    json_put_str(&text, "folder",
+                 path_inside(placement->folder, placement->root)
+                     ? path_below(placement->folder, placement->root)
+                     : placement->folder);
+    if (placement->kind == STORE_REDIS)
+        json_put_str(&text, "redis", placement_describe(placement, &arena));
+    buf_add(&text, STR("}\n"));
+    struct str path = own_file(placement, "json", &arena);
+    return make_parent(path, &arena, error) && file_replace(path.ptr, buf_str(&text), 0600, error);
+}
+
+bool placement_find(const struct placement *wanted, struct arena *arena, struct placement *actual,
+                    bool *stranded, struct error *error)
+{
+    struct redis_url url;
+    if (wanted->kind == STORE_REDIS && (!redis_url_parse(wanted->redis_url, arena, &url, error) ||
+                                        (url.tls && !redis_tls_check(error))))
+        return false;
+    if (!read_note(wanted, arena, actual, error))
+        return false;
+    /* A folder that is gone was moved by hand, or never used. */
+    if (access(actual->folder.ptr, F_OK) != 0 && errno == ENOENT)
+        actual->folder = wanted->folder;
+    *stranded = !are_alike(actual, wanted) &&
+                (!str_eq(actual->folder, wanted->folder) || placement_is_used(actual));
+    if (!*stranded)
+        *actual = *wanted;
+    else if (placement_same_store(actual, wanted))
+        actual->redis_url = wanted->redis_url;
+    return true;
+}
+
+bool placement_check(const struct placement *wanted, struct error *error)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct placement actual;
+    bool stranded = false;
+    if (!placement_find(wanted, &arena, &actual, &stranded, error))
+        return false;
+    return !stranded ||
+           error_set(error,
+                     "session_store or state_dir has changed; run 'ocl-engine sessions move %s "
+                     "GATEWAY.BIN' to bring the agent's history from %s, or 'sessions accept' to "
+                     "go on without it",
+                     wanted->agent.ptr,
+                     placement_same_store(&actual, wanted)
+                         ? actual.folder.ptr
+                         : placement_describe(&actual, &arena).ptr);
+}
+
+struct backend *placement_open(const struct placement *placement, struct event_base *loop,
+                               int64_t patience_ms, struct error *error)
+{
+    if (placement->kind == STORE_REDIS)
+        return redis_backend_open(loop, placement->redis_url, placement->agent, patience_ms, error);
+    return (placement->kind == STORE_FILE ? file_backend_open
+                                          : sqlite_backend_open)(loop, placement->folder, error);
+}
+
+int placement_lock(const struct placement *placement, struct error *error)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct str path = own_file(placement, "lock", &arena);
+    if (!make_parent(path, &arena, error))
+        return -1;
+    AUTO(fd_close) int fd = open(path.ptr, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd >= 0 && flock(fd, LOCK_EX) == 0)
+        return fd_take(&fd);
+    error_from_errno(error, "cannot lock %s", path.ptr);
+    return -1;
+}
+
+bool placement_is_locked(const struct placement *placement)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    AUTO(fd_close) int fd = open(own_file(placement, "lock", &arena).ptr, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0;
+}

@@ -1,0 +1,30 @@
+/* A connection to Redis that is made when it is needed, and made again when it breaks. A command
+ * whose answer was lost is sent again, in its order, so each must be safe to repeat. */
+#ifndef OCL_STORE_REDIS_CLIENT_H
+#define OCL_STORE_REDIS_CLIENT_H
+
+#include "engine/core/loop.h"
+#include "stdlib/base/error.h"
+#include "stdlib/base/vec.h"
+
+#include <hiredis/hiredis.h>
+
+struct redis_client;
+
+/* Exactly one of the two is NULL; a reply that is an error comes as the error. It is called from
+ * the loop, and may send commands but not close the client. */
+typedef void redis_replied(void *context, const redisReply *reply, const struct error *error);
+
+/* A command that has no answer after patience_ms fails. NULL on failure. */
+struct redis_client *redis_client_new(struct event_base *loop, struct str url, int64_t patience_ms,
+                                      struct error *error);
+/* Fails the commands that remain. */
+void redis_client_close(struct redis_client *client);
+
+void redis_client_send(struct redis_client *client, const struct strs *words,
+                       redis_replied *replied, void *context);
+
+/* Empty unless the reply is a string. */
+struct str redis_text(const redisReply *reply);
+
+#endif
