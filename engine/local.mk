@@ -9,6 +9,7 @@ ENGINE_LINK = libengine.a $(STDLIB) $(ENGINE_LIBS) $(BASE_LIBS) -lm
 
 libengine_a_SOURCES = engine/options.c engine/options.h
 
+include engine/admin/local.mk
 include engine/api/local.mk
 include engine/control/local.mk
 include engine/core/local.mk

@@ -4,6 +4,7 @@
 #include "stdlib/base/file.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <fcntl.h>
 
 struct transfer {
@@ -52,9 +53,11 @@ bool control_call(const struct options *options, struct control_call *call, stru
     curl_easy_cleanup(transfer.easy);
     sse_release(&transfer.events);
 
-    if (code == CURLE_COULDNT_CONNECT)
-        return error_set(error, "no engine of yours is running on %s (see --state-dir)",
-                         folder.ptr);
+    if (code == CURLE_COULDNT_CONNECT) {
+        error_format(error, ECONNREFUSED, "no engine of yours is running on %s (see --state-dir)",
+                     folder.ptr);
+        return false;
+    }
     if (code != CURLE_OK)
         return error_set(error, "the engine did not answer: %s", curl_easy_strerror(code));
     if (status == 200)

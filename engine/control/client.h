@@ -14,7 +14,8 @@ struct control_call {
     struct buf answer; /* otherwise; the caller releases it */
 };
 
-/* An error that the engine answers with becomes the error. */
+/* An error that the engine answers with becomes the error. If none runs, error->system is
+ * ECONNREFUSED. */
 MUST_USE bool control_call(const struct options *options, struct control_call *call,
                            struct error *error);
 

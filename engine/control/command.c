@@ -53,7 +53,7 @@ bool command_find(struct options *options, const struct command **command, struc
 
 void command_print_help(FILE *out)
 {
-    enum { SUMMARY_COLUMN = 32 };
+    enum { SUMMARY_COLUMN = 42 };
     for (const struct command *each = commands; each < commands + COUNT_OF(commands); each++)
         fprintf(out, "  %s %-*s%s\n", each->words, SUMMARY_COLUMN - (int)strlen(each->words),
                 each->operands, each->summary);

@@ -123,6 +123,16 @@ void control_status(const struct api_call *call)
     http_answer_json(call->http, 200, buf_str(&json));
 }
 
+/* For a command that has locked the agent's placement, and asks until its last worker has gone. */
+void control_sessions_release(const struct api_call *call)
+{
+    struct dispatcher *dispatcher = call->gateway->dispatcher;
+    dispatcher_replace_worker(dispatcher, operand(call, 0));
+    bool busy = dispatcher_load(dispatcher, operand(call, 0)).has_worker;
+    http_answer_json(call->http, 200,
+                     busy ? STR("{\"released\":false}") : STR("{\"released\":true}"));
+}
+
 void control_pairing_list(const struct api_call *call)
 {
     answer_list(call, "pairings", pairing_put_list);

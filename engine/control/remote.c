@@ -90,6 +90,19 @@ static void print_answer(struct json_object *answer)
     }
 }
 
+int command_print(const struct options *options, struct str json)
+{
+    struct error error;
+    AUTO(json_release) struct json_object *answer = json_parse_object(json, &error);
+    if (!answer)
+        return command_fail(&error);
+    if (options->json)
+        puts(json_text(answer).ptr);
+    else
+        print_answer(answer);
+    return EXIT_SUCCESS;
+}
+
 int command_remote(const struct command *command, const struct options *options)
 {
     AUTO(buf_release) struct buf path = {0};
@@ -104,16 +117,9 @@ int command_remote(const struct command *command, const struct options *options)
 
     struct control_call call = {.path = path.data, .body = buf_str(&body)};
     struct error error;
-    AUTO(json_release)
-    struct json_object *answer = control_call(options, &call, &error)
-                                     ? json_parse_object(buf_str(&call.answer), &error)
-                                     : NULL;
+    int status = control_call(options, &call, &error)
+                     ? command_print(options, buf_str(&call.answer))
+                     : command_fail(&error);
     buf_release(&call.answer);
-    if (!answer)
-        return command_fail(&error);
-    if (options->json)
-        puts(json_text(answer).ptr);
-    else
-        print_answer(answer);
-    return EXIT_SUCCESS;
+    return status;
 }

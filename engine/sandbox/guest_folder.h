@@ -6,6 +6,7 @@
 #include "engine/core/loop.h"
 #include "engine/ipc/launch.h"
 
+#define GUESTS_FOLDER "guests" /* in the agent's state folder */
 #define GUEST_FOLDER_FULL "this conversation's folder, or the disk that it is on, is full"
 
 struct str guest_folder_path(struct str state_dir, struct str session, struct arena *arena);

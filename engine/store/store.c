@@ -122,7 +122,10 @@ static void on_page(void *context, const struct store_answer *answer, const stru
             call_end(call, NULL, &damage);
             return;
         }
-        wants_more = (query->turn.len ? take_if_of_turn : take_recent)(call, &message);
+        if (query->whole)
+            *VEC_PUSH(query->arena, &query->found) = message;
+        else
+            wants_more = (query->turn.len ? take_if_of_turn : take_recent)(call, &message);
     }
     if (wants_more && answer->cursor) {
         read_page(call, answer->cursor);

@@ -25,6 +25,7 @@ struct store_query {
      */
     size_t max_bytes;
     bool verbatim; /* summaries are passed over, and what they cover is found */
+    bool whole;    /* in place of all that, every message as it was stored */
     struct arena *arena;
     struct messages found; /* oldest first */
 };

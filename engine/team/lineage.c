@@ -43,13 +43,30 @@ struct str lineage_agent(struct str session)
     return take_agent(&session, &agent) ? agent : STR("");
 }
 
-static bool descends_as(struct str session, struct str ancestor, struct str audience)
+/* If *session was derived for this audience, makes it the session that asked. */
+static bool step_back(struct str *session, struct str audience)
 {
+    struct str rest = *session;
     struct str agent;
     struct str name;
-    while (take_agent(&session, &agent) && str_cut(session, ':', &name, &session) && name.len &&
-           isupper((unsigned char)name.ptr[0]) && str_ends_with(name, audience) &&
-           str_consume(&session, STR("from:"))) {
+    bool derived = take_agent(&rest, &agent) && str_cut(rest, ':', &name, &rest) && name.len &&
+                   isupper((unsigned char)name.ptr[0]) && str_ends_with(name, audience) &&
+                   str_consume(&rest, STR("from:"));
+    if (derived)
+        *session = rest;
+    return derived;
+}
+
+struct str lineage_origin(struct str session)
+{
+    while (step_back(&session, STR("")))
+        continue;
+    return session;
+}
+
+static bool descends_as(struct str session, struct str ancestor, struct str audience)
+{
+    while (step_back(&session, audience)) {
         if (str_eq(session, ancestor))
             return true;
     }

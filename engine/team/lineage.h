@@ -19,6 +19,9 @@ struct str lineage_subagent(struct arena *arena, struct str agent,
 /* The agent whose session this is; empty if it is not a session key. */
 struct str lineage_agent(struct str session);
 
+/* The session that it was first derived from, or else itself. */
+struct str lineage_origin(struct str session);
+
 /* Whether a session was derived from another, in one step or more. */
 bool lineage_descends(struct str session, struct str ancestor);
 /* The same, and for the audience of this turn. */

@@ -33,17 +33,16 @@ static inline char *add(char *end, struct str part)
     return end + 1;
 }
 
-/* The name that an identity link gives this folded id, or else the id. */
-static struct str linked_name(const struct artifact *artifact, struct str channel, struct str id)
+struct str session_key_link(const struct artifact *artifact, struct str channel, struct str id)
 {
     uint32_t count = artifact->links.count;
     if (!count || !id.len)
-        return id;
+        return STR("");
     char room[2 * (CELL_FIELD_MAX + 1)];
     struct str qualified = {room, (size_t)(add(add(room, channel), id) - room) - 1};
     size_t link = size_min(index_find(&artifact->index, SCOPE_LINKS, id, count),
                            index_find(&artifact->index, SCOPE_LINKS, qualified, count));
-    return link == INDEX_MISSING ? id : artifact_text(artifact, artifact->links.items[link]);
+    return link == INDEX_MISSING ? STR("") : artifact_text(artifact, artifact->links.items[link]);
 }
 
 void session_key_write(const struct artifact *artifact, const struct stored_row *row,
@@ -61,7 +60,8 @@ void session_key_write(const struct artifact *artifact, const struct stored_row 
         if (row->dm_scope == DM_SCOPE_ACCOUNT_CHANNEL_PEER)
             end = add(end, account);
         end = add(end, STR("direct"));
-        last = linked_name(artifact, channel, id_fold(peer->id, room));
+        last = id_fold(peer->id, room);
+        last = str_or(session_key_link(artifact, channel, last), last);
     } else if (is_room && row->group_scope != GROUP_SCOPE_MAIN) {
         end = add(end, channel);
         end = peer->kind == PEER_GROUP ? add(end, STR("group")) : add(end, STR("channel"));

@@ -5,6 +5,7 @@
 #include "engine/sandbox/keeper/task.h"
 #include "engine/sandbox/paths.h"
 #include "engine/sandbox/survey.h"
+#include "engine/store/redis_probe.h"
 #include "engine/worker/landlock.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/unicode.h"
@@ -209,6 +210,23 @@ static void check_programs(struct examination *examination, const struct launch 
     }
 }
 
+static void check_sessions(struct examination *examination, const struct launch *launch)
+{
+    struct placement placement =
+        survey_placement(examination->deployment->survey, &launch->manifest, &examination->arena);
+    struct error error;
+    bool durable = false;
+    if (!placement_check(&placement, &error) ||
+        (placement.kind == STORE_REDIS && !redis_probe(&placement, &durable, &error)))
+        find(examination, VERDICT_PROBLEM, launch, "%s", error.message);
+    else if (placement.kind == STORE_REDIS)
+        find(examination, durable ? VERDICT_OK : VERDICT_WARNING, launch, "%s answers%s",
+             placement_describe(&placement, &examination->arena).ptr,
+             durable ? ""
+                     : ", but may lose answered turns without appendonly yes, appendfsync always "
+                       "and maxmemory-policy noeviction");
+}
+
 static const struct check {
     const char *name;
     bool per_agent; /* otherwise launch is NULL */
@@ -217,7 +235,7 @@ static const struct check {
     {"landlock", false, check_landlock},    {"keys", false, check_keys},
     {"folders", false, check_state},        {"folders", true, check_folders},
     {"bubblewrap", true, check_bubblewrap}, {"docker", true, check_docker},
-    {"programs", true, check_programs},
+    {"programs", true, check_programs},     {"sessions", true, check_sessions},
 };
 
 static void run_each(struct examination *examination, const struct launch *launch)

@@ -1,0 +1,42 @@
+/* What the commands that work on stored data have in common. They open the stores themselves, so
+ * they work whether or not the engine runs. */
+#ifndef OCL_ADMIN_ADMIN_H
+#define OCL_ADMIN_ADMIN_H
+
+#include "engine/control/command.h"
+#include "engine/gateway/deployment.h"
+#include "engine/store/placement.h"
+
+struct admin {
+    struct arena arena;
+    const struct options *options;
+    struct roots roots;
+    struct str root; /* the state folder, canonical */
+    struct deployment *deployment;
+    struct event_base *loop;
+    struct buf report; /* members of a JSON object, which is printed on success */
+    struct error error;
+};
+
+/* Loads the artifact, runs the work, and returns an exit status. */
+int admin_run(const struct options *options, bool (*work)(struct admin *admin));
+
+static inline struct str admin_operand(const struct admin *admin, size_t index)
+{
+    return str_from(admin->options->operands[index]);
+}
+
+/* Sets the report to one sentence. Returns true. */
+bool admin_say(struct admin *admin, const char *format, ...) PRINTF_LIKE(2);
+
+/* Where the config wants an agent's history. */
+struct placement admin_wanted(struct admin *admin, uint32_t agent);
+/* The same, for the agent that the first operand names. */
+MUST_USE bool admin_named(struct admin *admin, struct placement *wanted);
+
+/* Waits until the agent has no worker, and keeps it so until the descriptor is closed: its messages
+ * wait, and no history that a worker has cached goes stale. -1 on failure. */
+int admin_hold(struct admin *admin, const struct placement *placement);
+bool admin_engine_runs(struct admin *admin);
+
+#endif

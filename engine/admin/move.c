@@ -1,0 +1,97 @@
+/* Brings an agent's history to where its config now wants it. Nothing is removed before its copy is
+ * on disk, and a move that was cut off can be run again. */
+#include "engine/admin/archive.h"
+#include "engine/admin/files.h"
+#include "engine/memory/stored.h"
+#include "engine/sandbox/guest_folder.h"
+#include "engine/sandbox/paths.h"
+#include "stdlib/base/file.h"
+
+#include <stdlib.h>
+
+#define OLD_URL_VARIABLE "OCL_OLD_REDIS_URL"
+
+static const struct str kept_folders[] = {STR_INIT(MEMORY_FOLDER), STR_INIT(GUESTS_FOLDER)};
+
+static bool move_folders(struct admin *admin, struct str from, struct str to)
+{
+    bool ok = folder_make(to.ptr, 0700, &admin->error);
+    for (size_t i = 0; ok && !str_eq(from, to) && i < COUNT_OF(kept_folders); i++)
+        ok = files_move_tree(path_join(&admin->arena, from, kept_folders[i]),
+                             path_join(&admin->arena, to, kept_folders[i]), &admin->error);
+    return ok;
+}
+
+/* The password of the old Redis was never noted. */
+static bool open_old(struct admin *admin, const struct placement *old, struct archive *archive)
+{
+    struct placement given = *old;
+    given.redis_url = str_or(str_from(getenv(OLD_URL_VARIABLE)), old->redis_url);
+    return archive_open(archive, admin, &given, ARCHIVE_EXISTING) ||
+           (old->kind == STORE_REDIS &&
+            error_wrap(&admin->error, "cannot open the old store (" OLD_URL_VARIABLE
+                                      " can give its URL, with the password)"));
+}
+
+/* A session that the new store has already stays in the old: the two may be one server under two
+ * names, or hold different conversations. */
+static bool move_sessions(struct admin *admin, const struct placement *old,
+                          const struct placement *wanted)
+{
+    AUTO(archive_close) struct archive from = {0};
+    AUTO(archive_close) struct archive to = {0};
+    if (!open_old(admin, old, &from) || !archive_open(&to, admin, wanted, ARCHIVE_CREATE) ||
+        !archive_copy(&from, &to) || !move_folders(admin, old->folder, wanted->folder) ||
+        !placement_note(wanted, &admin->error))
+        return false;
+    size_t left = 0;
+    VEC_EACH (entry, &from.sessions) {
+        if (archive_find(&to, entry->session))
+            left++;
+        else
+            archive_remove(&from, entry);
+    }
+    if (!archive_scrub(&from))
+        return false;
+    struct str note = arena_printf(&admin->arena, "; already there, so also left in %s: %zu",
+                                   placement_describe(old, &admin->arena).ptr, left);
+    return admin_say(admin, "sessions moved to %s: %zu%s",
+                     placement_describe(wanted, &admin->arena).ptr, from.sessions.count - left,
+                     left ? note.ptr : "");
+}
+
+static bool move(struct admin *admin)
+{
+    struct placement wanted;
+    struct placement old;
+    bool stranded = false;
+    AUTO(fd_close) int hold = admin_named(admin, &wanted) ? admin_hold(admin, &wanted) : -1;
+    if (hold < 0 || !placement_find(&wanted, &admin->arena, &old, &stranded, &admin->error))
+        return false;
+    if (!stranded)
+        return admin_say(admin, "the history is already where the config says");
+    if (!placement_same_store(&old, &wanted))
+        return move_sessions(admin, &old, &wanted);
+    return move_folders(admin, old.folder, wanted.folder) &&
+           placement_note(&wanted, &admin->error) &&
+           admin_say(admin, "memory and guests' files moved to %s", wanted.folder.ptr);
+}
+
+static bool accept_placement(struct admin *admin)
+{
+    struct placement wanted;
+    AUTO(fd_close) int hold = admin_named(admin, &wanted) ? admin_hold(admin, &wanted) : -1;
+    return hold >= 0 && placement_note(&wanted, &admin->error) &&
+           admin_say(admin, "the agent goes on with what is in %s",
+                     placement_describe(&wanted, &admin->arena).ptr);
+}
+
+int command_sessions_move(UNUSED const struct command *command, const struct options *options)
+{
+    return admin_run(options, move);
+}
+
+int command_sessions_accept(UNUSED const struct command *command, const struct options *options)
+{
+    return admin_run(options, accept_placement);
+}
