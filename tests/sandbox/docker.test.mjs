@@ -54,6 +54,7 @@ test('on podman', async (suite) => {
       const [victim, bystander] = [nap(), nap()];
       const sessionId = sessionOf(await exec(bystander.command, { background: true }));
       assert.match(await exec(`${victim.command} & ${victim.command}`, { timeoutSeconds: 1 }), /^Error: it timed out/);
+      assert.match(await exec(victim.command, { timeoutSeconds: 0.001 }), /^Error: it timed out/);
       assert.match(await exec(`${victim.command} & yes`), /^Error: it was stopped for writing/);
       assert.equal(await exec(`${victim.command} & echo left`), 'left');
       await until(() => !victim.pids().length);

@@ -186,7 +186,7 @@ static enum process_ending relay(struct exec *exec, uint32_t timeout_ms, int *st
         }
         if (give_up < INT64_MAX && (knows_session(exec) || clock_steady_ms() > give_up))
             return PROCESS_STOPPED;
-        if (clock_steady_ms() >= deadline)
+        if (clock_steady_ms() - (knows_session(exec) ? 0 : KILL_MS) >= deadline)
             return PROCESS_OUT_OF_TIME;
         if (exec->cancel >= 0 && !mount_plan_holds(&exec->container->plan))
             return PROCESS_STOPPED;
