@@ -49,9 +49,10 @@ function toolsOver(send) {
  */
 export async function startAgents(t, agents, { config = {}, limits, env, ...rest } = {}) {
   const ids = Object.keys(agents);
+  const defaults = { compaction: { enabled: false } }; // the script cannot summarise
   const entry = (id) => ({ workspace: `./workspaces/${id}`, tools: ['shell'], default: id === ids[0], ...agents[id] });
   const { engine, provider } = await startEngine(t, {
-    config: { ...config, agents: Object.fromEntries(ids.map((id) => [id, entry(id)])) },
+    config: { ...config, agents: { defaults, ...Object.fromEntries(ids.map((id) => [id, entry(id)])) } },
     limits: { guest_turns_per_minute: 10_000, ...limits },
     env: { DOCKER_HOST: `unix://${scratch()}/absent.sock`, ...env },
     script,
