@@ -20,6 +20,7 @@ include tests/channels/local.mk
 include tests/chat/local.mk
 include tests/rules/local.mk
 include tests/analysis/local.mk
+include tests/stores/local.mk
 include tests/bench/local.mk
 
 .PHONY: print-lint-flags

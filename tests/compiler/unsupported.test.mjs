@@ -10,8 +10,6 @@ const tools = (flat) => manifest(nest(flat)).agents.main.tools;
 
 /** Each is a place, a value that the engine lacks, and one that asks for what it does anyway. */
 for (const [place, lacked, harmless] of [
-  ['agents.defaults.session_store', 'file', 'sqlite'],
-  ['agents.a.session_store', 'redis://cache.example', 'sqlite'],
   ['agents.defaults.compaction.notifyUser', true, false],
   ['agents.entries.a.thinkingDefault', 'high', 'off'],
   ['agents.entries.a.subagents.requireAgentId', true, false],
