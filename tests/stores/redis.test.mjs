@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import net from 'node:net';
 import { test } from 'node:test';
+import { startOnTelegram } from '../channels/start.mjs';
 import { startEngine } from '../support/engine.mjs';
 import { lastTexts, onStore, OWNER, startRedis } from './support.mjs';
 
@@ -70,4 +71,15 @@ test('an append whose answer was lost is not doubled', async (t) => {
   const { engine } = await startEngine(t, { config: onStore(`redis://127.0.0.1:${port}`) });
   assert.equal((await engine.chat('hi')).reply, 're: hi');
   assert.deepEqual([appends, redis.cli('LLEN', `ocl:main:session:${OWNER}`)], [2, '2']);
+});
+
+test('a channel\'s message waits for Redis, and is then answered once', async (t) => {
+  const redis = await startRedis(t);
+  await redis.crash();
+  const limits = { store_wait_ms: 200, channel_backoff_ms: 10 };
+  const { engine, telegram } = await startOnTelegram(t, { config: onStore(redis.url), limits });
+  telegram.say({ text: 'hi' });
+  await engine.waitForLog('turn delayed');
+  await redis.start();
+  assert.deepEqual((await telegram.posted(1)).map(({ text }) => text), ['re: hi']);
 });
