@@ -51,12 +51,13 @@ bool archive_open(struct archive *archive, struct admin *admin, const struct pla
                   enum archive_use use)
 {
     *archive = (struct archive){.admin = admin, .placement = *placement};
-    if (use == ARCHIVE_EXISTING && !placement_is_used(placement))
+    if (use != ARCHIVE_CREATE && !placement_is_used(placement))
         return true;
     if (use == ARCHIVE_CREATE && !folder_make(placement->folder.ptr, 0700, &admin->error))
         return false;
     archive->store = store_new(placement_open(placement, admin->loop, PATIENCE_MS, &admin->error));
-    return archive->store && list(archive, false) && list(archive, true);
+    return archive->store &&
+           (use == ARCHIVE_UNLISTED || (list(archive, false) && list(archive, true)));
 }
 
 void archive_close(struct archive *archive)

@@ -19,7 +19,11 @@ struct archive {
     bool failed;
 };
 
-enum archive_use { ARCHIVE_EXISTING, ARCHIVE_CREATE };
+enum archive_use {
+    ARCHIVE_EXISTING,
+    ARCHIVE_UNLISTED, /* the same, but sessions stays empty */
+    ARCHIVE_CREATE,
+};
 
 MUST_USE bool archive_open(struct archive *archive, struct admin *admin,
                            const struct placement *placement, enum archive_use use);

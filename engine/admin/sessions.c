@@ -17,27 +17,23 @@ static struct str time_text(struct arena *arena, uint64_t ms)
     return arena_copy(arena, (struct str){text, strftime(text, sizeof text, "%FT%TZ", &parts)});
 }
 
-static bool open_named(struct admin *admin, struct archive *archive)
+static bool open_named(struct admin *admin, struct archive *archive, enum archive_use use)
 {
     struct placement wanted;
     return admin_named(admin, &wanted) && placement_check(&wanted, &admin->error) &&
-           archive_open(archive, admin, &wanted, ARCHIVE_EXISTING);
+           archive_open(archive, admin, &wanted, use);
 }
 
-/* The one that the second operand names. */
-static const struct session_entry *find_named(struct admin *admin, const struct archive *archive)
+static bool no_such_session(struct admin *admin)
 {
-    const struct session_entry *entry = archive_find(archive, admin_operand(admin, 1));
-    if (!entry)
-        error_format(&admin->error, 0, "agent %s has no session '%s'; see 'sessions list'",
-                     archive->placement.agent.ptr, admin_operand(admin, 1).ptr);
-    return entry;
+    return error_set(&admin->error, "agent %s has no session '%s'; see 'sessions list'",
+                     admin_operand(admin, 0).ptr, admin_operand(admin, 1).ptr);
 }
 
 static bool list(struct admin *admin)
 {
     AUTO(archive_close) struct archive archive = {0};
-    if (!open_named(admin, &archive))
+    if (!open_named(admin, &archive, ARCHIVE_EXISTING))
         return false;
     json_open_array(&admin->report, "sessions");
     VEC_EACH (entry, &archive.sessions) {
@@ -71,11 +67,13 @@ static void put_message(struct admin *admin, const struct message *message)
 static bool show(struct admin *admin)
 {
     AUTO(archive_close) struct archive archive = {0};
-    const struct session_entry *entry =
-        open_named(admin, &archive) ? find_named(admin, &archive) : NULL;
     struct messages messages = {0};
-    if (!entry || !archive_read(&archive, entry->session, &admin->arena, &messages))
+    if (!open_named(admin, &archive, ARCHIVE_UNLISTED) ||
+        (archive.store &&
+         !archive_read(&archive, admin_operand(admin, 1), &admin->arena, &messages)))
         return false;
+    if (!messages.count)
+        return no_such_session(admin);
     json_open_array(&admin->report, "messages");
     VEC_EACH (message, &messages)
         put_message(admin, message);
@@ -103,7 +101,7 @@ static bool export_one(struct archive *archive, const struct session_entry *entr
 static bool export_all(struct admin *admin)
 {
     AUTO(archive_close) struct archive archive = {0};
-    bool ok = open_named(admin, &archive);
+    bool ok = open_named(admin, &archive, ARCHIVE_EXISTING);
     VEC_EACH (entry, &archive.sessions)
         ok = ok && export_one(&archive, entry);
     return ok;
@@ -114,10 +112,12 @@ static bool delete_one(struct admin *admin)
     struct placement wanted;
     AUTO(fd_close) int hold = admin_named(admin, &wanted) ? admin_hold(admin, &wanted) : -1;
     AUTO(archive_close) struct archive archive = {0};
-    const struct session_entry *entry =
-        hold >= 0 && open_named(admin, &archive) ? find_named(admin, &archive) : NULL;
-    if (!entry ||
-        !files_remove_tree(guest_folder_path(wanted.folder, entry->session, &admin->arena),
+    if (hold < 0 || !open_named(admin, &archive, ARCHIVE_EXISTING))
+        return false;
+    const struct session_entry *entry = archive_find(&archive, admin_operand(admin, 1));
+    if (!entry)
+        return no_such_session(admin);
+    if (!files_remove_tree(guest_folder_path(wanted.folder, entry->session, &admin->arena),
                            &admin->error))
         return false;
     archive_remove(&archive, entry);

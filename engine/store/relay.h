@@ -8,7 +8,7 @@
 
 /* The worker's end. */
 struct backend *relay_open(struct link *gateway);
-void relay_deliver(struct backend *relay, const struct store_reply *reply);
+void relay_deliver(struct backend *interface, const struct store_reply *reply);
 
 /* The gateway's end. The link must stay open until the backend is closed. */
 void relay_serve(struct backend *backend, struct link *worker, const struct store_request *request);

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { startEngine } from '../support/engine.mjs';
 import { scratch } from '../support/programs.mjs';
-import { exported, filesIn, keysOf, lastTexts, onStore, sessions, startRedis } from './support.mjs';
+import { exported, filesIn, keysOf, lastTexts, onStore, OWNER, sessions, startRedis } from './support.mjs';
 
 test('a changed store or folder is refused until the history is moved', async (t) => {
   const redis = await startRedis(t);
@@ -64,4 +64,13 @@ test('a guest\'s notes and files are backed up, and forget erases them with the 
   const [erased] = (await engine.command('forget', 'sms', 'guest', 'gateway.bin')).erased;
   assert.deepEqual([erased.sessions, erased.notes, erased.folders], [1, 1, 1]);
   assert.deepEqual(holding(engine.stateDir), []);
+});
+
+test('show has what came before a reset, and names a session that is not there', async (t) => {
+  const { engine } = await startEngine(t);
+  await engine.chat('one');
+  await engine.chat('/new');
+  const { messages } = await sessions(engine, 'show', 'main', OWNER);
+  assert.deepEqual(messages.map(({ role, text }) => `${role} ${text}`), ['user one', 'assistant re: one', 'reset ']);
+  assert.match((await engine.run(['sessions', 'show', 'main', 'x', 'gateway.bin'])).stderr, /no session 'x'/);
 });
