@@ -40,8 +40,8 @@ static struct str take_part(struct str *key)
 
 static struct str without_thread(struct str peer)
 {
-    const char *thread = memmem(str_ptr(peer), peer.len, THREAD, strlen(THREAD));
-    return thread ? str_first(peer, (size_t)(thread - peer.ptr)) : peer;
+    const char *thread = memmem(peer.ptr, peer.len, THREAD, strlen(THREAD));
+    return (struct str){peer.ptr, thread ? (size_t)(thread - peer.ptr) : peer.len};
 }
 
 /* After "agent:ID:", a direct chat's key is [CHANNEL:[ACCOUNT:]]direct:PEER. */
