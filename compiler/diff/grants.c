@@ -4,6 +4,9 @@
 #include "stdlib/artifact/layout.h"
 #include "stdlib/base/hash.h"
 
+/* A longer list of agents is not spelt out, or the report would grow with its square. */
+enum { AGENTS_NAMED = 32 };
+
 PRINTF_LIKE(3)
 static void add(struct grant_reader *reader, const char *kind, const char *format, ...)
 {
@@ -45,6 +48,35 @@ static void add_tools(struct grant_reader *reader, const struct manifest *manife
     }
     if (manifest->github.write)
         add(reader, "right", "to write on GitHub");
+}
+
+static void add_agents(struct grant_reader *reader, const char *kind, const struct strs *ids,
+                       struct str own)
+{
+    if (ids->count > AGENTS_NAMED) {
+        add(reader, kind, "(any of a list of more than %d)", AGENTS_NAMED);
+        return;
+    }
+    VEC_EACH (id, ids) {
+        if (!str_eq(*id, own))
+            add(reader, kind, "%s", str_is(*id, TEAM_ANYONE) ? "(any)" : id->ptr);
+    }
+}
+
+static void add_teamwork(struct grant_reader *reader, const struct manifest *manifest)
+{
+    const struct team *team = &artifact_settings(reader->artifact)->team;
+    const struct teamwork *own = &manifest->teamwork;
+    if (team_is_open_to(manifest) && team_has_tool(manifest, "sessions_send"))
+        add_agents(reader, "paired agent", &team->paired, manifest->id);
+    if (team_is_open_to(manifest) && team_has_tool(manifest, "sessions_history"))
+        add_agents(reader, "sessions of", &team->paired, manifest->id);
+    if (own->paired && team->paired.count > AGENTS_NAMED)
+        add(reader, "right", "to be asked and read by the paired agents");
+    if (own->visibility != VISIBILITY_ALL && team_has_tool(manifest, "sessions_history"))
+        add(reader, "restriction", "session visibility %s", visibility_names[own->visibility]);
+    if (team_has_tool(manifest, "sessions_spawn"))
+        add_agents(reader, "sub-agent", team_spawn_list(team, manifest), manifest->id);
 }
 
 static uint32_t find_tool_set(const struct artifact *artifact, const struct access_rule *rule,
@@ -200,6 +232,7 @@ void grants_read(struct grant_reader *reader, uint32_t agent)
     add_tools(reader, manifest);
     add_sender_limits(reader, manifest);
     add_places(reader, manifest);
+    add_teamwork(reader, manifest);
     VEC_EACH (grant, &manifest->memory.shared) {
         add(reader, "memory", "%s (read)", grant->name.ptr);
         if (grant->write)

@@ -1,5 +1,6 @@
 #include "compiler/expect/expect.h"
 #include "compiler/lint/example.h"
+#include "compiler/lint/onward.h"
 #include "stdlib/prelude/tools.h"
 
 enum { PATHS_SHOWN = 3 };
@@ -142,6 +143,15 @@ static void judge_message(struct judge *judge, const struct ast *node)
     judge_tools(judge, &path, ast_get(expect, "without"), false);
 }
 
+static void file_path(struct judge *judge, const struct reach_path *path)
+{
+    if (!path->agent)
+        return;
+    uint32_t all = judge->expectations->program->agents.count;
+    *VEC_PUSH(judge->arena, &judge->by_agent[path->agent->number]) = path;
+    *VEC_PUSH(judge->arena, &judge->by_agent[all]) = path;
+}
+
 static const struct paths *paths_to(struct judge *judge, const struct ast *agent)
 {
     const struct expectations *expectations = judge->expectations;
@@ -149,12 +159,10 @@ static const struct paths *paths_to(struct judge *judge, const struct ast *agent
     if (!judge->by_agent) {
         judge->by_agent = ARENA_ARRAY(judge->arena, struct paths, all + 1);
         judge->reach.incomplete |= !reach_analyse(&judge->reach, expectations->program);
-        VEC_EACH (path, &judge->reach.paths) {
-            if (!(*path)->agent)
-                continue;
-            *VEC_PUSH(judge->arena, &judge->by_agent[(*path)->agent->number]) = *path;
-            *VEC_PUSH(judge->arena, &judge->by_agent[all]) = *path;
-        }
+        VEC_EACH (path, &judge->reach.paths)
+            file_path(judge, *path);
+        VEC_EACH (path, &judge->reach.onward)
+            file_path(judge, *path);
     }
     return &judge
                 ->by_agent[agent ? artifact_find_agent(expectations->artifact,
@@ -167,6 +175,23 @@ static bool is_from(const struct reach_path *path, struct str senders)
     return str_is(senders, "guest")
                ? !path->trusted
                : str_is(senders, "sender") || str_is(senders, sender_kind_names[path->kind]);
+}
+
+/* True if no namespace is named. */
+static bool uses_memory(const struct reach_path *path, const struct ast *name, bool to_write)
+{
+    VEC_EACH (grant, &path->agent->manifest.memory.shared) {
+        if (str_eq_ascii_nocase(grant->name, ast_str(name)))
+            return to_write ? grant->write && reach_has_tool(path, STR("memory_store"))
+                            : reach_has_tool(path, STR("memory_search")) ||
+                                  reach_has_tool(path, STR("memory_get"));
+    }
+    return !name;
+}
+
+static struct str describe_detour(struct arena *arena, const struct reach_path *path)
+{
+    return path->via ? arena_printf(arena, " (%s)", onward_describe(arena, path).ptr) : STR("");
 }
 
 static void judge_reach(struct judge *judge, const struct ast *node)
@@ -184,12 +209,14 @@ static void judge_reach(struct judge *judge, const struct ast *node)
         const struct reach_path *path = *each;
         if (!is_from(path, senders) || (channel.len && !str_eq(channel, path->channel->name)) ||
             ast_bool(sandboxed, path->sandboxed) != path->sandboxed ||
-            (tool && !has_any_tool(path, &names)))
+            (tool && !has_any_tool(path, &names)) ||
+            !uses_memory(path, ast_get(target, "reads"), false) ||
+            !uses_memory(path, ast_get(target, "writes"), true))
             continue;
         if (some || found++ == PATHS_SHOWN)
             return;
-        fail(judge, "this message reaches %s%s%s: %s", path->agent->manifest.id.ptr,
-             tool ? " with " : "", ast_str(tool).ptr,
+        fail(judge, "this message reaches %s%s%s%s: %s", path->agent->manifest.id.ptr,
+             tool ? " with " : "", ast_str(tool).ptr, describe_detour(judge->arena, path).ptr,
              example_options(judge->arena, &path->message, &path->sender).ptr);
     }
     if (!found && judge->reach.incomplete)

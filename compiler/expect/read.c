@@ -12,6 +12,7 @@ struct reader {
     struct diags *diags;
     struct map tools; /* that some agent has */
     struct map channels;
+    struct map namespaces;
 };
 
 typedef void check_value(struct reader *reader, struct ast *node);
@@ -119,6 +120,13 @@ static void check_tool(struct reader *reader, struct ast *node)
     for (size_t i = 0; i < TOOL_COUNT; i++)
         suggest_consider(&suggestion, builtin_tools[i].name);
     report_unknown(reader, node, "tool", suggestion.best);
+}
+
+static void check_namespace(struct reader *reader, struct ast *node)
+{
+    if (is_text(reader, node) &&
+        !map_get(&reader->namespaces, unicode_fold(reader->arena, ast_str(node))))
+        report_unknown(reader, node, "shared memory", STR(""));
 }
 
 static void check_tools(struct reader *reader, struct ast *node)
@@ -238,6 +246,8 @@ static void check_target(struct reader *reader, struct ast *node)
         {"tool", check_tool, false},
         {"channel", check_channel, false},
         {"sandboxed", check_bool, false},
+        {"reads", check_namespace, false},
+        {"writes", check_namespace, false},
         {0},
     };
     check_object(reader, node, keys);
@@ -266,6 +276,8 @@ static void learn_names(struct reader *reader)
     for (size_t i = 0; i < TOOL_COUNT; i++)
         map_put(&reader->tools, builtin_tools[i].name, reader);
     VEC_EACH (agent, &reader->program->agents) {
+        VEC_EACH (grant, &(*agent)->manifest.memory.shared)
+            map_put(&reader->namespaces, unicode_fold(reader->arena, grant->name), reader);
         VEC_EACH (tool, &(*agent)->manifest.tools)
             map_put(&reader->tools, *tool, reader);
         VEC_EACH (tool, &(*agent)->manifest.main_tools)
@@ -307,6 +319,7 @@ void expectations_read(struct expectations *expectations)
         };
     }
     map_release(&reader.tools);
+    map_release(&reader.namespaces);
     map_release(&reader.channels);
 }
 

@@ -29,8 +29,8 @@ static void add_hubs(struct buf *out, const struct graph *graph)
         buf_add(out, STR(">];\n"));
     }
     VEC_EACH (hub, &graph->memories) {
-        buf_printf(out, "  m%u [shape=cylinder, style=filled, fillcolor=\"#f1f5f9\", label=<",
-                   (*hub)->number);
+        buf_printf(out, "  m%u [shape=%s, style=filled, fillcolor=\"#f1f5f9\", label=<",
+                   (*hub)->number, (*hub)->is_team ? "hexagon" : "cylinder");
         add_text(out, (*hub)->name);
         buf_add(out, STR(">];\n"));
     }
@@ -64,9 +64,12 @@ static void add_agent(struct buf *out, const struct graph_agent *agent, uint32_t
     buf_add(out, STR(">];\n"));
     for (uint32_t i = 0; i < agent->entries.count; i++)
         add_entry(out, agent->entries.items[i], number, i);
-    VEC_EACH (grant, &agent->grants)
-        buf_printf(out, "  a%u:e -> m%u:w [%s];\n", number, grant->memory->number,
-                   grant->write ? "taillabel=\"write\", dir=both" : "taillabel=\"read\", dir=back");
+    VEC_EACH (grant, &agent->grants) {
+        const char *access = grant->write ? "write" : "read";
+        buf_printf(out, "  a%u:e -> m%u:w [taillabel=\"%s\", dir=%s];\n", number,
+                   grant->memory->number, grant->role ? grant->role : access,
+                   grant->write ? "both" : "back");
+    }
 }
 
 void graph_write_dot(struct buf *out, const struct graph *graph)

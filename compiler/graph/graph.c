@@ -23,11 +23,12 @@ struct builder {
     struct graph *graph;
     struct map channels;
     struct map memories;
+    struct map teams;
     struct map entries; /* by agent, channel and audience */
 };
 
-static const struct graph_hub *hub_named(struct builder *builder, struct graph_hubs *hubs,
-                                         struct map *known, struct str name)
+static struct graph_hub *hub_named(struct builder *builder, struct graph_hubs *hubs,
+                                   struct map *known, struct str name)
 {
     struct graph_hub *hub = map_get(known, name);
     if (!hub) {
@@ -35,7 +36,7 @@ static const struct graph_hub *hub_named(struct builder *builder, struct graph_h
         size_t turn = hubs->count % COUNT_OF(colors);
         const char *color =
             colors[known == &builder->channels ? turn : COUNT_OF(colors) - 1 - turn];
-        *hub = (struct graph_hub){arena_copy(builder->arena, name), hubs->count, color};
+        *hub = (struct graph_hub){arena_copy(builder->arena, name), hubs->count, .color = color};
         map_put(known, hub->name, hub);
         *VEC_PUSH(builder->arena, hubs) = hub;
     }
@@ -88,8 +89,59 @@ static void add_agent(struct builder *builder, const struct agent *source)
     }
     VEC_EACH (grant, &manifest->memory.shared)
         *VEC_PUSH(arena, &agent.grants) = (struct graph_grant){
-            hub_named(builder, &graph->memories, &builder->memories, grant->name), grant->write};
+            hub_named(builder, &graph->memories, &builder->memories, grant->name),
+            .write = grant->write};
     *VEC_PUSH(arena, &graph->agents) = agent;
+}
+
+static void join_team(struct builder *builder, uint32_t agent, struct str name, bool gives_work,
+                      const char *role)
+{
+    struct graph *graph = builder->graph;
+    struct graph_hub *hub = hub_named(builder, &graph->memories, &builder->teams, name);
+    hub->is_team = true;
+    *VEC_PUSH(builder->arena, &graph->agents.items[agent].grants) =
+        (struct graph_grant){hub, gives_work, role};
+}
+
+static void add_spawn_list(struct builder *builder, const struct map *agents,
+                           const struct agent *parent)
+{
+    const struct manifest *manifest = &parent->manifest;
+    const struct strs *list = team_spawn_list(&builder->program->settings.team, manifest);
+    if (!list->count || !team_has_tool(manifest, "sessions_spawn"))
+        return;
+    struct str name = manifest->teamwork.has_spawn_list
+                          ? arena_printf(builder->arena, "sub-agents of %s", manifest->id.ptr)
+                          : STR("sub-agents");
+    bool is_drawn = map_get(&builder->teams, name);
+    if (!is_drawn && strs_contain(list, STR(TEAM_ANYONE))) {
+        join_team(builder, parent->number, STR("any agent"), true, "starts");
+        return;
+    }
+    join_team(builder, parent->number, name, true, "starts");
+    for (size_t i = 0; !is_drawn && i < list->count; i++) {
+        const struct agent *child = map_get(agents, list->items[i]);
+        if (child)
+            join_team(builder, child->number, name, false, "is started");
+    }
+}
+
+/* A group is drawn as one hub, since a line for each pair would grow with its square. */
+static void add_teams(struct builder *builder)
+{
+    const struct program *program = builder->program;
+    AUTO(map_release) struct map agents = {0};
+    VEC_EACH (agent, &program->agents) {
+        const struct manifest *manifest = &(*agent)->manifest;
+        map_put(&agents, manifest->id, *agent);
+        bool asks = team_is_open_to(manifest) && team_has_tool(manifest, "sessions_send");
+        if (manifest->teamwork.paired && program->settings.team.paired.count > 1)
+            join_team(builder, (*agent)->number, STR("paired agents"), asks,
+                      asks ? "asks and answers" : "answers");
+    }
+    VEC_EACH (agent, &program->agents)
+        add_spawn_list(builder, &agents, *agent);
 }
 
 static struct str describe_audience(struct arena *arena, struct audience audience, bool trusted)
@@ -210,6 +262,7 @@ const struct graph *graph_build(struct arena *arena, const struct program *progr
     graph->title = program->config->sources.files.items[0]->path;
     VEC_EACH (agent, &program->agents)
         add_agent(&builder, *agent);
+    add_teams(&builder);
     add_bindings(&builder);
     VEC_EACH (agent, &graph->agents) {
         VEC_EACH (entry, &agent->entries) {
@@ -223,6 +276,7 @@ const struct graph *graph_build(struct arena *arena, const struct program *progr
               compare_agents);
     map_release(&builder.channels);
     map_release(&builder.memories);
+    map_release(&builder.teams);
     map_release(&builder.entries);
     return graph;
 }

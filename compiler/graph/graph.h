@@ -1,4 +1,4 @@
-/* A config as a picture: channel, to bindings, to agent, to shared memory. Tools are written on
+/* A config as a picture: channel, to bindings, to agent, to what agents share. Tools are written on
  * their agent, and the bindings from one channel to one agent are drawn as one, so that the lines
  * stay few. Every text is raw, and each format escapes it. */
 #ifndef OCL_GRAPH_GRAPH_H
@@ -6,10 +6,11 @@
 
 #include "compiler/lower/program.h"
 
-/* A channel, or a namespace of shared memory. */
+/* A channel, a namespace of shared memory, or a group of agents. */
 struct graph_hub {
     struct str name;
     uint32_t number;
+    bool is_team;
     const char *color; /* "#rrggbb" */
 };
 
@@ -27,8 +28,9 @@ struct graph_entry {
 };
 
 struct graph_grant {
-    const struct graph_hub *memory;
+    const struct graph_hub *memory; /* or a group of agents */
     bool write;
+    const char *role; /* in a group; write is set if the agent gives it work */
 };
 
 struct graph_agent {

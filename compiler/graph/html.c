@@ -60,9 +60,10 @@ static void add_row(struct buf *out, const struct graph_agent *agent)
     add_card(out, agent);
     buf_add(out, STR("<div class=\"out\">\n"));
     VEC_EACH (grant, &agent->grants) {
+        struct str access = grant->write ? STR("read and write") : STR("read");
         open_lane(out, "stop", grant->memory);
         MARKUP(out, "<div class=\"box\"><b>%</b><p>%</p></div></div>\n", grant->memory->name,
-               grant->write ? STR("read and write") : STR("read"));
+               str_or(str_from(grant->role), access));
     }
     buf_add(out, STR("</div></section>\n"));
 }
@@ -81,7 +82,8 @@ void graph_write_html(struct buf *out, const struct graph *graph)
                graph->memories.count ? "" : "no-memory", size_min(graph->channels.count, LANES_MAX),
                size_min(graph->memories.count, LANES_MAX));
     buf_add(out, STR("<section class=\"titles\"><div>Channels and bindings</div>"
-                     "<div>Agents and tools</div><div class=\"out\">Shared memory</div></section>\n"
+                     "<div>Agents and tools</div><div class=\"out\">Shared memory and "
+                     "teams</div></section>\n"
                      "<section class=\"hubs\">\n"));
     add_hubs(out, &graph->channels, "in");
     buf_add(out, STR("<div></div>\n"));

@@ -38,9 +38,9 @@ static void add_hubs(struct buf *out, const struct graph *graph)
                    (*hub)->color);
     }
     VEC_EACH (hub, &graph->memories) {
-        buf_printf(out, "  m%u[(\"", (*hub)->number);
+        buf_printf(out, "  m%u%s\"", (*hub)->number, (*hub)->is_team ? "{{" : "[(");
         add_text(out, (*hub)->name);
-        buf_add(out, STR("\")]\n"));
+        buf_add(out, (*hub)->is_team ? STR("\"}}\n") : STR("\")]\n"));
     }
 }
 
@@ -61,9 +61,11 @@ static void add_agent(struct buf *out, const struct graph_agent *agent, uint32_t
         add_text(out, entry->senders);
         buf_printf(out, "</i>\"| a%u\n", number);
     }
-    VEC_EACH (grant, &agent->grants)
-        buf_printf(out, "  a%u %s m%u\n", number, grant->write ? "==>|read, write|" : "---|read|",
-                   grant->memory->number);
+    VEC_EACH (grant, &agent->grants) {
+        const char *access = grant->write ? "read, write" : "read";
+        buf_printf(out, "  a%u %s|%s| m%u\n", number, grant->write ? "==>" : "---",
+                   grant->role ? grant->role : access, grant->memory->number);
+    }
 }
 
 void graph_write_mermaid(struct buf *out, const struct graph *graph)

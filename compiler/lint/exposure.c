@@ -1,12 +1,25 @@
 #include "compiler/lint/exposure.h"
 
 #include "compiler/lint/names.h"
+#include "compiler/lint/onward.h"
 #include "compiler/lint/rows.h"
 
-bool exposure_is_strangers(const struct lint *lint, const struct reach_path *path)
+static bool is_strangers(const struct lint *lint, const struct reach_path *path)
 {
     return path->agent && path->kind == SENDER_STRANGER &&
            names_has_known_policy(lint, path->channel);
+}
+
+void exposure_each_strangers_path(struct lint *lint, exposure_check *check)
+{
+    VEC_EACH (path, &lint->reach.paths) {
+        if (is_strangers(lint, *path))
+            check(lint, *path);
+    }
+    VEC_EACH (path, &lint->reach.onward) {
+        if (is_strangers(lint, *path))
+            check(lint, *path);
+    }
 }
 
 static bool setting_is(struct lint *lint, const struct reach_path *path, const char *setting,
@@ -72,12 +85,12 @@ void exposure_report(struct lint *lint, const struct reach_path *path, const cha
     if (!place)
         return;
     struct diag *diag =
-        lint_report(lint, place, "a stranger can %s: %s on %s -> %s -> agent %s -> %s; %s", harm,
+        lint_report(lint, place, "a stranger can %s: %s on %s -> %s -> %s -> %s; %s", harm,
                     path->message.peer.kind == PEER_DIRECT ? "a direct message" : "a room",
                     is_bound ? lint_quote(lint, row_field(row, ROW_CHANNEL))
                              : lint_quote_key(lint, path->channel->node),
                     is_bound ? ast_path(&lint->arena, row->node).ptr : "the default route",
-                    lint_agent_name(lint, row->agent), tool, why);
+                    onward_describe(&lint->arena, path).ptr, tool, why);
     if (is_bound)
         lint_also(lint, diag, door, "anyone is admitted here");
     lint_also(lint, diag, ast_or(ast_get(path->agent->node, "tools"), path->agent->node),

@@ -15,6 +15,8 @@ occ_SOURCES += \
 	compiler/lint/names.h \
 	compiler/lint/network.c \
 	compiler/lint/network.h \
+	compiler/lint/onward.c \
+	compiler/lint/onward.h \
 	compiler/lint/reach.c \
 	compiler/lint/reach.h \
 	compiler/lint/rows.c \

@@ -1,5 +1,6 @@
 #include "compiler/lint/reach.h"
 
+#include "compiler/lint/onward.h"
 #include "compiler/lower/cells.h"
 #include "stdlib/artifact/ids.h"
 #include "stdlib/artifact/layout.h"
@@ -428,6 +429,7 @@ bool reach_analyse(struct reach *reach, const struct program *program)
         reach->verdicts[row] = search_binding(&search, binding, &binding->match);
     }
     map_release(&search.homes);
+    onward_analyse(reach, program);
     return true;
 }
 

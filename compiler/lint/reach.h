@@ -33,6 +33,12 @@ struct reach_path {
     struct sender sender;
     struct strs withheld_by_room;
     struct strs withheld_by_sender;
+
+    /* Of a path that goes on from another agent. */
+    const struct reach_path *via;
+    const char *through; /* the tool */
+    unsigned hops;
+    unsigned spawns;
 };
 
 enum reach_verdict {
@@ -44,8 +50,9 @@ enum reach_verdict {
 /* Starts as the zero value. */
 struct reach {
     struct network network;
-    VEC(struct reach_path *) paths; /* those of the fallback first, then from the weakest row up */
-    enum reach_verdict *verdicts;   /* by row */
+    VEC(struct reach_path *) paths;  /* those of the fallback first, then from the weakest row up */
+    VEC(struct reach_path *) onward; /* those that go on to other agents; see onward.h */
+    enum reach_verdict *verdicts;    /* by row */
     /* The search takes time in proportion to the config. If that was not enough, as with thousands
      * of accounts that each have their own lists, paths may be missing and this is set. */
     bool incomplete;

@@ -80,9 +80,7 @@ static void start_turn(struct handoff *handoff, const struct session_order *orde
 /* A main session's key stands for its agent. No other is written to, as someone may read it. */
 static bool names_peer(const struct handoff *handoff, struct str named)
 {
-    struct str rest = named;
-    bool is_main = str_consume(&rest, STR("agent:")) && str_consume(&rest, handoff->job.agent) &&
-                   str_is(rest, ":main");
+    bool is_main = lineage_is_main(named, handoff->job.agent);
     return !named.len || is_main || str_is(named, "main") ||
            str_eq(named, handoff->job.request.session);
 }
@@ -104,14 +102,6 @@ static void serve_send(struct service_call *call, const struct job *job, const v
         start_turn(handoff, order);
 }
 
-static void restrict_subagent(struct handoff *handoff, bool is_last)
-{
-    VEC_EACH (tool, &handoff->to->tools) {
-        if (team_denies_subagents(*tool) || (is_last && str_starts_with(*tool, STR("sessions_"))))
-            withhold(handoff, *tool);
-    }
-}
-
 static void serve_spawn(struct service_call *call, const struct job *job, const void *request)
 {
     const struct session_order *order = request;
@@ -126,7 +116,11 @@ static void serve_spawn(struct service_call *call, const struct job *job, const 
     struct job *child = &handoff->job;
     child->request.session = lineage_subagent(&handoff->arena, child->agent, &job->request);
     child->request.one_off = true;
-    restrict_subagent(handoff, ++child->spawn_depth >= team->spawn_depth);
+    child->spawn_depth++;
+    VEC_EACH (tool, &handoff->to->tools) {
+        if (team_denies_subagent(team, child->spawn_depth, *tool))
+            withhold(handoff, *tool);
+    }
     start_turn(handoff, order);
 }
 

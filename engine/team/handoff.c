@@ -30,14 +30,13 @@ static const struct manifest *manifest_named(struct handoff *handoff, struct str
     return agent == NO_AGENT ? NULL : artifact_manifest(artifact, agent, &handoff->arena);
 }
 
-static bool has_tool(struct handoff *handoff, struct str tool)
+static bool has_tool(const struct handoff *handoff, struct str tool)
 {
     const struct manifest *from = handoff->from;
     const struct turn_request *turn = &handoff->asking->request;
     if (!from || handoff->asking->kind != JOB_TURN || strs_contain(&turn->withheld_tools, tool))
         return false;
-    struct str main_session = arena_printf(&handoff->arena, "agent:%s:main", from->id.ptr);
-    return strs_contain(str_eq(turn->session, main_session) ? &from->main_tools : &from->tools,
+    return strs_contain(lineage_is_main(turn->session, from->id) ? &from->main_tools : &from->tools,
                         tool);
 }
 

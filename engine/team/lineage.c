@@ -64,6 +64,12 @@ struct str lineage_origin(struct str session)
     return session;
 }
 
+bool lineage_is_main(struct str session, struct str agent)
+{
+    struct str owner;
+    return take_agent(&session, &owner) && str_eq(owner, agent) && str_is(session, "main");
+}
+
 static bool descends_as(struct str session, struct str ancestor, struct str audience)
 {
     while (step_back(&session, audience)) {

@@ -18,6 +18,7 @@ struct str lineage_subagent(struct arena *arena, struct str agent,
 
 /* The agent whose session this is; empty if it is not a session key. */
 struct str lineage_agent(struct str session);
+bool lineage_is_main(struct str session, struct str agent);
 
 /* The session that it was first derived from, or else itself. */
 struct str lineage_origin(struct str session);

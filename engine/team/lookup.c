@@ -8,13 +8,6 @@
 
 enum { AGENTS_NAMED = 100, MESSAGE_CHARS = 4000, HISTORY_BYTES = 48 * KIB };
 
-static bool is_in_main_session(const struct handoff *handoff)
-{
-    struct str rest = handoff->asker.session;
-    return str_consume(&rest, STR("agent:")) && str_consume(&rest, handoff->job.agent) &&
-           str_is(rest, ":main");
-}
-
 /* The session is one of the agent that the handoff goes to. */
 static bool may_read(const struct handoff *handoff, struct str session)
 {
@@ -26,7 +19,8 @@ static bool may_read(const struct handoff *handoff, struct str session)
     if (lineage_serves(session, asker))
         return handoff->is_paired || handoff->visibility != VISIBILITY_AGENT;
     return !asker->to_room && handoff->is_paired &&
-           (handoff->visibility != VISIBILITY_TREE || is_in_main_session(handoff));
+           (handoff->visibility != VISIBILITY_TREE ||
+            lineage_is_main(asker->session, handoff->job.agent));
 }
 
 /* A reader waits for no turn, least of all for the one that is asking. */

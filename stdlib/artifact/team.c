@@ -8,6 +8,12 @@ RECORD(team, FIELD(team, paired), FIELD(team, spawnable), FIELD(team, spawn_dept
 RECORD(teamwork, FIELD(teamwork, paired), FIELD_ENUM(teamwork, visibility, visibility_names),
        FIELD(teamwork, has_spawn_list), FIELD(teamwork, spawnable));
 
+bool team_has_tool(const struct manifest *agent, const char *tool)
+{
+    return strs_contain(&agent->tools, str_from(tool)) ||
+           strs_contain(&agent->main_tools, str_from(tool));
+}
+
 bool team_is_open_to(const struct manifest *agent)
 {
     return agent->teamwork.paired && agent->teamwork.visibility == VISIBILITY_ALL;
@@ -30,7 +36,8 @@ bool team_may_spawn(const struct team *team, const struct manifest *from, struct
     return str_eq(from->id, to) || strs_contain(list, STR(TEAM_ANYONE)) || strs_contain(list, to);
 }
 
-bool team_denies_subagents(struct str tool)
+bool team_denies_subagent(const struct team *team, unsigned depth, struct str tool)
 {
-    return str_is(tool, "message") || str_is(tool, "sessions_send");
+    return str_is(tool, "message") || str_is(tool, "sessions_send") ||
+           (depth >= team->spawn_depth && str_starts_with(tool, STR("sessions_")));
 }

@@ -36,6 +36,9 @@ struct teamwork {
 extern const struct record team_record;
 extern const struct record teamwork_record;
 
+/* In any of its sessions. */
+bool team_has_tool(const struct manifest *agent, const char *tool);
+
 /* Whether its session tools reach any other agent. */
 bool team_is_open_to(const struct manifest *agent);
 bool team_may_send(const struct manifest *from, const struct manifest *to);
@@ -44,7 +47,7 @@ const struct strs *team_spawn_list(const struct team *team, const struct manifes
 /* An agent may always start a sub-agent of its own. */
 bool team_may_spawn(const struct team *team, const struct manifest *from, struct str to);
 
-/* What no sub-agent has, whatever its agent is granted. */
-bool team_denies_subagents(struct str tool);
+/* Whether a sub-agent lacks a tool, whatever its agent is granted. The first is at depth 1. */
+bool team_denies_subagent(const struct team *team, unsigned depth, struct str tool);
 
 #endif

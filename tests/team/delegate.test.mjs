@@ -50,7 +50,7 @@ test('T1: a sub-agent is offered no denied tool, cannot send, and at the last de
     defaults: { subagents: { allowAgents: ['*'], maxSpawnDepth: 2 } },
     lab: { tools: [...SESSION_TOOLS, 'message', 'read', 'ls'] },
   };
-  const { owner, asked } = await startTeam(t, { config: { agents, tools: { deny: ['ls'] } } });
+  const { owner, asked } = await startTeam(t, { config: { agents, tools: { deny: ['ls', 'group:memory'] } } });
   await owner(spawn('lab', spawn('lab', send('desk', 'x'))));
   const [first, second, refused] = asked('lab');
   assert.deepEqual(first.tools, ['read', 'sessions_list', 'sessions_history', 'sessions_spawn']);

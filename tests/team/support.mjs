@@ -11,6 +11,9 @@ export const send = (agentId, message, more) => order('sessions_send', { agentId
 export const spawn = (agentId, task) => order('sessions_spawn', { agentId, task });
 export const history = (sessionKey) => order('sessions_history', { sessionKey });
 
+// In a room, a message starts with its sender's name.
+const obeyAnywhere = ({ messages, last }) => obey({ messages, last: { text: last.text.replace(/^guest: /, '') } });
+
 /** The result of the one call behind a reply: an object, or the text of a refusal. */
 export function resultOf(reply) {
   const [text] = JSON.parse(reply);
@@ -26,9 +29,9 @@ export async function startTeam(t, { config = {}, ...rest } = {}) {
   const desk = { ...agent('desk'), default: true, bindings: [{ channel: 'office', trusted: true }] };
   const base = {
     agents: { desk, lab: agent('lab'), vault: agent('vault') },
-    tools: { agentToAgent: { allow: ['desk', 'lab'] } },
+    tools: { agentToAgent: { allow: ['desk', 'lab'] }, deny: ['group:memory'] },
   };
-  const { engine, provider } = await startEngine(t, { script: obey, config: merge(base, config), ...rest });
+  const { engine, provider } = await startEngine(t, { script: obeyAnywhere, config: merge(base, config), ...rest });
   const read = async (pending) => {
     const answer = await pending;
     assert.equal(answer.status, 200, answer.text);

@@ -19,7 +19,8 @@ static bool sees_sessions(struct lint *lint, const struct reach_path *path)
 {
     struct str visibility = ast_str(ast_at(lint->root, "tools.sessions.visibility"));
     if (lint->for_engine)
-        return path->trusted;
+        return path->trusted && path->message.peer.kind == PEER_DIRECT &&
+               !str_is(visibility, "self");
     return !path->sandboxed && !str_is(visibility, "self") && !str_is(visibility, "tree");
 }
 
@@ -55,6 +56,8 @@ static const struct leak leaks[] = {
 
 static void check_path(struct lint *lint, const struct reach_path *path)
 {
+    if (exposure_host_shell(lint, path))
+        return;
     const char *usual =
         lint->for_engine ? "the binding is marked trusted" : "every sender meets the same agent";
     for (const struct leak *leak = leaks; leak < leaks + COUNT_OF(leaks); leak++) {
@@ -67,8 +70,5 @@ static void check_path(struct lint *lint, const struct reach_path *path)
 
 void lint_exposed_data(struct lint *lint)
 {
-    VEC_EACH (path, &lint->reach.paths) {
-        if (exposure_is_strangers(lint, *path) && !exposure_host_shell(lint, *path))
-            check_path(lint, *path);
-    }
+    exposure_each_strangers_path(lint, check_path);
 }
