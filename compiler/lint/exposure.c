@@ -4,7 +4,7 @@
 #include "compiler/lint/onward.h"
 #include "compiler/lint/rows.h"
 
-static bool is_strangers(const struct lint *lint, const struct reach_path *path)
+bool exposure_is_strangers(const struct lint *lint, const struct reach_path *path)
 {
     return path->agent && path->kind == SENDER_STRANGER &&
            names_has_known_policy(lint, path->channel);
@@ -13,11 +13,11 @@ static bool is_strangers(const struct lint *lint, const struct reach_path *path)
 void exposure_each_strangers_path(struct lint *lint, exposure_check *check)
 {
     VEC_EACH (path, &lint->reach.paths) {
-        if (is_strangers(lint, *path))
+        if (exposure_is_strangers(lint, *path))
             check(lint, *path);
     }
     VEC_EACH (path, &lint->reach.onward) {
-        if (is_strangers(lint, *path))
+        if (exposure_is_strangers(lint, *path))
             check(lint, *path);
     }
 }

@@ -4,9 +4,12 @@
 
 #include "compiler/lint/lint.h"
 
+/* Whether it is a stranger's, and ends at an agent. */
+bool exposure_is_strangers(const struct lint *lint, const struct reach_path *path);
+
 typedef void exposure_check(struct lint *lint, const struct reach_path *path);
 
-/* Those that end at an agent, the shortest first. */
+/* Visits each such path, the shortest first. */
 void exposure_each_strangers_path(struct lint *lint, exposure_check *check);
 
 /* Why a path's commands run on the host with nobody asked, or NULL if they do not. */

@@ -127,7 +127,7 @@ test('a message passes through only so many agents', async (t) => {
 });
 
 test('agents that never stop asking are cut off, and the next message starts a new count', async (t) => {
-  const script = ({ system, last }) => (/handoff_/.test(last.text) ? 'done' : {
+  const script = ({ system, last }) => (/limits.handoff/.test(last.text) ? 'done' : {
     calls: JSON.parse(send(system.startsWith('You are desk') ? 'lab' : 'desk', 'again')),
   });
   const { engine } = await startTeam(t, { script, limits: { handoffs_per_turn: 5 } });

@@ -1,5 +1,6 @@
 // Agents that make the calls that a message asks for, and so can be told to ask each other.
 import assert from 'node:assert/strict';
+import { KINDS, startRedis } from '../stores/support.mjs';
 import { merge, startEngine } from '../support/engine.mjs';
 import { obey } from '../tools/support.mjs';
 
@@ -50,5 +51,7 @@ export async function startTeam(t, { config = {}, ...rest } = {}) {
 
 /** Declares a test for each kind of store. body gets the test and a value for session_store. */
 export function onEveryStore(test, name, body) {
-  for (const store of ['sqlite']) test(`${name} (${store})`, (t) => body(t, store));
+  for (const kind of KINDS) {
+    test(`${name} (${kind})`, async (t) => body(t, kind === 'redis' ? (await startRedis(t)).url : kind));
+  }
 }
