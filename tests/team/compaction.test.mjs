@@ -15,7 +15,8 @@ const summariser = (otherwise = () => 'ok') => (request) => (
   wantsSummary(request) ? `gist ${numbersIn(request).join(' ')}` : otherwise(request));
 
 function start(t, { defaults = {}, tools = [], config = {}, script = summariser(), ...rest } = {}) {
-  const agents = { defaults: { model: 'oa/small', ...defaults }, main: { workspace: './work', tools: { allow: tools } } };
+  const main = { workspace: './work', tools: { allow: tools } };
+  const agents = { defaults: { model: 'oa/small', ...defaults }, main };
   const closed = { tools: { deny: tools.length ? [] : ['*'] } };
   return startEngine(t, { config: merge({ agents, ...closed }, config), script, ...rest });
 }

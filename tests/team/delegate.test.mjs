@@ -36,7 +36,8 @@ for (const [tools, isOpen] of [
 }
 
 test('a sub-agent starts afresh, as its own agent or one that allowAgents names', async (t) => {
-  const { owner, asked } = await startTeam(t, { config: { agents: { desk: { subagents: { allowAgents: ['vault'] } } } } });
+  const config = { agents: { desk: { subagents: { allowAgents: ['vault'] } } } };
+  const { owner, asked } = await startTeam(t, { config });
   assert.equal((await owner(spawn(undefined, 'own'))).reply, 're: own');
   await owner(spawn('vault', 'one'));
   await owner(spawn('vault', 'two'));

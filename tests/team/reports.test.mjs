@@ -18,7 +18,8 @@ const apart = {
 const pair = (...allow) => merge(apart, { tools: { agentToAgent: { allow } } });
 const paired = pair('desk', 'ops');
 const chained = merge(pair('desk', 'middle'), { agents: { middle: { subagents: { allowAgents: ['ops'] } } } });
-const shellPaths = (config) => findingsOf('exposed-shell', config).map(({ message }) => message.match(/agent '.*exec/)[0]);
+const shellPaths = (config) => (
+  findingsOf('exposed-shell', config).map(({ message }) => message.match(/agent '.*exec/)[0]));
 
 test("a stranger's path through other agents to a shell is reported as that path", () => {
   assert.deepEqual(shellPaths(paired), ["agent 'desk' -> sessions_send -> agent 'ops' -> exec"]);
