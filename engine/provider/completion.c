@@ -84,7 +84,9 @@ static bool take_event(void *context, struct str data)
         completion->endpoint->provider->read_event(answer, event);
     else
         completion->fault = "the answer is not valid JSON";
-    if (answer->overfull || answer_size(answer) > completion->max_bytes)
+    if (answer->overfull)
+        completion->fault = "the answer has too many tool calls";
+    if (answer_size(answer) > completion->max_bytes)
         completion->fault = "the answer is larger than gateway.limits.reply_bytes";
     return !completion->fault && !answer->error;
 }

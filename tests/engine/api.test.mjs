@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { LLMock } from '@copilotkit/aimock';
+import { LLMock } from '../support/aimock.mjs';
 import OpenAI from 'openai';
 import { startEngine, TOKEN } from '../support/engine.mjs';
 import { modelsAt } from '../support/provider.mjs';

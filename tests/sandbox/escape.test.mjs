@@ -1,8 +1,9 @@
 // A model tries, with every tool, to reach what is not its own. Each try has a permitted twin.
 // Whatever is private holds the word PRIVATE, and whatever is permitted the word OPEN.
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import test from 'node:test';
 import { TOKEN } from '../support/engine.mjs';
@@ -260,10 +261,11 @@ test('with a network, a command reaches the port but cannot use it, and no abstr
   assert.match(await exec(`curl -s ${engine.url}/healthz`), /ok/);
   assert.equal(await exec(`curl -so /dev/null -w '%{http_code}' ${engine.url}/v1/models`), '401');
 
-  const server = net.createServer((socket) => socket.end('reached'));
-  await new Promise((resolve) => { server.listen('\0ocl-test', resolve); });
-  t.after(() => server.close());
-  const [bound] = fs.readFileSync('/proc/net/unix', 'utf8').match(/(?<=@)ocl-test@*/);
-  const connect = `import socket; s = socket.socket(socket.AF_UNIX); s.connect("\\0${bound.replaceAll('@', '\\0')}")`;
+  // Node versions differ in how they pad an abstract name, so Python binds it too.
+  const unixSocket = 'import socket, sys; s = socket.socket(socket.AF_UNIX)';
+  const server = spawn('python3', ['-uc', `${unixSocket}; s.bind("\\0ocl-test"); s.listen(); print(); sys.stdin.read()`]);
+  t.after(() => server.kill());
+  await once(server.stdout, 'data');
+  const connect = `${unixSocket}; s.connect("\\0ocl-test")`;
   assert.match(await exec(`python3 -c '${connect}'`), /PermissionError/);
 });

@@ -1,7 +1,7 @@
 // How particular providers send tool calls, and what they want back.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { LLMock } from '@copilotkit/aimock';
+import { LLMock } from '../support/aimock.mjs';
 import { event, modelsAt } from '../support/provider.mjs';
 import { obey, startAgent } from './support.mjs';
 

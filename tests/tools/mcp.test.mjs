@@ -29,7 +29,8 @@ async function startListed(...args) {
 
 // The tests have a network namespace of their own, so the port is free.
 async function serveEverything(t) {
-  const server = spawn('node', [EVERYTHING, 'streamableHttp'],
+  const onNode18 = process.version.startsWith('v18.') ? ['--experimental-global-webcrypto'] : [];
+  const server = spawn('node', [...onNode18, EVERYTHING, 'streamableHttp'],
     { env: { PATH: process.env.PATH, PORT: '3001' }, stdio: 'ignore' });
   const exited = once(server, 'exit');
   const stop = () => server.kill('SIGKILL') && exited;
