@@ -23,6 +23,11 @@ include tests/analysis/local.mk
 include tests/stores/local.mk
 include tests/bench/local.mk
 
+# The tarball has no npm packages, so its tests borrow the checkout's.
+distcheck-hook:
+	chmod u+w $(distdir)/tests
+	ln -s $(abs_srcdir)/tests/node_modules $(distdir)/tests/node_modules
+
 .PHONY: print-lint-flags
 print-lint-flags:
 	@echo -include $(abs_top_builddir)/config.h -iquote . \

@@ -50,10 +50,11 @@ void tab_add_page(struct tab *tab, struct str target, struct str session)
     command(tab, session, "Page.enable", STR(""));
     command(tab, session, "Page.setInterceptFileChooserDialog", STR("\"enabled\":true"));
     command(tab, session, "Emulation.setDeviceMetricsOverride", buf_str(&screen));
-    /* Chromium sees no network, and would tell pages that they are offline. */
-    command(tab, session, "Network.overrideNetworkState",
-            STR("\"offline\":false,\"latency\":1,"
-                "\"downloadThroughput\":-1,\"uploadThroughput\":-1"));
+    /* Chromium sees no network, and would tell pages that they are offline. Its own override of
+     * that can reach a new renderer after the page's first script has run. */
+    command(tab, session, "Page.addScriptToEvaluateOnNewDocument",
+            STR("\"source\":\"Object.defineProperty(Navigator.prototype, 'onLine', "
+                "{get: () => true})\""));
     command(tab, session, "Runtime.runIfWaitingForDebugger", STR(""));
     tab_changed(tab);
 }
