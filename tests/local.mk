@@ -33,3 +33,4 @@ print-lint-flags:
 	@echo -include $(abs_top_builddir)/config.h -iquote . \
 	    -iquote $(abs_top_builddir) $(BASE_CFLAGS) $(XXHASH_CFLAGS) $(COMPILER_CFLAGS) \
 	    $(ENGINE_CFLAGS) $(CMOCKA_CFLAGS) -std=gnu17
+EXTRA_DIST += tests/lint tests/eslint.config.mjs .clang-format .clang-tidy
