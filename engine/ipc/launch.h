@@ -1,5 +1,6 @@
 /* What a worker is started with. Its keepers read it too, and the spawner only passes it on.
- * The layout holds the secrets of the agent's sandboxes, so it travels only in an anonymous file. */
+ * The layout holds the secrets of the agent's sandboxes, so it travels only in an anonymous file.
+ */
 #ifndef OCL_IPC_LAUNCH_H
 #define OCL_IPC_LAUNCH_H
 
