@@ -1,7 +1,7 @@
 # Unit tests are cmocka programs. Scenario tests are *.test.mjs files that drive the built programs.
 UNIT_LIBS = $(STDLIB) $(BASE_LIBS) $(CMOCKA_LIBS)
 TEST_EXTENSIONS = .mjs
-MJS_LOG_COMPILER = $(srcdir)/tests/run
+MJS_LOG_COMPILER = timeout 900 $(srcdir)/tests/run
 AM_TESTS_ENVIRONMENT = export OCL_BUILD='$(abs_top_builddir)';
 
 EXTRA_DIST += tests/run tests/support tests/package.json tests/package-lock.json

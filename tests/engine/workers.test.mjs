@@ -26,7 +26,12 @@ test('a worker holds its own key and prompt, and the spawner holds nothing', asy
   const { engine } = await startEngine(t, { config: { agents }, env: { UNRELATED: 'ENVIRONMENT-SECRET' } });
   await engine.chat('hi', { agent: 'b' });
   await engine.chat('hi', { agent: 'a' });
-  const secrets = [OPENAI_KEY, ANTHROPIC_KEY, TOKEN, 'ENVIRONMENT-SECRET'];
+  for (const pid of [engine.spawnerPid, engine.workerPid('a')]) {
+    assert.doesNotMatch(fs.readFileSync(`/proc/${pid}/environ`, 'utf8'), /ENVIRONMENT-SECRET/);
+  }
+  // AddressSanitizer keeps a copy of the environment of its own, from before main().
+  const sanitized = fs.readFileSync(`/proc/${engine.spawnerPid}/maps`, 'utf8').includes('asan');
+  const secrets = [OPENAI_KEY, ANTHROPIC_KEY, TOKEN, ...(sanitized ? [] : ['ENVIRONMENT-SECRET'])];
   assert.deepEqual(foundInMemory(engine.workerPid('a'), [...secrets, 'PROMPT-OF-A', 'PROMPT-OF-B']), [OPENAI_KEY, 'PROMPT-OF-A']);
   assert.deepEqual(foundInMemory(engine.spawnerPid, secrets), []);
   assert.deepEqual(foundInMemory(engine.process.pid, secrets), secrets);
