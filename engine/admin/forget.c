@@ -65,20 +65,22 @@ static struct str text_of(sqlite3_stmt *row, int column)
     return str_from((const char *)sqlite3_column_text(row, column));
 }
 
-static void add_session(struct erasure *erasure, struct str session)
+/* If the session is theirs, notes it too, so that its folder is found. */
+static bool claim_session(void *context, struct str session)
 {
-    if (!strs_contain(&erasure->sessions, session))
+    struct erasure *erasure = context;
+    bool owned = person_owns_session(&erasure->person, session);
+    if (owned && !strs_contain(&erasure->sessions, session))
         strs_push(&erasure->admin->arena, &erasure->sessions,
                   arena_copy(&erasure->admin->arena, session));
+    return owned;
 }
 
 static bool consider_row(void *context, sqlite3_stmt *row)
 {
     struct erasure *erasure = context;
     struct arena *arena = &erasure->admin->arena;
-    bool in_session = person_owns_session(&erasure->person, text_of(row, COLUMN_SESSION));
-    if (in_session)
-        add_session(erasure, text_of(row, COLUMN_SESSION));
+    bool in_session = claim_session(erasure, text_of(row, COLUMN_SESSION));
     if (!in_session && !map_get(&erasure->marks, text_of(row, COLUMN_MARK)) &&
         !map_get(&erasure->marks, text_of(row, COLUMN_MARK + 1)) &&
         !person_is(&erasure->person, text_of(row, COLUMN_CHANNEL), text_of(row, COLUMN_PEER)))
@@ -141,7 +143,7 @@ static bool erase_folder(struct erasure *erasure, struct str state, struct str s
 
 static bool erase_notes(struct erasure *erasure, struct str parent, struct str name)
 {
-    return memory_forget(path_join(&erasure->admin->arena, parent, name), &erasure->sessions,
+    return memory_forget(path_join(&erasure->admin->arena, parent, name), claim_session, erasure,
                          &erasure->counts[NOTES], &erasure->admin->error);
 }
 
@@ -156,10 +158,8 @@ static bool erase_in_agent(struct erasure *erasure, uint32_t agent)
         !archive_open(&archive, admin, &wanted, ARCHIVE_EXISTING))
         return false;
     person_add_usual_sessions(&erasure->person, wanted.agent, &admin->arena, &erasure->sessions);
-    VEC_EACH (entry, &archive.sessions) {
-        if (person_owns_session(&erasure->person, entry->session))
-            add_session(erasure, entry->session);
-    }
+    VEC_EACH (entry, &archive.sessions)
+        claim_session(erasure, entry->session);
     struct str prefix = arena_printf(&admin->arena, "agent:%s:", wanted.agent.ptr);
     bool ok = erase_notes(erasure, wanted.folder, STR(MEMORY_FOLDER));
     VEC_EACH (session, &erasure->sessions)
@@ -188,6 +188,7 @@ static void report(const struct erasure *erasure)
     json_put_str(out, "notErased",
                  STR("Not erased: what they said in rooms, or in a main session that others share; "
                      "what an agent wrote of them in its workspace or in other conversations; "
+                     "guest files of a session that retention has deleted, until they expire; "
                      "backups, exports and logs; and what providers and channels keep."));
     if (erasure->in_redis)
         json_put_str(out, "redis",

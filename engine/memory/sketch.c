@@ -109,7 +109,7 @@ struct sketch_fit sketch_make(struct str vector, uint8_t *codes)
     return (struct sketch_fit){scale, TOLERATED_ERRORS * sqrtf(error_a_dimension)};
 }
 
-static int32_t dot_portable(const uint8_t *codes, const int8_t *levels, size_t code_bytes)
+int32_t sketch_dot_portable(const uint8_t *codes, const int8_t *levels, size_t code_bytes)
 {
     int32_t sum = 0;
     for (const uint8_t *end = codes + code_bytes; codes < end; codes += GROUP_BYTES) {
@@ -147,7 +147,7 @@ struct probe probe_make(struct arena *arena, struct str vector)
     struct probe probe = {
         .levels = ARENA_ARRAY(arena, int8_t, count),
         .code_bytes = count / 2,
-        .dot = dot_portable,
+        .dot = sketch_dot_portable,
     };
     for (size_t i = 0; i < count; i++)
         probe.scale = fmaxf(probe.scale, fabsf(values[i]) / INT8_MAX);

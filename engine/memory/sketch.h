@@ -40,6 +40,9 @@ struct probe {
     int32_t (*dot)(const uint8_t *codes, const int8_t *levels, size_t code_bytes);
 };
 
+/* A probe's dot where the processor has nothing faster. */
+int32_t sketch_dot_portable(const uint8_t *codes, const int8_t *levels, size_t code_bytes);
+
 struct probe probe_make(struct arena *arena, struct str vector);
 
 /* The tolerance for one estimate: the nearer two vectors are, the less their sketches err. */

@@ -5,11 +5,19 @@
 #include <errno.h>
 #include <unistd.h>
 
-static size_t remove_notes(struct shelf *shelf, const struct strs *sessions, struct arena *arena)
+static size_t remove_notes(struct shelf *shelf, memory_chooser *chooses, void *context,
+                           struct arena *arena)
 {
     shelf_begin(shelf);
+    struct strs writers = shelf_texts(
+        shelf, "SELECT DISTINCT session FROM entries WHERE session IS NOT NULL", NULL, arena);
+    struct strs sessions = {0};
+    VEC_EACH (writer, &writers) {
+        if (chooses(context, *writer))
+            strs_push(arena, &sessions, *writer);
+    }
     shelf_run(shelf, "DELETE FROM entries WHERE session IN " SQL_LIST("?1"),
-              SQL_ARGS(SQL_STR(shelf_list(arena, sessions))));
+              SQL_ARGS(SQL_STR(shelf_list(arena, &sessions))));
     size_t count = (size_t)shelf_int(shelf, "SELECT changes()", NULL);
     shelf_sweep(shelf);
     /* FTS5 only marks a row as deleted, and keeps its words. */
@@ -32,7 +40,7 @@ static bool scrub(struct shelf *shelf, struct error *error)
            (!busy || error_set(error, "%s is busy; try again", shelf->folder.ptr));
 }
 
-bool memory_forget(struct str folder, const struct strs *sessions, size_t *erased,
+bool memory_forget(struct str folder, memory_chooser *chooses, void *context, size_t *erased,
                    struct error *error)
 {
     AUTO(arena_release) struct arena arena = {0};
@@ -42,7 +50,7 @@ bool memory_forget(struct str folder, const struct strs *sessions, size_t *erase
     struct event_base *loop = loop_new();
     struct shelf shelf;
     bool ok = shelf_open(&shelf, loop, folder, error);
-    size_t count = ok ? remove_notes(&shelf, sessions, &arena) : 0;
+    size_t count = ok ? remove_notes(&shelf, chooses, context, &arena) : 0;
     ok = ok && shelf_finish(&shelf, error) && scrub(&shelf, error);
     *erased += ok ? count : 0;
     shelf_close(&shelf);

@@ -16,11 +16,14 @@
 #define SHARED_MEMORY_FOLDER "shared-memory"
 #define MEMORY_DATABASE "memory.sqlite"
 
-/* Erases the notes that these sessions wrote from such a folder, with their words, vectors and
- * cached embeddings, so that no byte of them is left in its files. Adds their number to *erased.
+typedef bool memory_chooser(void *context, struct str session);
+
+/* Offers each session that has notes in such a folder, since a note outlives its session. Erases
+ * the notes of those that are chosen, with their words, vectors and cached embeddings, so that no
+ * byte of them is left in its files. Adds their number to *erased.
  * A folder that does not exist is left so. The engine may be running. It blocks, for about as long
  * as a copy of the database takes. */
-MUST_USE bool memory_forget(struct str folder, const struct strs *sessions, size_t *erased,
-                            struct error *error);
+MUST_USE bool memory_forget(struct str folder, memory_chooser *chooses, void *context,
+                            size_t *erased, struct error *error);
 
 #endif

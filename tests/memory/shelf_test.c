@@ -78,6 +78,30 @@ static void the_index_finds_what_an_exact_scan_does(UNUSED void **state)
     }
 }
 
+/* The probe has the fastest kernel that this processor can run. */
+static void every_kernel_gives_the_same_product(UNUSED void **state)
+{
+    static const size_t sizes[] = {1, 64, 100, 1536, VECTOR_MAX_DIMENSIONS};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        AUTO(arena_release) struct arena arena = {0};
+        struct sample sample = {
+            .seed = sizes[i], .dimensions = sizes[i], .clusters = 5, .spread = 0.5F};
+        struct probe probe = probe_make(&arena, sample_vector(&sample, &arena));
+        size_t bytes = probe.code_bytes;
+        uint8_t *codes = arena_alloc(&arena, 1, bytes);
+        for (size_t n = 0; n < QUERIES; n++) {
+            sketch_make(sample_vector(&sample, &arena), codes);
+            assert_int_equal(sketch_dot_portable(codes, probe.levels, bytes),
+                             probe.dot(codes, probe.levels, bytes));
+        }
+        memset(codes, UINT8_MAX, bytes);
+        memset(probe.levels, INT8_MAX, 2 * bytes);
+        assert_int_equal(sketch_dot_portable(codes, probe.levels, bytes),
+                         2 * bytes * 15 * INT8_MAX);
+        assert_int_equal(probe.dot(codes, probe.levels, bytes), 2 * bytes * 15 * INT8_MAX);
+    }
+}
+
 static bool on_disk(struct fixture *fixture, struct str bytes)
 {
     bool found = false;
@@ -102,16 +126,19 @@ static void assert_traces(struct fixture *fixture, size_t note, const char *word
     assert_int_equal(nearest(fixture, vector).items[0].entry == (int64_t)note + 1, expected);
 }
 
+static bool is_first_session(UNUSED void *context, struct str session)
+{
+    return str_is(session, "s1");
+}
+
 static void forgetting_a_session_leaves_no_byte_of_its_notes(UNUSED void **state)
 {
     struct fixture fixture;
     set_up(&fixture, 128);
     assert_traces(&fixture, 1, "zebra", true);
-    struct str session = STR("s1");
     size_t erased = 0;
     struct error error;
-    assert_true(
-        memory_forget(str_from(fixture.folder), &(struct strs){&session, 1, 1}, &erased, &error));
+    assert_true(memory_forget(str_from(fixture.folder), is_first_session, NULL, &erased, &error));
     assert_int_equal(erased, NOTES / 2);
     assert_traces(&fixture, 1, "zebra", false);
     assert_traces(&fixture, 2, "quokka", true);
@@ -122,6 +149,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_index_finds_what_an_exact_scan_does),
+        cmocka_unit_test(every_kernel_gives_the_same_product),
         cmocka_unit_test(forgetting_a_session_leaves_no_byte_of_its_notes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
