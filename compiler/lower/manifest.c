@@ -86,12 +86,21 @@ static void lower_retention(struct lowering *lowering, struct store_choice *stor
 {
     struct ast *maintenance = ast_at(lowering->root, "session.maintenance");
     struct ast *one_off = ast_at(lowering->root, "cron.sessionRetention");
-    store->one_off_seconds =
-        one_off ? lower_duration(lowering, one_off, HOUR_SECONDS) : 7 * DAY_SECONDS;
-    if (str_is(ast_str(ast_get(maintenance, "mode")), "warn"))
+    bool only_warns = str_is(ast_str(ast_get(maintenance, "mode")), "warn");
+    if (one_off)
+        store->one_off_seconds = lower_duration(lowering, one_off, HOUR_SECONDS);
+    else if (!only_warns)
+        store->one_off_seconds = 7 * DAY_SECONDS;
+    if (only_warns)
         return;
-    store->keep_seconds = lower_duration(lowering, ast_get(maintenance, "pruneAfter"), DAY_SECONDS);
-    store->max_sessions = lower_u32(ast_get(maintenance, "maxEntries"), 1, 0);
+    struct ast *age = ast_get(maintenance, "pruneAfter");
+    struct ast *count = ast_get(maintenance, "maxEntries");
+    store->keep_seconds = lower_duration(lowering, age, DAY_SECONDS);
+    store->max_sessions = lower_u32(count, 1, 0);
+    if (store->keep_seconds || store->max_sessions)
+        lower_unsupported(lowering, store->keep_seconds ? age : count,
+                          "the engine has no archive of sessions: pruneAfter and maxEntries delete "
+                          "them for good, unless mode is \"warn\"");
 }
 
 static void lower_prompt(struct lowering *lowering, const struct agent *agent,

@@ -3,6 +3,7 @@ STORE_SCENARIOS = \
 	tests/stores/contract.test.mjs \
 	tests/stores/file.test.mjs \
 	tests/stores/forget.test.mjs \
-	tests/stores/redis.test.mjs
+	tests/stores/redis.test.mjs \
+	tests/stores/retention.test.mjs
 TESTS += $(STORE_SCENARIOS)
 EXTRA_DIST += $(STORE_SCENARIOS) tests/stores/support.mjs
