@@ -2,7 +2,7 @@
 // channels' side. The long form: MESSAGES=2000 KILLS=50 tests/run tests/channels/kills.test.mjs
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startEngine } from '../support/engine.mjs';
 import { seededRandom } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
@@ -21,11 +21,14 @@ test(`${MESSAGES} messages and ${KILLS} kills: none lost, each in order, only a 
     Array.from({ length: USERS }, (_, n) => ({ mock, user: userOf(channel, n), sent: [], inFlight: new Set() }))));
   const postsTo = ({ mock, user }) => mock.posts.filter((post) => post.user === user).map(({ text }) => text);
 
-  // A send was in flight if it is the last that its chat had got, and the engine then died.
+  // A send was in flight if it was the last to leave for its chat before a kill. The stand-in has either
+  // just read it, or is about to.
   async function kill() {
     await engine.crash();
-    await setImmediate(); // lets the stand-ins read what was already on its way
-    for (const conversation of conversations) conversation.inFlight.add(postsTo(conversation).at(-1));
+    for (const conversation of conversations) {
+      const read = postsTo(conversation).length;
+      conversation.inFlight.add(read - 1).add(read);
+    }
     await engine.start();
   }
 
@@ -48,9 +51,10 @@ test(`${MESSAGES} messages and ${KILLS} kills: none lost, each in order, only a 
   let repeats = 0;
   for (const conversation of conversations) {
     const posts = postsTo(conversation);
-    const repeated = posts.filter((text, i) => text === posts[i - 1]);
+    const repeated = [...posts.keys()].filter((i) => posts[i] === posts[i + 1]);
     assert.deepEqual(posts.filter((text, i) => text !== posts[i - 1]), conversation.sent);
-    assert.deepEqual(repeated.filter((text, i) => text === repeated[i - 1] || !conversation.inFlight.has(text)), []);
+    assert.deepEqual(repeated.filter((i) => posts[i] === posts[i + 2]), [], 'sent three times');
+    assert.deepEqual(repeated.filter((i) => !conversation.inFlight.has(i)), [], 'repeated, though not in flight');
     repeats += repeated.length;
   }
   assert.equal(engine.storedMessages().length, 2 * MESSAGES);
