@@ -9,6 +9,10 @@
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_writer.h"
 
+#include <unistd.h>
+
+enum { SETTLE_TRIES = 20, SETTLE_PAUSE_US = 100000 };
+
 enum kind { SESSIONS, NOTES, FOLDERS, PAIRINGS, INBOX, OUTBOX, KIND_COUNT };
 
 static const char *const kind_names[] = {"sessions", "notes", "folders",
@@ -97,6 +101,7 @@ static bool find_rows(struct erasure *erasure)
 {
     struct admin *admin = erasure->admin;
     erasure->rows.count = 0;
+    erasure->waiting = false;
     for (erasure->table = tables; erasure->table < tables + COUNT_OF(tables); erasure->table++) {
         if (!database_read(erasure->database, erasure->table->rows, NULL, consider_row, erasure,
                            &admin->error))
@@ -105,6 +110,17 @@ static bool find_rows(struct erasure *erasure)
     return !erasure->waiting || !admin_engine_runs(admin) ||
            error_set(&admin->error, "a message from or to this person is still under way; try "
                                     "again when it is done, or with the engine stopped");
+}
+
+/* The engine records that a message was answered a moment after the reply has left. */
+static bool find_settled_rows(struct erasure *erasure)
+{
+    for (int tries = 1; !find_rows(erasure); tries++) {
+        if (!erasure->waiting || tries == SETTLE_TRIES)
+            return false;
+        usleep(SETTLE_PAUSE_US);
+    }
+    return true;
 }
 
 static void on_committed(void *context, const struct error *error)
@@ -205,7 +221,7 @@ static bool forget(struct admin *admin)
     if (!erasure.person.channel.len || !erasure.person.id.len)
         return error_set(&admin->error, "give a channel and the sender's id there");
     erasure.database = state_dir_open_database(admin->loop, admin->root, &admin->error);
-    if (!erasure.database || !find_rows(&erasure))
+    if (!erasure.database || !find_settled_rows(&erasure))
         return false;
     for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
         if (!erase_in_agent(&erasure, agent))

@@ -4,6 +4,7 @@
 #include "stdlib/base/file.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 
@@ -60,7 +61,10 @@ static void describe_one(struct listing *listing)
     AUTO(fd_close)
     int fd = openat(dirfd(listing->folder), candidate->name.ptr, O_RDONLY | O_CLOEXEC);
     struct session_file file = {.fd = fd, .name = candidate->name};
-    errand->failed = fd >= 0 && !session_file_read_header(&file, &errand->arena, &errand->error);
+    if (fd >= 0)
+        errand->failed = !session_file_read_header(&file, &errand->arena, &errand->error);
+    else if (errno != ENOENT)
+        errand->failed = !error_errno(&errand->error, "cannot open %s", file.name.ptr);
     if (str_eq(session_file_name(&errand->arena, file.session, one_off), file.name))
         *VEC_PUSH(&errand->arena, &errand->answer.sessions) =
             (struct session_entry){file.session, (uint64_t)llabs(candidate->rank), one_off};

@@ -35,3 +35,14 @@ test('a turn that does not fit on the disk leaves the file as it was', async (t)
   assert.equal(fs.readFileSync(sessionFile(engine), 'utf8'), before);
   assert.equal((await engine.chat('two')).reply, 'small');
 });
+
+test('a backup fails on a file that it cannot open, and does not leave it out', async (t) => {
+  const { engine } = await startOn(t, 'file');
+  await engine.chat('one');
+  const file = sessionFile(engine);
+  // Even root cannot open a socket.
+  fs.rmSync(file);
+  fs.symlinkSync(engine.path('state/control.sock'), file);
+  assert.match((await engine.run(['backup', 'copy', 'gateway.bin'])).stderr, /cannot open agent_main.*jsonl/);
+  assert.equal(fs.existsSync(engine.path('copy')), false);
+});

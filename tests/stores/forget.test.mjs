@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { startOnTelegram } from '../channels/start.mjs';
+import { never } from '../support/provider.mjs';
 import { until } from '../support/servers.mjs';
 import { send, spawn, startTeam } from '../team/support.mjs';
 import { filesIn, keysOf, sessions } from './support.mjs';
@@ -85,4 +86,12 @@ test('forget erases one person\'s messages and replies that were set aside', asy
   assert.notEqual(erased.outbox, 0);
   assert.deepEqual(holding(engine, 'PRIVATE'), []);
   assert.deepEqual(await forget(engine, 'telegram', '2'), erased);
+});
+
+test('forget refuses while a message of theirs is under way', async (t) => {
+  const { engine, telegram, provider } = await startOnTelegram(t, { script: () => never });
+  telegram.say({ text: 'PRIVATE' });
+  await until(() => provider.requests.length);
+  assert.match((await engine.run(['forget', 'telegram', '42', 'gateway.bin'])).stderr, /still under way/);
+  assert.notDeepEqual(holding(engine, 'PRIVATE'), []);
 });
