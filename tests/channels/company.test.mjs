@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { startDiscord } from '../chat/discord.mjs';
 import { BOT, startSlack } from '../chat/slack.mjs';
 import { posted } from '../chat/start.mjs';
-import { startPodman } from '../sandbox/podman.mjs';
+import { needsPodman, startPodman } from '../sandbox/podman.mjs';
 import { Engine, merge } from '../support/engine.mjs';
 import { occ, sourceDir } from '../support/programs.mjs';
 import { ANTHROPIC_KEY, OPENAI_KEY, startProvider } from '../support/provider.mjs';
@@ -68,7 +68,7 @@ async function startCompany(t) {
   return { engine, provider, telegram, slack, discord };
 }
 
-test('the company example', async (suite) => {
+test('the company example', needsPodman, async (suite) => {
   const { engine, provider, telegram, slack, discord } = await startCompany(suite);
 
   await suite.test('support looks up an order for a customer on Telegram', async () => {

@@ -5,10 +5,10 @@ import http from 'node:http';
 import test from 'node:test';
 import { scratch } from '../support/programs.mjs';
 import { sendJson, until } from '../support/servers.mjs';
-import { startPodman } from './podman.mjs';
+import { needsPodman, startPodman } from './podman.mjs';
 import { nap, sessionOf, startAgents } from './support.mjs';
 
-test('on podman', async (suite) => {
+test('on podman', needsPodman, async (suite) => {
   const docker = await startPodman(suite);
   const start = (t, agents, options) => startAgents(t, agents, { ...options, env: { ...docker.env, ...options?.env } });
 

@@ -9,7 +9,7 @@ import test from 'node:test';
 import { TOKEN } from '../support/engine.mjs';
 import { ANTHROPIC_KEY, OPENAI_KEY } from '../support/provider.mjs';
 import { sendJson, serve } from '../support/servers.mjs';
-import { startPodman } from './podman.mjs';
+import { needsPodman, startPodman } from './podman.mjs';
 import { startAgents, users } from './support.mjs';
 
 // What commands print is cleared of secrets, so these look for them in upper case.
@@ -178,7 +178,7 @@ for (const { name, wrap } of users) {
   test(`under bubblewrap, as ${name}`, (t) => tryEverything(t, { wrap }));
 }
 
-test('under Docker', async (suite) => {
+test('under Docker', needsPodman, async (suite) => {
   const docker = await startPodman(suite);
   for (const { name, wrap } of users) {
     await suite.test(`as ${name}`, (t) => (

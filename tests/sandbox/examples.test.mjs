@@ -5,7 +5,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { merge } from '../support/engine.mjs';
 import { occ, sourceDir } from '../support/programs.mjs';
-import { startPodman } from './podman.mjs';
+import { needsPodman, startPodman } from './podman.mjs';
 import { startAgents } from './support.mjs';
 
 function agentOf(example, id, changes) {
@@ -32,7 +32,7 @@ async function workTogether(t, sandbox, env) {
 
 test('under bubblewrap, one agent tests what another wrote', (t) => workTogether(t, {}));
 
-test('under Docker', async (suite) => {
+test('under Docker', needsPodman, async (suite) => {
   const docker = await startPodman(suite);
 
   await suite.test('they do so in one container', async (t) => {

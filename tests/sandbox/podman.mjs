@@ -63,6 +63,9 @@ tmp_dir = "${dir}/tmp"
 network_config_dir = "${dir}/networks"
 `;
 
+/** The options of a test that calls startPodman(). */
+export const needsPodman = { skip: process.getuid() !== 0 && 'podman runs in the tests\' namespace only for root' };
+
 /** Gives env for the engine, sandbox(settings) for an agent, and containers(engine) to inspect. */
 export async function startPodman(t) {
   const registry = await startRegistry(t);
