@@ -14,7 +14,6 @@ enum { CHANNEL_TOKENS_MAX = 4 };
 
 struct channel_profile {
     const char *name;
-    enum access_layout layout;
     const char *rooms_key;
     const char *inner_key;    /* the places within one of those */
     const char *short_prefix; /* may stand before a sender's id, as "<name>:" may */
@@ -22,6 +21,7 @@ struct channel_profile {
     const char *direct_initials;
     /* If set, a key of the rooms that has any other character is a name. */
     const char *room_id_chars;
+    enum access_layout layout;
     bool checks_room_senders; /* by groupAllowFrom */
     bool needs_listed_rooms;  /* under "allowlist", even if groupAllowFrom names senders */
     bool open_limits_rooms;   /* under "open", a list of rooms still counts */
