@@ -90,7 +90,11 @@ static void on_lost(const redisAsyncContext *connection, int status)
 {
     struct redis_client *client = connection->data;
     if (client && status != REDIS_OK) {
-        error_format(&client->problem, 0, "%s", connection->errstr);
+        /* hiredis reports a failed handshake by errno, which is then 0. */
+        bool handshake = client->url.tls && strcmp(connection->errstr, strerror(0)) == 0;
+        error_format(&client->problem, 0, "%s",
+                     handshake ? "TLS failed; check the server's certificate and name"
+                               : connection->errstr);
         let_go(client);
     }
 }
