@@ -145,7 +145,7 @@ static void lower_environment(struct lowering *lowering, struct layers layers, s
     struct str network = lower_text(lowering, setting(docker, "network"));
     bool names_network = network.len && !str_is(network, "none");
     sandbox->network = ast_bool(setting(layers, "network"), names_network);
-    sandbox->shared = lower_text(lowering, setting(layers, "shared"));
+    sandbox->shared = lower_folded(lowering, setting(layers, "shared"));
     add_mounts(lowering, ast_get(docker.shared, "binds"), sandbox);
     add_mounts(lowering, ast_get(docker.own, "binds"), sandbox);
     lower_named_secrets(lowering, ast_get(docker.shared, "env"), &sandbox->env);

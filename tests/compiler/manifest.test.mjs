@@ -140,6 +140,11 @@ test("a worker gets its own keys, but neither GitHub's nor Redis's", () => {
   assert.deepEqual([agent.github.token, agent.sessionStore.redis.secret], ['HUB', 'agents.a.session_store']);
 });
 
+test('a shared sandbox is one, however its name is typed', () => {
+  const { agents } = manifest({ agents: { a: { sandbox: { shared: 'Team' } }, b: { sandbox: { shared: 'team' } } } });
+  assert.deepEqual([agents.a.sandbox.shared, agents.b.sandbox.shared], ['team', 'team']);
+});
+
 test('shared memory is read-only unless permissions say more', () => {
   const memory = { shared_namespace: 'n', agents: ['a', 'b'], permissions: { b: 'read_write' } };
   const { agents } = manifest({ memory, agents: { a: {}, b: {}, c: {} } });
