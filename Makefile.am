@@ -13,8 +13,9 @@ EXTRA_DIST = LICENSE bootstrap
 
 AM_CPPFLAGS = -include config.h -iquote $(top_srcdir) -iquote $(top_builddir) \
 	$(BASE_CFLAGS) $(XXHASH_CFLAGS) $(COMPILER_CFLAGS) $(ENGINE_CFLAGS)
-AM_CFLAGS = -std=gnu17 $(WARNING_CFLAGS) $(CHECKING_CFLAGS) -Wa,-I$(top_srcdir)
-AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro -Wl,-z,now
+AM_CFLAGS = -std=gnu17 $(WARNING_CFLAGS) $(CHECKING_CFLAGS) -fPIE -Wa,-I$(top_srcdir)
+LINKER_FLAGS = -Wl,--as-needed -Wl,-z,relro -Wl,-z,now -Wl,-z,noexecstack
+AM_LDFLAGS = -pie $(LINKER_FLAGS)
 ARFLAGS = cr
 
 # What every program links last.

@@ -50,7 +50,14 @@ AC_ARG_ENABLE([sanitizers],
 AS_IF([test "$enable_sanitizers" = yes],
       [CHECKING_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"
        AC_DEFINE([OCL_SANITIZED], [1], [Built with ASan and UBSan.])],
-      [CHECKING_CFLAGS="-fstack-protector-strong -fstack-clash-protection"])
+      [CHECKING_CFLAGS="-fstack-protector-strong -fstack-clash-protection"
+       AC_MSG_CHECKING([whether to define _FORTIFY_SOURCE])
+       AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#if defined _FORTIFY_SOURCE || !defined __OPTIMIZE__
+                                            #error it is set already, or would have no effect
+                                            #endif]])],
+                         [AC_MSG_RESULT([yes])
+                          CHECKING_CFLAGS="$CHECKING_CFLAGS -D_FORTIFY_SOURCE=2"],
+                         [AC_MSG_RESULT([no])])])
 AC_SUBST([CHECKING_CFLAGS])
 
 AC_CONFIG_FILES([Makefile])
