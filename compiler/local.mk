@@ -11,6 +11,8 @@ occ_SOURCES = \
 	compiler/commands/describe.c \
 	compiler/commands/describe.h \
 	compiler/commands/fix.c \
+	compiler/commands/init.c \
+	compiler/commands/init.json5 \
 	compiler/commands/manifest.c \
 	compiler/commands/parse.c \
 	compiler/commands/route.c \
@@ -59,5 +61,7 @@ occ_SOURCES = \
 	compiler/main.c \
 	compiler/pipeline.c \
 	compiler/pipeline.h
+
+compiler/commands/init.$(OBJEXT): compiler/commands/init.json5
 
 include compiler/analysis.mk
