@@ -17,6 +17,8 @@ libengine_a_SOURCES += \
 	engine/core/loop.h \
 	engine/core/markdown.c \
 	engine/core/markdown.h \
+	engine/core/notify.c \
+	engine/core/notify.h \
 	engine/core/redact.c \
 	engine/core/redact.h \
 	engine/core/roots.c \

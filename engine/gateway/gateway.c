@@ -5,6 +5,7 @@
 #include "engine/channels/outbox.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
+#include "engine/core/notify.h"
 #include "engine/cron/scheduler.h"
 #include "engine/gateway/backlog.h"
 #include "engine/gateway/dispatcher.h"
@@ -45,10 +46,12 @@ struct http_client *gateway_http(struct gateway *gateway)
 static void reload(struct gateway *gateway)
 {
     struct error error;
+    notify_reloading();
     struct deployment *fresh = deployment_load(gateway->options->artifact, &gateway->roots, &error);
     if (!fresh || !deployment_ensure_token(fresh, &gateway->roots, &error)) {
         deployment_free(&fresh);
         log_error("reload refused; the old config keeps serving", LOG_TEXT("cause", error.message));
+        notify_ready("Serving the old config, since the reload was refused");
         return;
     }
     AUTO(deployment_free) struct deployment *old = gateway->deployment;
@@ -65,6 +68,7 @@ static void reload(struct gateway *gateway)
     scheduler_reload(gateway->scheduler);
     shortfall_report(gateway);
     log_info("reloaded", LOG_INT("agents", artifact_agent_count(fresh->artifact)));
+    notify_ready("Serving");
 }
 
 static void check_drained(void *context)
@@ -88,6 +92,7 @@ static void drain(struct process *process)
     accounts_stop_receiving(gateway->accounts);
     process->drain_ends_ms =
         again ? 0 : clock_steady_ms() + gateway_limits(gateway)->drain_timeout_ms;
+    notify_stopping(gateway_limits(gateway)->drain_timeout_ms);
     log_info("draining", LOG_INT("turns", dispatcher_job_count(gateway->dispatcher)));
     check_drained(process);
 }
@@ -183,6 +188,7 @@ static int start(struct process *process, struct error *error)
              LOG_INT("agents", artifact_agent_count(gateway->deployment->artifact)),
              LOG_STR("state", gateway->roots.state),
              LOG_TEXT("mode", gateway->options->offline ? "offline" : NULL));
+    notify_ready("Serving");
     return EX_OK;
 }
 
