@@ -33,4 +33,5 @@ include compiler/lint/local.mk
 include engine/local.mk
 include examples/local.mk
 include doc/local.mk
+include packaging/local.mk
 include tests/local.mk

@@ -21,6 +21,7 @@ include tests/chat/local.mk
 include tests/rules/local.mk
 include tests/analysis/local.mk
 include tests/stores/local.mk
+include tests/packaging/local.mk
 include tests/bench/local.mk
 
 # The tarball has no npm packages, so its tests borrow the checkout's.
@@ -33,4 +34,4 @@ print-lint-flags:
 	@echo -include $(abs_top_builddir)/config.h -iquote . \
 	    -iquote $(abs_top_builddir) $(BASE_CFLAGS) $(XXHASH_CFLAGS) $(COMPILER_CFLAGS) \
 	    $(ENGINE_CFLAGS) $(CMOCKA_CFLAGS) -std=gnu17
-EXTRA_DIST += tests/lint tests/eslint.config.mjs .clang-format .clang-tidy
+EXTRA_DIST += tests/lint tests/eslint.config.mjs .clang-format .clang-tidy .luacheckrc
