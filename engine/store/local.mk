@@ -11,6 +11,8 @@ libengine_a_SOURCES += \
 	engine/store/redis_backend.c \
 	engine/store/redis_client.c \
 	engine/store/redis_client.h \
+	engine/store/redis_link.c \
+	engine/store/redis_link.h \
 	engine/store/redis_probe.c \
 	engine/store/redis_probe.h \
 	engine/store/redis_tls.c \

@@ -3,11 +3,7 @@
 #ifndef OCL_STORE_REDIS_CLIENT_H
 #define OCL_STORE_REDIS_CLIENT_H
 
-#include "engine/core/loop.h"
-#include "stdlib/base/error.h"
-#include "stdlib/base/vec.h"
-
-#include <hiredis/hiredis.h>
+#include "engine/store/redis_link.h"
 
 struct redis_client;
 
@@ -23,8 +19,5 @@ void redis_client_close(struct redis_client *client);
 
 void redis_client_send(struct redis_client *client, const struct strs *words,
                        redis_replied *replied, void *context);
-
-/* Empty unless the reply is a string. */
-struct str redis_text(const redisReply *reply);
 
 #endif
