@@ -8,9 +8,11 @@ ocl_engine_LDADD = $(ENGINE_LINK)
 ENGINE_LINK = libengine.a $(STDLIB) $(ENGINE_LIBS) $(BASE_LIBS) -lm
 
 libengine_a_SOURCES = engine/options.c engine/options.h
+CLUSTER_LUA =
 
 include engine/admin/local.mk
 include engine/api/local.mk
+include engine/cluster/local.mk
 include engine/control/local.mk
 include engine/core/local.mk
 include engine/gateway/local.mk

@@ -1,10 +1,14 @@
 #include "engine/options.h"
 
+#include "stdlib/artifact/affinity.h"
+
 #include <getopt.h>
 
 const char options_help[] =
     "  --state-dir DIR       where sessions are kept (default: $XDG_STATE_HOME/ocl-engine)\n"
     "  --listen HOST:PORT    where to serve HTTP (default: the config's, or 127.0.0.1:18789)\n"
+    "  --node NAME           this node's name in a cluster (default: one kept in the state "
+    "folder)\n"
     "  --offline             call no provider or channel; replies say who got the message\n"
     "  --log-format FORMAT   text or json\n"
     "  --without-landlock    run on a kernel that cannot confine workers to their own files\n"
@@ -12,15 +16,11 @@ const char options_help[] =
     "  --help, --version\n";
 
 static const struct option known_options[] = {
-    {"state-dir", required_argument, NULL, 's'},
-    {"listen", required_argument, NULL, 'l'},
-    {"json", no_argument, NULL, 'j'},
-    {"offline", no_argument, NULL, 'o'},
-    {"log-format", required_argument, NULL, 'f'},
-    {"without-landlock", no_argument, NULL, 'w'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {0},
+    {"state-dir", required_argument, NULL, 's'},  {"listen", required_argument, NULL, 'l'},
+    {"node", required_argument, NULL, 'n'},       {"json", no_argument, NULL, 'j'},
+    {"offline", no_argument, NULL, 'o'},          {"log-format", required_argument, NULL, 'f'},
+    {"without-landlock", no_argument, NULL, 'w'}, {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},          {0},
 };
 
 static bool parse_listen(const char *text, struct options *options, struct error *error)
@@ -47,6 +47,9 @@ static bool take_option(int option, const char *given, struct options *options, 
         return *optarg || error_set(error, "--state-dir needs a folder");
     case 'l':
         return parse_listen(optarg, options, error);
+    case 'n':
+        options->node = optarg;
+        return node_name_check(str_from(optarg), error);
     case 'f':
         options->log_format = strcmp(optarg, "json") == 0 ? LOG_FORMAT_JSON : LOG_FORMAT_TEXT;
         return options->log_format == LOG_FORMAT_JSON || strcmp(optarg, "text") == 0 ||

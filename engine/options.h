@@ -12,6 +12,7 @@ struct options {
     size_t operand_count;
     const char *artifact;             /* the last operand, or NULL */
     const char *state_dir;            /* or NULL */
+    const char *node;                 /* its name in a cluster, or NULL */
     char listen_host[HOST_MAX_BYTES]; /* or empty, to listen where the config says */
     uint32_t listen_port;
     enum log_format log_format;

@@ -80,6 +80,8 @@ void lower_settings(struct lowering *lowering)
     settings->webchat_public = ast_bool(ast_at(lowering->root, "channels.webchat.public"), false);
     settings->trusted_proxies = lower_texts(lowering, ast_get(gateway, "trustedProxies"));
     settings->cluster_redis = lower_url(lowering, ast_at(lowering->root, "cluster.redis"), "");
+    settings->cluster_prefix =
+        str_or(ast_str(ast_at(lowering->root, "cluster.prefix")), STR("ocl"));
     lower_limits(ast_get(gateway, "limits"), &settings->limits);
     settings->send_policy = lower_send_policy(lowering);
 }

@@ -84,6 +84,15 @@ void outbox_put_list(struct outbox *outbox, struct buf *json)
                       NULL, json);
 }
 
+void outbox_put_counts(struct outbox *outbox, struct buf *json)
+{
+    database_put_rows(
+        outbox->gateway->database,
+        "SELECT 'outbox' AS queue, count(*) FILTER (WHERE state = 'pending') AS waiting,"
+        " count(*) FILTER (WHERE state = 'set-aside') AS setAside FROM outbox",
+        NULL, json);
+}
+
 static bool kick_row(void *outbox, sqlite3_stmt *row)
 {
     AUTO(arena_release) struct arena arena = {0};

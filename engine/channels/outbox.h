@@ -40,6 +40,9 @@ size_t outbox_pending_count(struct outbox *outbox);
 /* Writes the parts that wait or were set aside as items of a JSON array. */
 void outbox_put_list(struct outbox *outbox, struct buf *json);
 
+/* Writes how many those are as an item of a JSON array. */
+void outbox_put_counts(struct outbox *outbox, struct buf *json);
+
 /* Sends a part that was set aside again; with id 0, all of them. Returns how many. */
 size_t outbox_retry(struct outbox *outbox, int64_t id);
 

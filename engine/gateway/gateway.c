@@ -3,6 +3,8 @@
 #include "engine/api/api.h"
 #include "engine/channels/accounts.h"
 #include "engine/channels/outbox.h"
+#include "engine/cluster/node.h"
+#include "engine/cluster/role.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
 #include "engine/core/notify.h"
@@ -43,12 +45,22 @@ struct http_client *gateway_http(struct gateway *gateway)
     return gateway->http;
 }
 
+void gateway_sync(struct gateway *gateway, void (*done)(void *context, const struct error *error),
+                  void *context)
+{
+    if (gateway->cluster)
+        cluster_sync(gateway->cluster, done, context);
+    else
+        database_sync(gateway->database, done, context);
+}
+
 static void reload(struct gateway *gateway)
 {
     struct error error;
     notify_reloading();
     struct deployment *fresh = deployment_load(gateway->options->artifact, &gateway->roots, &error);
-    if (!fresh || !deployment_ensure_token(fresh, &gateway->roots, &error)) {
+    if (!fresh || !node_may_reload(gateway, fresh, &error) ||
+        !deployment_ensure_token(fresh, &gateway->roots, &error)) {
         deployment_free(&fresh);
         log_error("reload refused; the old config keeps serving", LOG_TEXT("cause", error.message));
         notify_ready("Serving the old config, since the reload was refused");
@@ -66,9 +78,16 @@ static void reload(struct gateway *gateway)
     accounts_reload(gateway->accounts);
     outbox_wake(gateway->outbox);
     scheduler_reload(gateway->scheduler);
+    node_describe(gateway->node);
     shortfall_report(gateway);
     log_info("reloaded", LOG_INT("agents", artifact_agent_count(fresh->artifact)));
     notify_ready("Serving");
+}
+
+static void on_left(void *context, UNUSED const struct error *error)
+{
+    const struct gateway *gateway = context;
+    event_base_loopbreak(gateway->loop);
 }
 
 static void check_drained(void *context)
@@ -79,8 +98,10 @@ static void check_drained(void *context)
                 backlog_busy(gateway->backlog) || outbox_busy(gateway->outbox);
     if (busy && clock_steady_ms() < process->drain_ends_ms)
         timer_start(&process->drain, DRAIN_POLL_MS);
+    else if (gateway->cluster)
+        cluster_leave(gateway->cluster, on_left, gateway);
     else
-        event_base_loopbreak(gateway->loop);
+        on_left(gateway, NULL);
 }
 
 /* A second signal ends the wait. */
@@ -90,6 +111,7 @@ static void drain(struct process *process)
     bool again = gateway->phase != GATEWAY_RUNNING;
     gateway->phase = GATEWAY_DRAINING;
     accounts_stop_receiving(gateway->accounts);
+    node_describe(gateway->node);
     process->drain_ends_ms =
         again ? 0 : clock_steady_ms() + gateway_limits(gateway)->drain_timeout_ms;
     notify_stopping(gateway_limits(gateway)->drain_timeout_ms);
@@ -169,6 +191,9 @@ static int start(struct process *process, struct error *error)
     gateway->database = state_dir_open_database(gateway->loop, gateway->roots.state, error);
     if (!gateway->database)
         return EX_CANTCREAT;
+    if (node_is_clustered(gateway->deployment) && !node_open(gateway, error))
+        return EX_CONFIG;
+    gateway->roles = roles_new(gateway);
     gateway->ledger = ledger_open(gateway);
     gateway->dispatcher = dispatcher_new(gateway);
     gateway->backlog = backlog_open(gateway);
@@ -184,7 +209,9 @@ static int start(struct process *process, struct error *error)
     retention_start(&process->retention, gateway);
 
     shortfall_report(gateway);
-    log_info("ready", LOG_STR("address", api_address(gateway->api, &gateway->arena)),
+    node_announce(gateway->node);
+    log_info(gateway->cluster ? "listening" : "ready",
+             LOG_STR("address", api_address(gateway->api, &gateway->arena)),
              LOG_INT("agents", artifact_agent_count(gateway->deployment->artifact)),
              LOG_STR("state", gateway->roots.state),
              LOG_TEXT("mode", gateway->options->offline ? "offline" : NULL));
@@ -201,6 +228,7 @@ static void stop(struct process *process)
         accounts_stop_receiving(gateway->accounts);
     scheduler_stop(gateway->scheduler);
     database_flush(gateway->database);
+    cluster_stop(gateway->cluster);
     dispatcher_free(gateway->dispatcher);
     scheduler_close(gateway->scheduler);
     backlog_close(gateway->backlog);
@@ -211,6 +239,8 @@ static void stop(struct process *process)
     memory_close(gateway->memory);
     timer_release(&process->retention.timer);
     api_close(gateway->api);
+    roles_free(gateway->roles);
+    node_close(gateway->node);
     database_close(gateway->database);
     http_client_free(gateway->http);
     if (process->signals) {

@@ -26,7 +26,11 @@ struct gateway {
     int state_fd; /* holds the lock on the state folder */
     enum gateway_phase phase;
     struct deployment *deployment; /* a reload replaces it, so keep nothing of it across the loop */
+    /* What it keeps is in exactly one of these two. */
     struct database *database;
+    struct cluster *cluster;
+    struct node *node; /* in a cluster */
+    struct roles *roles;
     struct http_client *http; /* see gateway_http() */
     struct dispatcher *dispatcher;
     struct ledger *ledger;
@@ -46,6 +50,12 @@ sigset_t gateway_signals(void);
 
 /* Runs until it is told to stop, and stops the spawner. Returns an exit status from sysexits.h. */
 int gateway_run(const struct options *options, struct spawner *spawner);
+
+/* Calls back from the loop, with a NULL error once all that has been written to the database or the
+ * cluster is safe and all that has been asked of it is answered. What is written in one pass of the
+ * loop is stored, or fails, together. */
+void gateway_sync(struct gateway *gateway, void (*done)(void *context, const struct error *error),
+                  void *context);
 
 /* Made on first use: a gateway with no channel to call never pays for TLS. */
 struct http_client *gateway_http(struct gateway *gateway);

@@ -31,6 +31,9 @@ struct job {
     unsigned depth;       /* how many turns wait for it, one behind the other */
     unsigned spawn_depth; /* how many of those steps made a sub-agent */
     struct job_chain *chain; /* NULL to start one */
+    /* In a cluster, it may store only while this key in Redis holds this ticket. */
+    struct str ticket_key;
+    struct str ticket;
 
     void (*on_front)(struct job *job); /* for a held one, when no other is before it */
     void (*on_delta)(struct job *job, const struct turn_delta *delta); /* if it streams */

@@ -11,10 +11,11 @@ RECORD(worker_secrets, FIELD_LIST(worker_secrets, secrets, named_value),
 RECORD(image, FIELD(image, media_type), FIELD(image, base64));
 RECORD(utterance, FIELD(utterance, from_agent), FIELD(utterance, text));
 RECORD(turn_request, FIELD(turn_request, job), FIELD(turn_request, session),
-       FIELD(turn_request, turn), FIELD(turn_request, replay), FIELD(turn_request, text),
-       FIELD(turn_request, speaker), FIELD_LIST(turn_request, images, image),
-       FIELD_LIST(turn_request, opening, utterance), FIELD(turn_request, extra_prompt),
-       FIELD(turn_request, trusted), FIELD(turn_request, to_room), FIELD(turn_request, one_off),
+       FIELD(turn_request, turn), FIELD(turn_request, replay), FIELD(turn_request, moved),
+       FIELD(turn_request, text), FIELD(turn_request, speaker),
+       FIELD_LIST(turn_request, images, image), FIELD_LIST(turn_request, opening, utterance),
+       FIELD(turn_request, extra_prompt), FIELD(turn_request, trusted),
+       FIELD(turn_request, to_room), FIELD(turn_request, one_off),
        FIELD(turn_request, reset_before_ms), FIELD_ENUM(turn_request, streaming, streaming_names),
        FIELD(turn_request, withheld_tools), FIELD(turn_request, why));
 RECORD(history_request, FIELD(history_request, job), FIELD(history_request, session));

@@ -48,6 +48,7 @@ struct turn_request {
     struct str session;
     struct str turn; /* unique, and the same each time that this turn is sent */
     bool replay;     /* it may have been sent before, so its reply may be stored already */
+    bool moved;      /* another node may have added to the session since it last ran here */
     struct str text;
     struct str speaker; /* in a room, who said it */
     struct images images;

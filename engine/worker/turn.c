@@ -267,6 +267,8 @@ void turn_start(struct worker *worker, const struct turn_request *request)
     turn->worker = worker;
     record_clone(&turn_request_record, request, &turn->arena, &turn->request);
     request = &turn->request;
+    if (request->moved)
+        history_free(history_cache_take(worker->histories, request->session));
     turn->ask = (struct ask){.worker = worker,
                              .arena = &turn->arena,
                              .request = request,

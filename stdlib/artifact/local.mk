@@ -4,6 +4,8 @@ libartifact_a_SOURCES = \
 	stdlib/artifact/access.h \
 	stdlib/artifact/admission.c \
 	stdlib/artifact/admission.h \
+	stdlib/artifact/affinity.c \
+	stdlib/artifact/affinity.h \
 	stdlib/artifact/artifact.c \
 	stdlib/artifact/artifact.h \
 	stdlib/artifact/grants.c \

@@ -19,5 +19,5 @@ RECORD(manifest, FIELD(manifest, id), FIELD_LIST(manifest, models, model),
        FIELD_LIST(manifest, mcp_servers, mcp_server), FIELD_RECORD(manifest, memory, memory_access),
        FIELD_RECORD(manifest, teamwork, teamwork), FIELD(manifest, compacts),
        FIELD_LIST(manifest, cron, cron_job), FIELD(manifest, daily_tokens),
-       FIELD(manifest, turn_timeout_ms), FIELD(manifest, concurrent_turns),
-       FIELD(manifest, secrets));
+       FIELD_RECORD(manifest, affinity, affinity), FIELD(manifest, turn_timeout_ms),
+       FIELD(manifest, concurrent_turns), FIELD(manifest, secrets));

@@ -5,6 +5,7 @@
 #ifndef OCL_ARTIFACT_MANIFEST_H
 #define OCL_ARTIFACT_MANIFEST_H
 
+#include "stdlib/artifact/affinity.h"
 #include "stdlib/artifact/grants.h"
 #include "stdlib/artifact/model.h"
 #include "stdlib/artifact/sandbox.h"
@@ -58,6 +59,7 @@ struct manifest {
     bool compacts; /* a history that outgrows the window is summarised */
     VEC(struct cron_job) cron;
     uint64_t daily_tokens; /* 0 for no cap */
+    struct affinity affinity;
     uint32_t turn_timeout_ms;
     uint32_t concurrent_turns;
     struct strs secrets; /* those that the worker is given, and no others */

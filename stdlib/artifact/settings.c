@@ -10,6 +10,6 @@ RECORD(settings, FIELD(settings, listen_host), FIELD(settings, listen_port), FIE
        FIELD(settings, trusted_proxies), FIELD_RECORD(settings, limits, limits),
        FIELD_LIST(settings, accounts, channel_account), FIELD(settings, scheduled_agents),
        FIELD_RECORD(settings, team, team), FIELD_LIST(settings, resets, reset_rule),
-       FIELD_RECORD(settings, cluster_redis, guarded_url),
+       FIELD_RECORD(settings, cluster_redis, guarded_url), FIELD(settings, cluster_prefix),
        FIELD_LIST(settings, secrets, secret_ref), FIELD_RECORD(settings, send_policy, send_policy),
        FIELD(settings, has_secrets_file), FIELD(settings, config_files));

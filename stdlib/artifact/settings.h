@@ -36,8 +36,9 @@ struct settings {
     struct team team;
     struct reset_rules resets;
     struct send_policy send_policy;
-    struct guarded_url cluster_redis;
-    VEC(struct secret_ref) secrets; /* every one that the artifact names */
+    struct guarded_url cluster_redis; /* empty for a single node */
+    struct str cluster_prefix;        /* of its keys; it has no colon */
+    VEC(struct secret_ref) secrets;   /* every one that the artifact names */
     bool has_secrets_file;
     /* To be hidden from agents: what the config includes, and the config itself if it has an
      * unusual name and lies in a workspace or a mount. Written as manifest.h says. */

@@ -1,0 +1,428 @@
+/* One batch is under way at a time, so that all that gathers meanwhile shares the next fsync. */
+#include "engine/cluster/cluster.h"
+
+#include "engine/cluster/script.h"
+#include "engine/core/clock.h"
+#include "engine/core/log.h"
+#include "stdlib/base/random.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    PROCESS_ID_BYTES = 6,
+    BEATS_PER_LEASE = 10,
+    BEATS_TRUSTED = 7, /* the rest of a lease is a margin */
+    BEATS_UNTIL_UNREADY = 2,
+    REDIAL_MS = 100,
+};
+
+enum standing {
+    APART,
+    CONNECTING,
+    JOINING,
+    LOADING, /* a member, whose watchers' first calls are not yet answered */
+    READY,
+};
+
+/* What the next reply on the commands' link answers. */
+enum awaited { AWAITS_NOTHING, AWAITS_DIGEST, AWAITS_BATCH, AWAITS_REPLICA };
+
+struct cluster {
+    struct arena arena;
+    struct cluster_setup setup;
+    struct str channels; /* what their names start with */
+    struct redis_link *commands;
+    struct redis_link *messages;
+    struct buf digest; /* of the script, once Redis has it */
+    bool subscribed;
+
+    enum standing standing;
+    bool stopped;
+    struct str process; /* tells its own former memberships from another engine's */
+    uint64_t joins;
+    struct buf member;
+    struct error problem; /* why it is no member */
+    int64_t trusted_until_ms;
+    bool has_replica;
+
+    struct batch open;
+    struct batch sent;
+    struct batch failing;
+    enum awaited awaited;
+    int64_t sent_ms;
+    const redisReply *held; /* the batch's reply, while a replica is awaited */
+
+    TAILQ_HEAD(, cluster_watcher) watchers;
+    struct timer flush;
+    struct timer beat;
+    struct timer expiry;
+    struct timer redial;
+};
+
+#define EACH_WATCHER(watcher, cluster)                                                             \
+    for (const struct cluster_watcher *(watcher) = TAILQ_FIRST(&(cluster)->watchers); (watcher);   \
+         (watcher) = TAILQ_NEXT(watcher, siblings))
+
+static void tell_watchers(const struct cluster *cluster, enum cluster_event event)
+{
+    EACH_WATCHER (watcher, cluster) {
+        if (watcher->on[event])
+            watcher->on[event](watcher->context);
+    }
+}
+
+static int64_t beats_ms(const struct cluster *cluster, int64_t beats)
+{
+    return cluster->setup.lease_ms * beats / BEATS_PER_LEASE;
+}
+
+static void trust_from(struct cluster *cluster, int64_t start_ms)
+{
+    cluster->trusted_until_ms = start_ms + beats_ms(cluster, BEATS_TRUSTED);
+    int64_t left_ms = cluster->trusted_until_ms - clock_steady_ms();
+    timer_start(&cluster->expiry, left_ms > 0 ? left_ms : 0);
+}
+
+static void fail_open_batch(struct cluster *cluster)
+{
+    cluster->failing = cluster->open;
+    cluster->open = (struct batch){0};
+    batch_end(&cluster->failing, NULL, &cluster->problem);
+}
+
+/* Never from a callback of a batch. */
+static void lose(struct cluster *cluster, const char *why)
+{
+    bool was_member = cluster->standing >= LOADING;
+    struct error problem;
+    error_format(&problem, 0, "Redis at %s: %s", redis_link_url(cluster->commands)->shown.ptr, why);
+    if (!cluster->stopped && (was_member || strcmp(problem.message, cluster->problem.message) != 0))
+        log_error(was_member ? "cluster lost" : "cannot join the cluster",
+                  LOG_TEXT("cause", problem.message));
+    cluster->problem = problem;
+    cluster->standing = APART;
+    cluster->awaited = AWAITS_NOTHING;
+    redis_link_hang_up(cluster->commands);
+    redis_link_hang_up(cluster->messages);
+    cluster->held = NULL;
+    timer_stop(&cluster->beat);
+    timer_stop(&cluster->expiry);
+    if (!cluster->stopped)
+        timer_start(&cluster->redial, REDIAL_MS);
+    batch_end(&cluster->sent, NULL, &cluster->problem);
+    fail_open_batch(cluster);
+    if (was_member)
+        tell_watchers(cluster, CLUSTER_LOST);
+}
+
+static void send_words(struct redis_link *link, const struct strs *words)
+{
+    AUTO(buf_release) struct buf command = {0};
+    redis_put_command(&command, words);
+    redis_link_send(link, buf_str(&command));
+}
+
+static void send_batch(struct cluster *cluster)
+{
+    const struct strs *opening =
+        WORDS(STR("EVALSHA"), buf_str(&cluster->digest), STR("0"), cluster->setup.prefix,
+              cluster->channels, buf_str(&cluster->member), NUMBER(cluster->setup.lease_ms));
+    AUTO(buf_release) struct buf command = {0};
+    redis_put_count(&command, opening->count + cluster->sent.word_count);
+    VEC_EACH (word, opening)
+        redis_put_word(&command, *word);
+    buf_add(&command, buf_str(&cluster->sent.words));
+    buf_release(&cluster->sent.words);
+    redis_link_send(cluster->commands, buf_str(&command));
+    cluster->awaited = AWAITS_BATCH;
+    cluster->sent_ms = clock_steady_ms();
+}
+
+static void flush(void *context)
+{
+    struct cluster *cluster = context;
+    if (cluster->standing < LOADING)
+        fail_open_batch(cluster);
+    if (cluster->standing < LOADING || cluster->awaited != AWAITS_NOTHING)
+        return;
+    tell_watchers(cluster, CLUSTER_BATCH);
+    cluster->sent = cluster->open;
+    cluster->open = (struct batch){0};
+    if (cluster->sent.word_count)
+        send_batch(cluster);
+    else
+        batch_end(&cluster->sent, NULL, NULL);
+}
+
+void cluster_call(struct cluster *cluster, const char *operation, const struct strs *args,
+                  cluster_replied *replied, void *context)
+{
+    batch_add(&cluster->open, operation, args, replied, context);
+    timer_soon(&cluster->flush);
+}
+
+void cluster_sync(struct cluster *cluster, cluster_synced *done, void *context)
+{
+    batch_add_sync(&cluster->open, done, context);
+    timer_soon(&cluster->flush);
+}
+
+void cluster_forget(struct cluster *cluster, const void *context)
+{
+    batch_forget(&cluster->sent, context);
+    batch_forget(&cluster->failing, context);
+    batch_forget(&cluster->open, context);
+}
+
+void cluster_send(struct cluster *cluster, struct str member, const char *topic, struct str payload)
+{
+    cluster_call(cluster, "send", WORDS(member, str_from(topic), payload), NULL, NULL);
+}
+
+static void on_renewed(void *context, const redisReply *reply, const struct error *error)
+{
+    struct cluster *cluster = context;
+    if (error)
+        return;
+    cluster->has_replica = redis_int(reply);
+    trust_from(cluster, cluster->sent_ms);
+    timer_start(&cluster->beat, beats_ms(cluster, 1));
+}
+
+static void beat(void *context)
+{
+    struct cluster *cluster = context;
+    cluster_call(cluster, "beat", NULL, on_renewed, cluster);
+    tell_watchers(cluster, CLUSTER_BEAT);
+}
+
+static void on_loaded(void *context, const struct error *error)
+{
+    struct cluster *cluster = context;
+    if (!error)
+        cluster->standing = READY;
+}
+
+static void on_joined(void *context, const redisReply *reply, const struct error *error)
+{
+    struct cluster *cluster = context;
+    if (error)
+        return;
+    fail_open_batch(cluster);
+    cluster->standing = LOADING;
+    on_renewed(cluster, reply, NULL);
+    tell_watchers(cluster, CLUSTER_JOINED);
+    cluster_sync(cluster, on_loaded, cluster);
+}
+
+/* It must hear of every change after its join, so it subscribes first. */
+static void join_when_connected(struct cluster *cluster)
+{
+    if (!cluster->digest.len || !cluster->subscribed || cluster->standing != CONNECTING)
+        return;
+    cluster->standing = JOINING;
+    batch_add(&cluster->sent, "join", NULL, on_joined, cluster);
+    send_batch(cluster);
+}
+
+static void end_batch(struct cluster *cluster, const redisReply *replies)
+{
+    batch_end(&cluster->sent, replies, NULL);
+    cluster->held = NULL;
+    cluster->awaited = AWAITS_NOTHING;
+    timer_soon(&cluster->flush);
+}
+
+/* A failover keeps only what a replica has, so nothing is acknowledged before one has it. */
+static void await_replica(struct cluster *cluster, const redisReply *replies)
+{
+    cluster->held = redis_copy(&cluster->sent.arena, replies);
+    cluster->awaited = AWAITS_REPLICA;
+    send_words(cluster->commands, WORDS(STR("WAIT"), STR("1"), NUMBER(beats_ms(cluster, 3))));
+}
+
+static void on_reply(void *context, const redisReply *reply)
+{
+    struct cluster *cluster = context;
+    if (reply->type == REDIS_REPLY_ERROR) {
+        lose(cluster, reply->str);
+    } else if (cluster->awaited == AWAITS_DIGEST) {
+        cluster->awaited = AWAITS_NOTHING;
+        buf_add(&cluster->digest, redis_text(reply));
+        join_when_connected(cluster);
+    } else if (cluster->awaited == AWAITS_BATCH && cluster->has_replica) {
+        await_replica(cluster, reply);
+    } else if (cluster->awaited == AWAITS_REPLICA && !redis_int(reply)) {
+        lose(cluster, "no replica confirmed a write");
+    } else if (clock_steady_ms() >= cluster->trusted_until_ms) {
+        lose(cluster, "the lease could not be renewed in time");
+    } else {
+        end_batch(cluster, cluster->held ? cluster->held : reply);
+    }
+}
+
+static void deliver(const struct cluster *cluster, struct str message)
+{
+    struct str topic;
+    struct str payload;
+    str_cut(message, ' ', &topic, &payload);
+    EACH_WATCHER (watcher, cluster) {
+        if (watcher->topic && str_is(topic, watcher->topic))
+            watcher->on_message(watcher->context, payload);
+    }
+}
+
+static void on_message(void *context, const redisReply *reply)
+{
+    struct cluster *cluster = context;
+    if (reply->type == REDIS_REPLY_ERROR) {
+        lose(cluster, reply->str);
+    } else if (str_is(redis_text(redis_item(reply, 0)), "subscribe")) {
+        cluster->subscribed = redis_int(redis_item(reply, 2)) == 2;
+        join_when_connected(cluster);
+    } else if (cluster->standing >= LOADING) {
+        deliver(cluster, redis_text(redis_item(reply, 2)));
+    }
+}
+
+static void load_script(void *context)
+{
+    struct cluster *cluster = context;
+    AUTO(buf_release) struct buf script = {0};
+    script_put(&script);
+    cluster->awaited = AWAITS_DIGEST;
+    send_words(cluster->commands, WORDS(STR("SCRIPT"), STR("LOAD"), buf_str(&script)));
+}
+
+static void subscribe(void *context)
+{
+    const struct cluster *cluster = context;
+    AUTO(arena_release) struct arena arena = {0};
+    struct str own = arena_printf(&arena, "%s%s", cluster->channels.ptr, cluster->member.data);
+    send_words(cluster->messages, WORDS(STR("SUBSCRIBE"), cluster->channels, own));
+}
+
+static void on_broken(void *cluster, const char *why, UNUSED bool refused)
+{
+    lose(cluster, why);
+}
+
+static void on_expiry(void *context)
+{
+    struct cluster *cluster = context;
+    lose(cluster, cluster->standing >= LOADING ? "the lease could not be renewed in time"
+                                               : "it does not answer");
+}
+
+static void dial(void *context)
+{
+    struct cluster *cluster = context;
+    buf_truncate(&cluster->member, 0);
+    buf_printf(&cluster->member, "%s/%s.%" PRIu64, cluster->setup.node.ptr, cluster->process.ptr,
+               ++cluster->joins);
+    buf_truncate(&cluster->digest, 0);
+    cluster->subscribed = false;
+    cluster->has_replica = false;
+    cluster->standing = CONNECTING;
+    trust_from(cluster, clock_steady_ms());
+    redis_link_dial(cluster->commands);
+    if (cluster->standing == CONNECTING)
+        redis_link_dial(cluster->messages);
+}
+
+bool cluster_is_member(const struct cluster *cluster)
+{
+    return cluster->standing >= LOADING && clock_steady_ms() < cluster->trusted_until_ms;
+}
+
+const char *cluster_problem(const struct cluster *cluster)
+{
+    bool overdue = cluster->awaited != AWAITS_NOTHING &&
+                   clock_steady_ms() - cluster->sent_ms > beats_ms(cluster, BEATS_UNTIL_UNREADY);
+    if (cluster->standing != READY)
+        return "this node has not joined its cluster; its log says why";
+    return overdue || !cluster_is_member(cluster) ? "Redis does not answer" : NULL;
+}
+
+const struct cluster_setup *cluster_setup(const struct cluster *cluster)
+{
+    return &cluster->setup;
+}
+
+struct str cluster_member(const struct cluster *cluster)
+{
+    return buf_str(&cluster->member);
+}
+
+void cluster_watch(struct cluster *cluster, struct cluster_watcher *watcher)
+{
+    TAILQ_INSERT_TAIL(&cluster->watchers, watcher, siblings);
+}
+
+struct cluster *cluster_open(const struct cluster_setup *setup, struct error *error)
+{
+    struct cluster *cluster = NEW(struct cluster);
+    struct arena *arena = &cluster->arena;
+    cluster->setup = (struct cluster_setup){setup->loop, arena_copy(arena, setup->url),
+                                            arena_copy(arena, setup->prefix),
+                                            arena_copy(arena, setup->node), setup->lease_ms};
+    cluster->commands = redis_link_new(
+        setup->loop, setup->url,
+        &(struct redis_link_hooks){load_script, on_reply, on_broken, cluster}, error);
+    cluster->messages = redis_link_new(
+        setup->loop, setup->url,
+        &(struct redis_link_hooks){subscribe, on_message, on_broken, cluster}, error);
+    if (!cluster->commands || !cluster->messages) {
+        cluster_close(cluster);
+        return NULL;
+    }
+    /* Channels are common to all of a server's databases. */
+    cluster->channels = arena_printf(arena, "%s::%" PRIu64 ":", cluster->setup.prefix.ptr,
+                                     redis_link_url(cluster->commands)->database);
+    cluster->process = random_hex(arena, PROCESS_ID_BYTES);
+    error_format(&cluster->problem, 0, "this node has not yet joined its cluster");
+    TAILQ_INIT(&cluster->watchers);
+    timer_init(&cluster->flush, setup->loop, flush, cluster);
+    timer_init(&cluster->beat, setup->loop, beat, cluster);
+    timer_init(&cluster->expiry, setup->loop, on_expiry, cluster);
+    timer_init(&cluster->redial, setup->loop, dial, cluster);
+    timer_soon(&cluster->redial);
+    return cluster;
+}
+
+void cluster_leave(struct cluster *cluster, cluster_synced *done, void *context)
+{
+    cluster->stopped = true;
+    cluster_call(cluster, "leave", NULL, NULL, NULL);
+    cluster_sync(cluster, done, context);
+}
+
+void cluster_stop(struct cluster *cluster)
+{
+    if (!cluster)
+        return;
+    cluster->stopped = true;
+    timer_stop(&cluster->redial);
+    lose(cluster, "this node is stopping");
+    TAILQ_INIT(&cluster->watchers);
+    while (cluster->open.waiters.count)
+        fail_open_batch(cluster);
+}
+
+void cluster_close(struct cluster *cluster)
+{
+    if (!cluster)
+        return;
+    redis_link_free(cluster->commands);
+    redis_link_free(cluster->messages);
+    batch_release(&cluster->open);
+    timer_release(&cluster->flush);
+    timer_release(&cluster->beat);
+    timer_release(&cluster->expiry);
+    timer_release(&cluster->redial);
+    buf_release(&cluster->digest);
+    buf_release(&cluster->member);
+    arena_release(&cluster->arena);
+    free(cluster);
+}

@@ -1,0 +1,20 @@
+libengine_a_SOURCES += \
+	engine/cluster/batch.c \
+	engine/cluster/batch.h \
+	engine/cluster/cluster.c \
+	engine/cluster/cluster.h \
+	engine/cluster/node.c \
+	engine/cluster/node.h \
+	engine/cluster/role.c \
+	engine/cluster/role.h \
+	engine/cluster/script.c \
+	engine/cluster/script.h \
+	engine/cluster/scripts.def
+
+CLUSTER_LUA += \
+	engine/cluster/batch.lua \
+	engine/cluster/members.lua \
+	engine/cluster/roles.lua
+
+EXTRA_DIST += $(CLUSTER_LUA)
+engine/cluster/script.$(OBJEXT): $(CLUSTER_LUA)

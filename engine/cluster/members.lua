@@ -1,0 +1,95 @@
+-- Leases on membership. A member's id is NODE/PROCESS.COUNT.
+--
+--   version   of this format
+--   members   their ids, scored by the end of their leases
+--   nodes     a node's name -> its present member
+--   about     a member -> what it says of itself, as JSON
+
+local FORMAT_VERSION = '1'
+local members, nodes, about = lib.key('members'), lib.key('nodes'), lib.key('about')
+
+-- Functions to call with a member that has just gone and whether it left of its own accord, as a
+-- member joins, and as one renews its lease.
+lib.on_retire, lib.on_join, lib.on_beat = {}, {}, {}
+
+function lib.node_of(member)
+  return member:match('^[^/]*')
+end
+
+function lib.member_of(node)
+  return redis.call('HGET', nodes, node)
+end
+
+function lib.is_member(member)
+  return redis.call('ZSCORE', members, member) ~= false
+end
+
+-- Each member's id -> what it says of itself.
+function lib.members()
+  local found, flat = {}, redis.call('HGETALL', about)
+  for i = 1, #flat, 2 do found[flat[i]] = cjson.decode(flat[i + 1]) end
+  return found
+end
+
+local function retire(member, left)
+  redis.call('ZREM', members, member)
+  redis.call('HDEL', nodes, lib.node_of(member))
+  redis.call('HDEL', about, member)
+  for _, hand_on in ipairs(lib.on_retire) do hand_on(member, left) end
+end
+
+local function retire_expired()
+  for _, member in ipairs(redis.call('ZRANGEBYSCORE', members, '-inf', lib.now)) do
+    retire(member, false)
+  end
+end
+
+-- Whether a write should wait for a replica: one is keeping up, or the server insists on one.
+local function has_replica()
+  local info = redis.call('INFO', 'replication')
+  return info:find('min_slaves_good_slaves', 1, true) or info:find('state=online,[^\n]*lag=[012]\r')
+end
+
+function ops.beat()
+  redis.call('ZADD', members, lib.now + lib.lease_ms, lib.member)
+  retire_expired()
+  for _, tend in ipairs(lib.on_beat) do tend() end
+  return has_replica() and 1 or 0
+end
+
+-- An engine that was killed no longer listens, so its successor need not wait out its lease.
+local function is_rival(member)
+  return member:match('^.*%.') ~= lib.member:match('^.*%.')
+    and redis.call('PUBSUB', 'NUMSUB', ARGV[2] .. member)[2] > 0
+end
+
+function ops.join()
+  local version = redis.call('GET', lib.key('version')) or FORMAT_VERSION
+  if version ~= FORMAT_VERSION then
+    lib.refuse('VERSION the cluster is in format ' .. version .. ', from a newer release')
+  end
+  redis.call('SET', lib.key('version'), version)
+  retire_expired()
+  local node = lib.node_of(lib.member)
+  local former = lib.member_of(node)
+  if former and is_rival(former) then
+    lib.refuse('NAME another engine is the node "' .. node .. '"; give this one another --node')
+  elseif former then
+    retire(former, true)
+  end
+  redis.call('HSET', nodes, node, lib.member)
+  for _, prepare in ipairs(lib.on_join) do prepare() end
+  return ops.beat()
+end
+
+function ops.leave()
+  retire(lib.member, true)
+end
+
+function ops.describe(json)
+  redis.call('HSET', about, lib.member, json)
+end
+
+function ops.members()
+  return redis.call('HVALS', about)
+end

@@ -1,0 +1,170 @@
+#include "engine/cluster/node.h"
+
+#include "engine/api/api.h"
+#include "engine/core/log.h"
+#include "stdlib/base/file.h"
+#include "stdlib/base/json_writer.h"
+#include "stdlib/base/random.h"
+#include "stdlib/base/unicode.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { NAME_SUFFIX_BYTES = 3 };
+
+struct node {
+    struct gateway *gateway;
+    struct cluster_watcher describer;
+    struct cluster_watcher announcer;
+};
+
+static struct str url_of(const struct deployment *deployment)
+{
+    return vault_url(deployment->vault, &deployment->settings->cluster_redis);
+}
+
+bool node_is_clustered(const struct deployment *deployment)
+{
+    const struct guarded_url *redis = &deployment->settings->cluster_redis;
+    return redis->url.len || redis->secret.len;
+}
+
+/* The host's name alone would not tell two engines on one host apart. */
+static struct str new_name(struct arena *arena)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    struct error unfit;
+    gethostname(host, HOST_NAME_MAX);
+    return arena_printf(arena, "%s-%s", node_name_check(str_from(host), &unfit) ? host : "node",
+                        random_hex(arena, NAME_SUFFIX_BYTES).ptr);
+}
+
+bool node_name(const struct options *options, struct str state, struct arena *arena,
+               struct str *name, struct error *error)
+{
+    *name = str_from(options->node);
+    if (name->len)
+        return true;
+    struct str path = arena_printf(arena, "%s/node", state.ptr);
+    AUTO(buf_release) struct buf content = {0};
+    if (file_read(path.ptr, KIB, &content, error)) {
+        *name = arena_copy(arena, unicode_trim(buf_str(&content)));
+        return node_name_check(*name, error) || error_wrap(error, "%s", path.ptr);
+    }
+    *name = new_name(arena);
+    return error->system == ENOENT &&
+           file_replace(path.ptr, arena_printf(arena, "%s\n", name->ptr), 0600, error);
+}
+
+void node_describe(struct node *node)
+{
+    if (!node)
+        return;
+    struct gateway *gateway = node->gateway;
+    AUTO(arena_release) struct arena arena = {0};
+    AUTO(buf_release) struct buf json = {0};
+    json_open_object(&json, NULL);
+    json_put_str(&json, "node", cluster_setup(gateway->cluster)->node);
+    json_put_str(&json, "address", api_address(gateway->api, &arena));
+    json_put_str(&json, "state",
+                 gateway->phase == GATEWAY_RUNNING ? STR("running") : STR("stopping"));
+    json_put_str(
+        &json, "artifact",
+        arena_printf(&arena, "%016" PRIx64, artifact_checksum(gateway->deployment->artifact)));
+    json_put_str(&json, "version", STR(PACKAGE_VERSION));
+    json_close_object(&json);
+    cluster_call(gateway->cluster, "describe", WORDS(buf_str(&json)), NULL, NULL);
+}
+
+static void describe(void *node)
+{
+    node_describe(node);
+}
+
+bool node_open(struct gateway *gateway, struct error *error)
+{
+    const struct deployment *deployment = gateway->deployment;
+    struct cluster_setup setup = {.loop = gateway->loop,
+                                  .url = url_of(deployment),
+                                  .prefix = deployment->settings->cluster_prefix,
+                                  .lease_ms = gateway_limits(gateway)->cluster_lease_ms};
+    if (!setup.url.len)
+        return error_set(
+            error, "cluster.redis: %s",
+            vault_problem(deployment->vault, deployment->settings->cluster_redis.secret).ptr);
+    if (!node_name(gateway->options, gateway->roots.state, &gateway->arena, &setup.node, error))
+        return false;
+    gateway->cluster = cluster_open(&setup, error);
+    if (!gateway->cluster)
+        return error_wrap(error, "cluster.redis");
+    struct node *node = gateway->node = NEW(struct node);
+    node->gateway = gateway;
+    node->describer = (struct cluster_watcher){.on[CLUSTER_JOINED] = describe, .context = node};
+    cluster_watch(gateway->cluster, &node->describer);
+    return true;
+}
+
+bool node_may_reload(const struct gateway *gateway, const struct deployment *fresh,
+                     struct error *error)
+{
+    const struct deployment *old = gateway->deployment;
+    bool same = node_is_clustered(old) == node_is_clustered(fresh) &&
+                str_eq(url_of(old), url_of(fresh)) &&
+                str_eq(old->settings->cluster_prefix, fresh->settings->cluster_prefix);
+    return same || error_set(error, "a change to cluster takes a restart");
+}
+
+static void log_ready(void *context, const struct error *error)
+{
+    const struct gateway *gateway = context;
+    AUTO(arena_release) struct arena arena = {0};
+    if (!error)
+        log_info("ready", LOG_STR("address", api_address(gateway->api, &arena)),
+                 LOG_STR("node", cluster_setup(gateway->cluster)->node));
+}
+
+static void announce(void *context)
+{
+    gateway_sync(context, log_ready, context);
+}
+
+void node_announce(struct node *node)
+{
+    if (!node)
+        return;
+    node->announcer =
+        (struct cluster_watcher){.on[CLUSTER_JOINED] = announce, .context = node->gateway};
+    cluster_watch(node->gateway->cluster, &node->announcer);
+}
+
+void node_close(struct node *node)
+{
+    if (node)
+        cluster_close(node->gateway->cluster);
+    free(node);
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+    return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
+static void put_members(void *json, const redisReply *reply, const struct error *error)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct strs rows = {0};
+    for (size_t i = 0; !error && i < reply->elements; i++)
+        strs_push(&arena, &rows, redis_text(reply->element[i]));
+    if (rows.count)
+        qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
+    VEC_EACH (row, &rows)
+        json_put_raw(json, NULL, *row);
+}
+
+void node_put_list(struct node *node, struct buf *json)
+{
+    cluster_call(node->gateway->cluster, "members", NULL, put_members, json);
+}

@@ -1,0 +1,35 @@
+/* This gateway as one node of a cluster: its name, its membership, and what the others see of it.
+ */
+#ifndef OCL_CLUSTER_NODE_H
+#define OCL_CLUSTER_NODE_H
+
+#include "engine/cluster/cluster.h"
+#include "engine/gateway/gateway.h"
+
+struct node;
+
+bool node_is_clustered(const struct deployment *deployment);
+
+/* That of --node, or else the one in the state folder, which is made if there is none. */
+MUST_USE bool node_name(const struct options *options, struct str state, struct arena *arena,
+                        struct str *name, struct error *error);
+
+/* Sets gateway->node and gateway->cluster. */
+MUST_USE bool node_open(struct gateway *gateway, struct error *error);
+
+/* Fails if the artifact would take the gateway into, out of or to another cluster. */
+MUST_USE bool node_may_reload(const struct gateway *gateway, const struct deployment *fresh,
+                              struct error *error);
+
+/* These accept NULL. */
+
+/* Once all other parts of the gateway are open: logs "ready" whenever it has joined. */
+void node_announce(struct node *node);
+/* Tells the cluster of a new artifact, or that this node is stopping. */
+void node_describe(struct node *node);
+void node_close(struct node *node);
+
+/* Writes the nodes as items of a JSON array, by the next gateway_sync(). */
+void node_put_list(struct node *node, struct buf *json);
+
+#endif

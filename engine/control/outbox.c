@@ -1,0 +1,22 @@
+/* The subcommands "outbox ...". */
+#include "engine/channels/outbox.h"
+
+#include "engine/control/answer.h"
+
+static void put_outbox(struct gateway *gateway, struct buf *json)
+{
+    outbox_put_list(gateway->outbox, json);
+}
+
+void control_outbox_list(const struct api_call *call)
+{
+    control_answer_lists(call, &(struct control_list){"outbox", put_outbox}, 1);
+}
+
+void control_outbox_retry(const struct api_call *call)
+{
+    struct control_change *change = control_retry_new(call);
+    outbox_wake(call->gateway->outbox);
+    change->count = outbox_retry(call->gateway->outbox, control_chosen_row(call));
+    control_confirm(change);
+}

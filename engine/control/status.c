@@ -1,0 +1,84 @@
+/* The subcommand "status". */
+#include "engine/channels/accounts.h"
+#include "engine/channels/outbox.h"
+#include "engine/cluster/node.h"
+#include "engine/control/answer.h"
+#include "engine/core/database.h"
+#include "engine/gateway/dispatcher.h"
+#include "engine/gateway/ledger.h"
+#include "engine/memory/shared.h"
+#include "stdlib/base/json_writer.h"
+
+static void put_agent(struct gateway *gateway, struct buf *json, uint32_t agent)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    const struct manifest *manifest =
+        artifact_manifest(gateway->deployment->artifact, agent, &arena);
+    const struct tally *tally = ledger_tally(gateway->ledger, manifest->id);
+    struct agent_load load = dispatcher_load(gateway->dispatcher, manifest->id);
+    uint64_t failed = 0;
+    for (size_t outcome = OUTCOME_OK + 1; outcome < OUTCOME_COUNT; outcome++)
+        failed += tally->turns[outcome];
+    json_open_object(json, NULL);
+    json_put_str(json, "agent", manifest->id);
+    json_put_str(json, "worker", load.has_worker ? STR("running") : STR("stopped"));
+    json_put_int(json, "queued", (int64_t)load.jobs);
+    json_put_int(json, "answered", (int64_t)tally->turns[OUTCOME_OK]);
+    json_put_int(json, "failed", (int64_t)failed);
+    json_put_int(json, "tokensToday", (int64_t)tally->tokens_today);
+    if (manifest->daily_tokens)
+        json_put_int(json, "budget", (int64_t)manifest->daily_tokens);
+    json_put_str(json, "lastError", tally->last_error);
+    json_close_object(json);
+}
+
+static void put_agents(struct gateway *gateway, struct buf *json)
+{
+    for (uint32_t agent = 0; agent < artifact_agent_count(gateway->deployment->artifact); agent++)
+        put_agent(gateway, json, agent);
+}
+
+static void put_memories(struct gateway *gateway, struct buf *json)
+{
+    memory_put_status(gateway, json);
+}
+
+static void put_account(struct buf *json, const struct account *account)
+{
+    json_open_object(json, NULL);
+    json_put_str(json, "channel", str_from(account->channel->name));
+    json_put_str(json, "account", account->settings.id);
+    json_put_str(json, "health", str_from(account_health_names[account->health]));
+    json_put_str(json, "lastError", account->problem);
+    json_close_object(json);
+}
+
+static void put_accounts(struct gateway *gateway, struct buf *json)
+{
+    VEC_EACH (account, &gateway->accounts->all)
+        put_account(json, *account);
+}
+
+static void put_queues(struct gateway *gateway, struct buf *json)
+{
+    database_put_rows(
+        gateway->database,
+        "SELECT 'inbox' AS queue, count(*) FILTER (WHERE state = 'pending') AS waiting,"
+        " count(*) FILTER (WHERE state = 'set-aside') AS setAside FROM inbox",
+        NULL, json);
+    outbox_put_counts(gateway->outbox, json);
+}
+
+static void put_nodes(struct gateway *gateway, struct buf *json)
+{
+    node_put_list(gateway->node, json);
+}
+
+void control_status(const struct api_call *call)
+{
+    static const struct control_list lists[] = {
+        {"agents", put_agents}, {"memory", put_memories}, {"accounts", put_accounts},
+        {"queues", put_queues}, {"nodes", put_nodes},
+    };
+    control_answer_lists(call, lists, COUNT_OF(lists) - !call->gateway->cluster);
+}

@@ -1,0 +1,4 @@
+CLUSTER_SCENARIOS = \
+	tests/cluster/members.test.mjs
+TESTS += $(CLUSTER_SCENARIOS)
+EXTRA_DIST += $(CLUSTER_SCENARIOS) tests/cluster/support.mjs

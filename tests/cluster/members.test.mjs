@@ -1,0 +1,57 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { Engine } from '../support/engine.mjs';
+import { until } from '../support/servers.mjs';
+import { startCluster } from './support.mjs';
+
+const nodesSeenBy = async (node) => (await node.command('status')).nodes;
+const namesSeenBy = async (node) => (await nodesSeenBy(node)).map((row) => row.node).join(' ');
+
+test('status shows every node, and which have another artifact', async (t) => {
+  const { nodes: [a, b] } = await startCluster(t);
+  const artifacts = async () => new Set((await nodesSeenBy(a)).map(({ artifact }) => artifact)).size;
+  assert.equal(await namesSeenBy(b), 'a b');
+  assert.equal(await artifacts(), 1);
+  await b.reload({ agents: { entries: { main: { system_prompt: 'Be brief.' } } } });
+  await until(async () => await artifacts() === 2);
+});
+
+test('a node that stops is gone at once, and one that is killed once its lease runs out', async (t) => {
+  const { nodes: [a, b, c] } = await startCluster(t, { size: 3, limits: { cluster_lease_ms: 2000 } });
+  await c.stop();
+  assert.equal(await namesSeenBy(a), 'a b');
+  await b.crash();
+  await until(async () => await namesSeenBy(a) === 'a');
+});
+
+test('a node that was killed rejoins at once, but a second engine of a name does not join', async (t) => {
+  const { nodes: [a], newNode } = await startCluster(t, { size: 1, limits: { cluster_lease_ms: 600000 } });
+  await a.restart(() => a.crash());
+  const twin = newNode('a');
+  twin.spawn();
+  assert.match((await twin.waitForLog('cannot join the cluster')).cause, /another engine is the node "a"/);
+  assert.equal((await a.request('/readyz')).status, 200);
+});
+
+test('without --node, a name is made once and kept', async (t) => {
+  const { config } = await startCluster(t, { size: 0 });
+  const node = await new Engine(t, { config }).start();
+  const name = fs.readFileSync(node.path('state/node'), 'utf8').trim();
+  await node.restart();
+  assert.equal(await namesSeenBy(node), name);
+});
+
+test('a cluster of a newer format is not joined', async (t) => {
+  const { redis, newNode } = await startCluster(t, { size: 0 });
+  redis.cli('SET', 'ocl::version', '2');
+  const node = newNode('a');
+  node.spawn();
+  assert.match((await node.waitForLog('cannot join the cluster')).cause, /format 2, from a newer release/);
+  assert.equal(redis.cli('DBSIZE'), '1');
+});
+
+test('a reload cannot change the cluster', async (t) => {
+  const { nodes: [a] } = await startCluster(t, { size: 1 });
+  assert.match((await a.reload({ cluster: { prefix: 'other' } })).cause, /takes a restart/);
+});
