@@ -7,13 +7,17 @@
 #include "engine/gateway/service.h"
 #include "stdlib/artifact/table.h"
 
+#include <stdlib.h>
+
 enum { CHECK_EVERY_MS = 20, WAIT_MS = 15000 };
 
 RECORD(message_order, FIELD_RECORD(message_order, to, destination), FIELD(message_order, text));
 
 struct watch {
-    struct service_call *call;
+    struct arena arena;
+    struct service_call *call; /* NULL once it is abandoned */
     struct str key;
+    struct delivery_report report;
     struct timer timer;
     int64_t until_ms;
 };
@@ -125,33 +129,54 @@ static bool resolve(const struct gateway *gateway, const struct job *job, struct
     return choose_account(gateway, job, to, error);
 }
 
+static void free_watch(struct watch *watch)
+{
+    timer_release(&watch->timer);
+    arena_release(&watch->arena);
+    free(watch);
+}
+
+/* While the timer does not run, a report is on its way. */
 static void abandon(struct service_call *call)
 {
     struct watch *watch = call->state;
-    timer_release(&watch->timer);
+    watch->call = NULL;
+    if (timer_running(&watch->timer))
+        free_watch(watch);
 }
 
-static void check(void *context)
+static void answer(struct service_call *call, const struct delivery_report *report)
 {
-    struct watch *watch = context;
-    struct service_call *call = watch->call;
-    struct str reason;
-    enum delivery_state state =
-        outbox_state(call->gateway->outbox, watch->key, &call->arena, &reason);
-    if (state == DELIVERY_PENDING && clock_steady_ms() < watch->until_ms) {
-        timer_start(&watch->timer, CHECK_EVERY_MS);
-        return;
-    }
-    abandon(call);
-    if (state == DELIVERY_DONE)
+    if (report->state == DELIVERY_DONE)
         service_succeed(call, STR("Delivered."));
-    else if (state == DELIVERY_PENDING)
+    else if (report->state == DELIVERY_PENDING)
         service_succeed(
             call,
             STR("Queued. It will be delivered when the channel takes it; do not send it again."));
     else
         service_fail(call, "it was not delivered: %s",
-                     str_or(reason, STR("it could not be stored")).ptr);
+                     str_or(report->reason, STR("it could not be stored")).ptr);
+}
+
+static void on_report(void *context, UNUSED const struct error *error)
+{
+    struct watch *watch = context;
+    if (watch->call && watch->report.state == DELIVERY_PENDING &&
+        clock_steady_ms() < watch->until_ms) {
+        timer_start(&watch->timer, CHECK_EVERY_MS);
+        return;
+    }
+    if (watch->call)
+        answer(watch->call, &watch->report);
+    free_watch(watch);
+}
+
+static void check(void *context)
+{
+    struct watch *watch = context;
+    struct gateway *gateway = watch->call->gateway;
+    outbox_state(gateway->outbox, watch->key, &watch->report);
+    gateway_sync(gateway, on_report, watch);
 }
 
 static void serve(struct service_call *call, const struct job *job, const void *request)
@@ -165,9 +190,11 @@ static void serve(struct service_call *call, const struct job *job, const void *
     } else if (!resolve(call->gateway, job, &to, &error)) {
         service_fail(call, "%s", error.message);
     } else {
-        struct watch *watch = ARENA_NEW(&call->arena, struct watch);
-        *watch = (struct watch){call, job_new_turn_key(&call->arena),
-                                .until_ms = clock_steady_ms() + WAIT_MS};
+        struct watch *watch = NEW(struct watch);
+        watch->call = call;
+        watch->key = job_new_turn_key(&watch->arena);
+        watch->report.arena = &watch->arena;
+        watch->until_ms = clock_steady_ms() + WAIT_MS;
         call->state = watch;
         call->abandon = abandon;
         outbox_add(call->gateway->outbox, watch->key, &to, order->text);

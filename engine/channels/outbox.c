@@ -44,23 +44,22 @@ void outbox_add(struct outbox *outbox, struct str key, const struct destination 
     lanes_kick(&outbox->lanes, to);
 }
 
-enum delivery_state outbox_state(struct outbox *outbox, struct str key, struct arena *arena,
-                                 struct str *reason)
+void outbox_state(struct outbox *outbox, struct str key, struct delivery_report *report)
 {
     struct database *database = outbox->gateway->database;
     const struct sql_arg *args = SQL_ARGS(SQL_STR(key));
-    *reason =
-        database_read_text(database, "SELECT max(reason) FROM outbox WHERE key = ?", args, arena);
-
+    report->reason = database_read_text(database, "SELECT max(reason) FROM outbox WHERE key = ?",
+                                        args, report->arena);
     struct str worst = database_read_text(
         database,
         "SELECT state FROM outbox WHERE key = ? ORDER BY state = 'sent', state = 'pending' LIMIT 1",
-        args, arena);
+        args, report->arena);
     if (str_is(worst, "set-aside"))
-        return DELIVERY_FAILED;
-    if (str_is(worst, "pending"))
-        return DELIVERY_PENDING;
-    return worst.len ? DELIVERY_DONE : DELIVERY_UNKNOWN;
+        report->state = DELIVERY_FAILED;
+    else if (str_is(worst, "pending"))
+        report->state = DELIVERY_PENDING;
+    else
+        report->state = worst.len ? DELIVERY_DONE : DELIVERY_UNKNOWN;
 }
 
 bool outbox_busy(const struct outbox *outbox)

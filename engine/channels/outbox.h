@@ -29,9 +29,15 @@ enum delivery_state { DELIVERY_UNKNOWN, DELIVERY_PENDING, DELIVERY_DONE, DELIVER
 
 extern const char *const delivery_state_names[];
 
-/* Done means that the channel confirmed every part. *reason is the last failure, or empty. */
-enum delivery_state outbox_state(struct outbox *outbox, struct str key, struct arena *arena,
-                                 struct str *reason);
+struct delivery_report {
+    struct arena *arena;       /* the caller's, for the reason */
+    enum delivery_state state; /* done means that the channel confirmed every part */
+    struct str reason;         /* the last failure, or empty */
+};
+
+/* Fills in the report: at once on a single node, and in a cluster by the next gateway_sync(), until
+ * which it must last. If that fails, the report is left as it was. */
+void outbox_state(struct outbox *outbox, struct str key, struct delivery_report *report);
 
 /* Whether something is being sent, or is about to be. What waits after a failure does not count. */
 bool outbox_busy(const struct outbox *outbox);

@@ -129,8 +129,10 @@ static void put_last_run(struct gateway *gateway, const struct timed_job *job, s
     struct run_records latest = run_log_latest(gateway->database, job->key, &arena);
     struct run_record run = latest.count ? latest.items[0] : (struct run_record){0};
     if (str_is(run.delivery, REPLY_QUEUED)) {
-        enum delivery_state state = outbox_state(gateway->outbox, run.turn, &arena, &run.reason);
-        run.delivery = str_from(delivery_state_names[state]);
+        struct delivery_report report = {.arena = &arena};
+        outbox_state(gateway->outbox, run.turn, &report);
+        run.delivery = str_from(delivery_state_names[report.state]);
+        run.reason = report.reason;
     }
     put_time(json, "last", latest.count ? run.started_ms / 1000 : SCHEDULE_NEVER);
     json_put_str(json, "status", str_from(latest.count ? run_status_names[run.status] : NULL));
