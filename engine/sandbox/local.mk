@@ -22,6 +22,8 @@ libengine_a_SOURCES += \
 	engine/sandbox/keeper/docker.c \
 	engine/sandbox/keeper/docker_api.c \
 	engine/sandbox/keeper/docker_api.h \
+	engine/sandbox/keeper/docker_frames.c \
+	engine/sandbox/keeper/docker_frames.h \
 	engine/sandbox/keeper/family.c \
 	engine/sandbox/keeper/family.h \
 	engine/sandbox/keeper/keeper.c \

@@ -2,21 +2,19 @@
  * leads, and a second exec kills that. */
 #include "engine/core/clock.h"
 #include "engine/sandbox/keeper/container.h"
+#include "engine/sandbox/keeper/docker_frames.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_writer.h"
 
-#include <endian.h>
 #include <errno.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define READ_BYTES (64 * KIB)
-#define FRAME_MAX_BYTES (16 * MIB)
 #define SETUP_OUTPUT_SHOWN 300
 
 enum {
-    FRAME_HEADER_BYTES = 8,
     CHECK_MS = 50,
     STATUS_POLL_MS = 10,
     KILL_MS = 10000,
@@ -49,9 +47,8 @@ struct exec {
     struct quota quota;
     struct str id;
     int socket;
-    struct buf input;   /* read, and not yet sent */
-    struct buf frames;  /* received, and not yet whole */
-    struct buf session; /* the first line of output */
+    struct buf input; /* read, and not yet sent */
+    struct docker_frames frames;
     struct buf kept;
 };
 
@@ -65,8 +62,6 @@ static void exec_release(struct exec *exec)
 {
     fd_close(&exec->socket);
     buf_release(&exec->input);
-    buf_release(&exec->frames);
-    buf_release(&exec->session);
     buf_release(&exec->kept);
 }
 
@@ -90,20 +85,14 @@ static bool exec_create(struct exec *exec, const char *script, struct str argume
     return true;
 }
 
-static bool knows_session(const struct exec *exec)
+static void deliver(struct exec *exec, struct docker_output output)
 {
-    return str_ends_with(buf_str(&exec->session), STR("\n"));
-}
-
-static void deliver(struct exec *exec, int stream, struct str bytes)
-{
-    for (; stream == STDOUT_FILENO && bytes.len && !knows_session(exec); bytes = str_skip(bytes, 1))
-        buf_add_char(&exec->session, bytes.ptr[0]);
     struct error reader_gone;
-    if (exec->stdio.items[stream] < 0)
-        buf_add(&exec->kept, bytes);
-    else if (!fd_write_all(exec->stdio.items[stream], bytes, &reader_gone))
-        exec->stdio.items[stream] = -1;
+    int *fd = &exec->stdio.items[output.stream];
+    if (*fd < 0)
+        buf_add(&exec->kept, output.bytes);
+    else if (!fd_write_all(*fd, output.bytes, &reader_gone))
+        *fd = -1;
     if (exec->kept.len > SETUP_OUTPUT_SHOWN)
         buf_drop(&exec->kept, exec->kept.len - SETUP_OUTPUT_SHOWN);
 }
@@ -111,22 +100,13 @@ static void deliver(struct exec *exec, int stream, struct str bytes)
 /* False at the end of the stream. */
 static bool receive(struct exec *exec)
 {
-    ssize_t got = read(exec->socket, buf_reserve(&exec->frames, READ_BYTES), READ_BYTES);
+    char bytes[READ_BYTES];
+    ssize_t got = read(exec->socket, bytes, sizeof bytes);
     if (got <= 0)
         return false;
-    buf_advance(&exec->frames, (size_t)got);
-    struct str rest = buf_str(&exec->frames);
-    while (rest.len >= FRAME_HEADER_BYTES) {
-        uint32_t length;
-        memcpy(&length, rest.ptr + FRAME_HEADER_BYTES - sizeof length, sizeof length);
-        struct str payload = str_first(str_skip(rest, FRAME_HEADER_BYTES), be32toh(length));
-        if (payload.len < be32toh(length))
-            break;
-        deliver(exec, rest.ptr[0] <= STDOUT_FILENO ? STDOUT_FILENO : STDERR_FILENO, payload);
-        rest = str_skip(rest, FRAME_HEADER_BYTES + payload.len);
-    }
-    buf_drop(&exec->frames, exec->frames.len - rest.len);
-    return exec->frames.len <= FRAME_MAX_BYTES;
+    for (struct str received = {bytes, (size_t)got}; received.len;)
+        deliver(exec, docker_frames_take(&exec->frames, &received));
+    return true;
 }
 
 static void take_input(struct exec *exec)
@@ -184,9 +164,9 @@ static enum process_ending relay(struct exec *exec, uint32_t timeout_ms, int *st
             exec->cancel = -1;
             give_up = clock_steady_ms() + KILL_MS;
         }
-        if (give_up < INT64_MAX && (knows_session(exec) || clock_steady_ms() > give_up))
+        if (give_up < INT64_MAX && (exec->frames.knows_session || clock_steady_ms() > give_up))
             return PROCESS_STOPPED;
-        if (clock_steady_ms() - (knows_session(exec) ? 0 : KILL_MS) >= deadline)
+        if (clock_steady_ms() - (exec->frames.knows_session ? 0 : KILL_MS) >= deadline)
             return PROCESS_OUT_OF_TIME;
         if (exec->cancel >= 0 && !mount_plan_holds(&exec->container->plan))
             return PROCESS_STOPPED;
@@ -215,10 +195,8 @@ static bool succeeds(struct exec *exec, uint32_t timeout_ms)
 static void kill_session(const struct exec *victim)
 {
     AUTO(exec_release) struct exec exec = exec_for(victim->container);
-    struct str session = str_first(buf_str(&victim->session), victim->session.len - 1);
-    uint64_t number = 0;
-    if (!knows_session(victim) || !str_to_uint(session, INT32_MAX, &number) || number <= 1 ||
-        !mount_plan_holds(&victim->container->plan) ||
+    struct str session = {victim->frames.line, victim->frames.line_len};
+    if (victim->frames.session <= 1 || !mount_plan_holds(&victim->container->plan) ||
         !exec_create(&exec, killer, session, &(struct strs){0}) || !succeeds(&exec, KILL_MS))
         container_remove(victim->container);
 }
