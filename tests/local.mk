@@ -23,6 +23,7 @@ include tests/analysis/local.mk
 include tests/stores/local.mk
 include tests/packaging/local.mk
 include tests/cluster/local.mk
+include tests/fuzz/local.mk
 include tests/bench/local.mk
 
 # The tarball has no npm packages, so its tests borrow the checkout's.
