@@ -3,12 +3,39 @@
 #include "stdlib/base/alloc.h"
 #include "stdlib/base/unicode.h"
 
+#include <ctype.h>
 #include <json-c/json_tokener.h>
+#include <json-c/linkhash.h>
 #include <limits.h>
 
 static void free_tokener(struct json_tokener **tokener)
 {
     json_tokener_free(*tokener);
+}
+
+/* json-c takes NaN, Infinity, "1." and "-.5" even when it is strict, and prints them as they came.
+ */
+static bool is_json_fraction(const char *text)
+{
+    text += *text == '-';
+    size_t digits = strspn(text, "0123456789");
+    return digits && (digits == 1 || *text != '0') &&
+           (text[digits] != '.' || isdigit((unsigned char)text[digits + 1]));
+}
+
+static bool has_only_json_numbers(struct json_object *value)
+{
+    if (json_object_is_type(value, json_type_double)) {
+        const char *written = json_object_get_userdata(value);
+        return written && is_json_fraction(written);
+    }
+    bool sound = true;
+    for (size_t i = 0, count = json_count(value); sound && i < count; i++)
+        sound = has_only_json_numbers(json_object_array_get_idx(value, i));
+    const struct lh_table *members = json_object_get_object(value);
+    for (struct lh_entry *at = members ? members->head : NULL; sound && at; at = at->next)
+        sound = has_only_json_numbers(lh_entry_v(at));
+    return sound;
 }
 
 struct json_object *json_parse(struct str text, struct error *error)
@@ -27,8 +54,13 @@ struct json_object *json_parse(struct str text, struct error *error)
     /* A bare number ends only where the input does, which json-c learns from a NUL. */
     if (json_tokener_get_error(tokener) == json_tokener_continue)
         value = json_tokener_parse_ex(tokener, "", 1);
-    if (value && end == text.len)
+    if (value && end == text.len) {
+        if (!has_only_json_numbers(value)) {
+            json_release(&value);
+            error_format(error, 0, "not valid JSON: it has a malformed number, NaN or Infinity");
+        }
         return value;
+    }
 
     enum json_tokener_error cause = json_tokener_get_error(tokener);
     json_object_put(value);

@@ -47,6 +47,12 @@ static void malformed_json_is_refused(UNUSED void **state)
     struct error error;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         assert_null(json_parse(texts[i], &error));
+    const char *const numbers[] = {"NaN", "[Infinity]", "{\"a\":[1.]}", "-.5", "00.5", "1.e3"};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        assert_null(json_parse(str_from(numbers[i]), &error));
+    AUTO(json_release)
+    struct json_object *fractions = json_parse(STR("[-0.5,0e1,10.25E-2]"), &error);
+    assert_int_equal(json_count(fractions), 3);
     AUTO(json_release) struct json_object *spaced = json_parse(STR(" {\"a\":7}\r\n"), &error);
     assert_int_equal(json_get_int(spaced, "a", 0), 7);
 }
