@@ -38,10 +38,11 @@ static void put_assistant(struct buf *out, const struct model *model, const stru
     if (!message->calls.count || unicode_trim(message->text).len)
         put_content(out, message, false);
     VEC_EACH (call, &message->calls) {
+        AUTO(json_release) struct json_object *arguments = provider_call_arguments(call);
         json_put_raw(out, NULL, STR("{\"type\":\"tool_use\""));
         provider_put_call_id(out, "id", model, message, call->id);
         json_put_str(out, "name", call->name);
-        json_put_raw(out, "input", provider_call_arguments(call));
+        json_put_raw(out, "input", json_text(arguments));
         json_close_object(out);
     }
 }

@@ -43,11 +43,12 @@ static void put_calls(struct buf *out, const struct model *model, const struct m
 {
     json_open_array(out, "tool_calls");
     VEC_EACH (call, &message->calls) {
+        AUTO(json_release) struct json_object *arguments = provider_call_arguments(call);
         json_put_raw(out, NULL, STR("{\"type\":\"function\""));
         provider_put_call_id(out, "id", model, message, call->id);
         json_open_object(out, "function");
         json_put_str(out, "name", call->name);
-        json_put_str(out, "arguments", provider_call_arguments(call));
+        json_put_str(out, "arguments", json_text(arguments));
         json_close_object(out);
         if (with_replay)
             json_put_raw(out, "extra_content", call->replay);

@@ -71,9 +71,9 @@ void provider_put_call_id(struct buf *out, const char *key, const struct model *
     json_put_str(out, key, id);
 }
 
-struct str provider_call_arguments(const struct tool_call *call)
+struct json_object *provider_call_arguments(const struct tool_call *call)
 {
     struct error ignored;
-    AUTO(json_release) struct json_object *parsed = json_parse_object(call->arguments, &ignored);
-    return parsed ? call->arguments : STR("{}");
+    struct json_object *parsed = json_parse_object(call->arguments, &ignored);
+    return parsed ? parsed : allocated(json_object_new_object());
 }

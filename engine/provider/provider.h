@@ -67,8 +67,9 @@ bool provider_wrote(const struct model *model, const struct message *message);
 /* A call's id, in a form that this model takes even if another model made it up. */
 void provider_put_call_id(struct buf *out, const char *key, const struct model *model,
                           const struct message *message, struct str id);
-/* A call's arguments if they are a JSON object, and otherwise "{}": servers refuse anything else.
- */
-struct str provider_call_arguments(const struct tool_call *call);
+/* A call's arguments, or an empty object if they are none; the caller releases it. Send this and
+ * not what the model wrote: servers refuse slips that we read, such as a line break inside a
+ * string. */
+struct json_object *provider_call_arguments(const struct tool_call *call);
 
 #endif
