@@ -3,11 +3,11 @@
 #include "engine/api/endpoint.h"
 #include "engine/channels/accounts.h"
 #include "engine/core/log.h"
+#include "engine/core/secret.h"
 #include "engine/gateway/state_dir.h"
 #include "engine/net/address.h"
 #include "stdlib/base/unicode.h"
 
-#include <openssl/crypto.h>
 #include <stdlib.h>
 
 #define STRANGER_BODY_MAX (64 * KIB)
@@ -60,12 +60,6 @@ static const struct api_endpoint *find_endpoint(const struct gateway *gateway, s
     return accounts_have_webhook(gateway->accounts, path) ? &webhook : NULL;
 }
 
-static bool is_token(struct str given, struct str token)
-{
-    return token.len && given.len == token.len &&
-           CRYPTO_memcmp(given.ptr, token.ptr, token.len) == 0;
-}
-
 static enum caller identify(const struct deployment *deployment, struct http_request *http)
 {
     struct str scheme;
@@ -74,9 +68,9 @@ static enum caller identify(const struct deployment *deployment, struct http_req
     if (!str_eq_ascii_nocase(scheme, STR("Bearer")))
         return CALLER_STRANGER;
     token = unicode_trim(token);
-    if (is_token(token, deployment->token))
+    if (secret_matches(token, deployment->token))
         return CALLER_OPERATOR;
-    return is_token(token, deployment->bridge_token) ? CALLER_BRIDGE : CALLER_STRANGER;
+    return secret_matches(token, deployment->bridge_token) ? CALLER_BRIDGE : CALLER_STRANGER;
 }
 
 static enum caller least_caller(const struct settings *settings, enum access access)

@@ -22,4 +22,6 @@ libengine_a_SOURCES += \
 	engine/core/redact.c \
 	engine/core/redact.h \
 	engine/core/roots.c \
-	engine/core/roots.h
+	engine/core/roots.h \
+	engine/core/secret.c \
+	engine/core/secret.h

@@ -2,9 +2,9 @@
 #include "engine/channels/slack/slack.h"
 
 #include "engine/core/clock.h"
+#include "engine/core/secret.h"
 #include "engine/net/http_server.h"
 
-#include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 #include <stdlib.h>
@@ -122,8 +122,7 @@ static bool is_signed(const struct account *account, struct http_request *http)
     AUTO(buf_release) struct buf expected = {0};
     buf_add(&expected, STR("v0="));
     buf_add_hex(&expected, (struct str){(const char *)digest, sizeof digest});
-    struct str given = http_header(http, "X-Slack-Signature");
-    return given.len == expected.len && CRYPTO_memcmp(given.ptr, expected.data, given.len) == 0;
+    return secret_matches(http_header(http, "X-Slack-Signature"), buf_str(&expected));
 }
 
 bool slack_take_webhook(struct account *account, struct http_request *http)

@@ -2,10 +2,10 @@
  * is sent only once the updates before it are on disk. */
 #include "engine/channels/telegram/telegram.h"
 
+#include "engine/core/secret.h"
 #include "engine/net/http_server.h"
 #include "stdlib/base/json_writer.h"
 
-#include <openssl/crypto.h>
 #include <stdlib.h>
 
 #define WANTED_UPDATES STR("[\"message\"]")
@@ -221,9 +221,8 @@ void telegram_stop(struct account *account)
 bool telegram_take_webhook(struct account *account, struct http_request *http)
 {
     const struct receiver *receiver = account->state;
-    struct str secret = account_secret(account, "webhookSecret");
-    struct str given = http_header(http, "X-Telegram-Bot-Api-Secret-Token");
-    if (given.len != secret.len || CRYPTO_memcmp(given.ptr, secret.ptr, secret.len) != 0)
+    if (!secret_matches(http_header(http, "X-Telegram-Bot-Api-Secret-Token"),
+                        account_secret(account, "webhookSecret")))
         return false;
     struct error not_json;
     AUTO(json_release) struct json_object *update = json_parse(buf_str(&http->body), &not_json);
