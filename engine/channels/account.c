@@ -1,6 +1,7 @@
 #include "engine/channels/account.h"
 
 #include "engine/core/backoff.h"
+#include "engine/core/clock.h"
 #include "engine/core/database.h"
 #include "engine/core/log.h"
 #include "engine/core/redact.h"
@@ -151,6 +152,21 @@ void account_call(struct account *account, struct api_request *request, uint32_t
                                                        .max_body = ANSWER_MAX_BYTES,
                                                        .on_done = on_answer,
                                                        .context = task});
+}
+
+static void ignore_answer(UNUSED void *context, UNUSED struct http_call *call,
+                          UNUSED const struct http_result *result, UNUSED struct json_object *body)
+{
+}
+
+void account_show_typing(struct account *account, const struct destination *to)
+{
+    if (!account->receiving || account->health != ACCOUNT_UP ||
+        account->paused_until_ms > clock_steady_ms())
+        return;
+    struct api_request request = {0};
+    account->channel->request_typing(account, to, &request);
+    account_call(account, &request, account->channel->typing_every_ms, ignore_answer, NULL);
 }
 
 static void on_stored(void *context, bool safe)

@@ -72,6 +72,9 @@ typedef void account_answered(void *context, struct http_call *call,
 void account_call(struct account *account, struct api_request *request, uint32_t silence_ms,
                   account_answered *answered, void *context);
 
+/* The channel must have request_typing. Does nothing while the account is in trouble. */
+void account_show_typing(struct account *account, const struct destination *to);
+
 /* safe means that the message is on disk or was dropped on purpose, and may be acknowledged. If
  * not, it must come again; that is also the answer when the account stops receiving. */
 typedef void account_stored(void *context, bool safe);

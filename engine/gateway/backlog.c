@@ -142,25 +142,16 @@ static void on_delta(struct job *job, const struct turn_delta *delta)
     first->on_delta(first->context, delta);
 }
 
-static void ignore_answer(UNUSED void *context, UNUSED struct http_call *call,
-                          UNUSED const struct http_result *result, UNUSED struct json_object *body)
-{
-}
-
 static void show_typing(void *context)
 {
     struct pending *pending = context;
     const struct gateway *gateway = pending->backlog->gateway;
     const struct destination *origin = &pending->entry.origin;
     struct account *account = accounts_find(gateway->accounts, origin->channel, origin->account);
-    if (!account || !account->receiving || !account->channel->request_typing)
+    if (!account || !account->channel->request_typing)
         return;
-    if (dispatcher_is_at_front(&pending->job) && account->health == ACCOUNT_UP &&
-        account->paused_until_ms <= clock_steady_ms()) {
-        struct api_request request = {0};
-        account->channel->request_typing(account, origin, &request);
-        account_call(account, &request, account->channel->typing_every_ms, ignore_answer, NULL);
-    }
+    if (dispatcher_is_at_front(&pending->job))
+        account_show_typing(account, origin);
     timer_start(&pending->typing, account->channel->typing_every_ms);
 }
 
