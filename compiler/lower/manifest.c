@@ -66,6 +66,11 @@ static struct str lower_state_dir(struct lowering *lowering, struct agent *agent
 
 static struct store_choice lower_store(struct lowering *lowering, struct ast *node)
 {
+    const struct settings *settings = &lowering->program->settings;
+    const struct ast *cluster = ast_at(lowering->root, "cluster.redis");
+    if (cluster && (!node || str_eq(lower_url_written(node, ""), lower_url_written(cluster, ""))))
+        return (struct store_choice){STORE_REDIS, settings->cluster_redis,
+                                     .cluster_prefix = settings->cluster_prefix};
     if (!node || str_is(ast_str(node), "sqlite"))
         return (struct store_choice){.kind = STORE_SQLITE};
     if (str_is(ast_str(node), "file"))

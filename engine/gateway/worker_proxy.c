@@ -20,6 +20,7 @@ struct worker_proxy {
     struct map jobs_by_number;
     struct service_calls calls;
     struct backend *redis; /* bound to this worker's agent; NULL if it has a store of its own */
+    bool fences;           /* that is the cluster's, which has the tickets too */
     struct timer watchdog;
     unsigned unanswered_pings;
     bool hung;
@@ -91,13 +92,34 @@ static void on_service_request(void *context, const void *message)
 
 static void on_end(void *context, bool violation);
 
-static void on_store_request(void *context, const void *request)
+static const struct job *find_turn(const struct worker_proxy *proxy, struct str session)
+{
+    const struct job *job = TAILQ_FIRST(&proxy->jobs);
+    while (job && !(job->kind == JOB_TURN && str_eq(job->request.session, session)))
+        job = TAILQ_NEXT(job, in_runner);
+    return job;
+}
+
+static void serve_fenced(const struct worker_proxy *proxy, const struct store_request *request)
+{
+    const struct job *turn = find_turn(proxy, request->order.session);
+    if (turn)
+        relay_serve(proxy->redis, proxy->link, request,
+                    (struct store_fence){turn->ticket_key, turn->ticket});
+    else
+        relay_refuse(proxy->link, request, STR("this node has no turn of the conversation"));
+}
+
+static void on_store_request(void *context, const void *message)
 {
     struct worker_proxy *proxy = context;
-    if (proxy->redis)
-        relay_serve(proxy->redis, proxy->link, request);
-    else
+    const struct store_request *request = message;
+    if (!proxy->redis)
         on_end(proxy, true);
+    else if (proxy->fences && request->order.verb == STORE_APPEND)
+        serve_fenced(proxy, request);
+    else
+        relay_serve(proxy->redis, proxy->link, request, (struct store_fence){0});
 }
 
 static void on_failure(void *context, const void *message)
@@ -142,7 +164,11 @@ struct worker_proxy *worker_proxy_start(struct gateway *gateway, struct str agen
         return NULL;
     }
     struct worker_proxy *proxy = NEW(struct worker_proxy);
-    *proxy = (struct worker_proxy){.gateway = gateway, .id = id, .hooks = *hooks, .redis = redis};
+    *proxy = (struct worker_proxy){.gateway = gateway,
+                                   .id = id,
+                                   .hooks = *hooks,
+                                   .redis = redis,
+                                   .fences = plan->placement.cluster_prefix.len};
     TAILQ_INIT(&proxy->jobs);
     timer_init(&proxy->watchdog, gateway->loop, on_watchdog, proxy);
     proxy->link = link_open(gateway->loop, fd, &handlers, proxy);

@@ -12,9 +12,17 @@ enum store_verb {
     STORE_REMOVE, /* session, unless it was active after active_ms */
 };
 
+extern const char *const store_verb_names[];
+
 enum {
     STORE_LIST_MAX = 1000,
     STORE_PAGE_BYTES = 65536, /* a read stops once it has so many */
+};
+
+/* If it has a key, an append succeeds only while that key in Redis holds the ticket. */
+struct store_fence {
+    struct str key;
+    struct str ticket;
 };
 
 struct store_order {
@@ -26,6 +34,7 @@ struct store_order {
     uint64_t cursor;
     uint32_t limit;
     bool oldest_first;
+    struct store_fence fence; /* the gateway's to set; it does not travel */
 };
 
 struct session_entry {

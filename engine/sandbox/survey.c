@@ -241,8 +241,10 @@ struct layout survey_layout(const struct survey *survey, const struct manifest *
 struct placement survey_placement(const struct survey *survey, const struct manifest *manifest,
                                   struct arena *arena)
 {
-    return (struct placement){survey_locate(survey, arena, survey->roots->state), manifest->id,
+    return (struct placement){survey_locate(survey, arena, survey->roots->state),
+                              manifest->id,
                               manifest->session_store.kind,
                               survey_locate(survey, arena, manifest->state_dir),
-                              vault_url(survey->vault, &manifest->session_store.redis)};
+                              vault_url(survey->vault, &manifest->session_store.redis),
+                              manifest->session_store.cluster_prefix};
 }

@@ -50,7 +50,8 @@ struct backend *file_backend_open(struct event_base *loop, struct str folder, st
 
 /* Connects when it is first used. An order waits so long for the server, and then fails. The URL is
  * a secret. NULL if the URL is bad, or needs TLS that this build lacks. */
-struct backend *redis_backend_open(struct event_base *loop, struct str url, struct str agent,
-                                   int64_t patience_ms, struct error *error);
+struct backend *redis_backend_open(struct event_base *loop, struct str url,
+                                   struct str cluster_prefix, struct str agent, int64_t patience_ms,
+                                   struct error *error);
 
 #endif

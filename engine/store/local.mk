@@ -28,3 +28,6 @@ libengine_a_SOURCES += \
 	engine/store/store.h \
 	engine/store/sweeper.c \
 	engine/store/sweeper.h
+
+EXTRA_DIST += engine/store/sessions.lua
+engine/store/redis_backend.$(OBJEXT): engine/store/sessions.lua

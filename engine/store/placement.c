@@ -13,15 +13,17 @@
 #include <unistd.h>
 
 #define NOTE_MAX_BYTES (64 * KIB)
+#define LONE_PREFIX "ocl"
 
 RECORD(placement, FIELD(placement, root), FIELD(placement, agent),
        FIELD_ENUM(placement, kind, store_names), FIELD(placement, folder),
-       FIELD(placement, redis_url));
+       FIELD(placement, redis_url), FIELD(placement, cluster_prefix));
 
 struct placement placement_default(struct str root, struct str agent, struct arena *arena)
 {
-    return (struct placement){root, agent, STORE_SQLITE,
-                              arena_printf(arena, "%s/agents/%s", root.ptr, agent.ptr), STR("")};
+    return (struct placement){
+        root,    agent,  STORE_SQLITE, arena_printf(arena, "%s/agents/%s", root.ptr, agent.ptr),
+        STR(""), STR("")};
 }
 
 static struct str own_file(const struct placement *placement, const char *ending,
@@ -47,10 +49,18 @@ struct str placement_describe(const struct placement *placement, struct arena *a
     return redis_url_parse(placement->redis_url, arena, &url, &ignored) ? url.shown : STR("Redis");
 }
 
+static struct str prefix_of(const struct placement *placement)
+{
+    return str_or(placement->cluster_prefix, STR(LONE_PREFIX));
+}
+
 bool placement_same_store(const struct placement *a, const struct placement *b)
 {
     AUTO(arena_release) struct arena arena = {0};
-    return str_eq(placement_describe(a, &arena), placement_describe(b, &arena));
+    /* A cluster's Redis moves as a whole, which no one node can check. */
+    return str_eq(prefix_of(a), prefix_of(b)) &&
+           ((a->cluster_prefix.len && b->cluster_prefix.len) ||
+            str_eq(placement_describe(a, &arena), placement_describe(b, &arena)));
 }
 
 bool placement_is_used(const struct placement *placement)
@@ -79,6 +89,7 @@ static bool read_note(const struct placement *of, struct arena *arena, struct pl
     noted->kind = (enum store_kind)kind;
     noted->folder = folder.ptr[0] == '/' ? folder : path_join(arena, of->root, folder);
     noted->redis_url = arena_copy(arena, json_get_str(note, "redis"));
+    noted->cluster_prefix = arena_copy(arena, json_get_str(note, "cluster"));
     return true;
 }
 
@@ -93,7 +104,8 @@ bool placement_note(const struct placement *placement, struct error *error)
     struct placement noted;
     if (!read_note(placement, &arena, &noted, error))
         return false;
-    if (are_alike(&noted, placement))
+    if (are_alike(&noted, placement) && str_eq(noted.cluster_prefix, placement->cluster_prefix) &&
+        str_eq(placement_describe(&noted, &arena), placement_describe(placement, &arena)))
         return true;
     AUTO(buf_release) struct buf text = {0};
     json_open_object(&text, NULL);
@@ -105,6 +117,8 @@ bool placement_note(const struct placement *placement, struct error *error)
                      : placement->folder);
     if (placement->kind == STORE_REDIS)
         json_put_str(&text, "redis", placement_describe(placement, &arena));
+    if (placement->cluster_prefix.len)
+        json_put_str(&text, "cluster", placement->cluster_prefix);
     buf_add(&text, STR("}\n"));
     struct str path = own_file(placement, "json", &arena);
     return make_parent(path, &arena, error) && file_replace(path.ptr, buf_str(&text), 0600, error);
@@ -153,7 +167,8 @@ struct backend *placement_open(const struct placement *placement, struct event_b
                                int64_t patience_ms, struct error *error)
 {
     if (placement->kind == STORE_REDIS)
-        return redis_backend_open(loop, placement->redis_url, placement->agent, patience_ms, error);
+        return redis_backend_open(loop, placement->redis_url, placement->cluster_prefix,
+                                  placement->agent, patience_ms, error);
     return (placement->kind == STORE_FILE ? file_backend_open
                                           : sqlite_backend_open)(loop, placement->folder, error);
 }

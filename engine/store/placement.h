@@ -11,7 +11,8 @@ struct placement {
     struct str agent;
     enum store_kind kind;
     struct str folder;
-    struct str redis_url; /* one that was read back has no password */
+    struct str redis_url;      /* one that was read back has no password */
+    struct str cluster_prefix; /* set if that is the Redis of a cluster */
 };
 
 extern const struct record placement_record;

@@ -1,64 +1,19 @@
-/* The shared store. Each order is one script, which Redis runs whole. An agent's keys are:
- *
- *     ocl:AGENT:version        of this format
- *     ocl:AGENT:session:KEY    a list of lines
- *     ocl:AGENT:lasting        the sessions' keys, scored by their last activity
- *     ocl:AGENT:one-off        the same
- *     ocl:AGENT:appended:ID    for a minute, so that an append that is sent again is not doubled
- *
- * An agent's id has no colon, so no session key can name a key of another agent. */
+/* The shared store. Each order is one run of sessions.lua, which Redis runs whole. */
+#include "engine/cluster/batch.h"
 #include "engine/store/backend.h"
 #include "engine/store/redis_client.h"
 #include "stdlib/base/random.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-enum { APPEND_ID_BYTES = 12, KEY_COUNT = 5, REMEMBERED_MS = 60000 };
+enum { APPEND_ID_BYTES = 12, REMEMBERED_MS = 60000 };
 
-/* A script answers with the stored version, a number and a list. */
-#define SCRIPT(body)                                                                               \
-    STR_INIT(                                                                                      \
-        "local stamp, lines, kind, other_kind, appended = unpack(KEYS)\n"                          \
-        "local ours, session, active, cursor, limit, page, order, memory = unpack(ARGV, 1, 8)\n"   \
-        "local version, number, list = redis.call('GET', stamp) or ours, 0, {}\n"                  \
-        "if version == ours then\n" body "end\n"                                                   \
-        "return {tonumber(version) or 0, number, list}")
-
-static const struct str scripts[] = {
-    [STORE_APPEND] = SCRIPT("if redis.call('EXISTS', appended) == 0 then\n"
-                            "  redis.call('SETNX', stamp, ours)\n"
-                            "  redis.call('SET', appended, '', 'PX', memory)\n"
-                            "  redis.call('ZREM', other_kind, session)\n"
-                            "  redis.call('ZADD', kind, active, session)\n"
-                            "  for i = 9, #ARGV do redis.call('RPUSH', lines, ARGV[i]) end\n"
-                            "end\n"),
-    [STORE_READ] =
-        SCRIPT("number = redis.call('LLEN', lines)\n"
-               "if cursor ~= '0' then number = math.min(number, tonumber(cursor)) end\n"
-               "local room = tonumber(page)\n"
-               "while number > 0 and room > 0 do\n"
-               "  local some = redis.call('LRANGE', lines, math.max(number - 32, 0),"
-               " number - 1)\n"
-               "  for i = #some, 1, -1 do\n"
-               "    if room <= 0 then break end\n"
-               "    list[#list + 1], room, number = some[i], room - #some[i], number - 1\n"
-               "  end\n"
-               "end\n"),
-    [STORE_LIST] = SCRIPT("number = redis.call('ZCARD', kind)\n"
-                          "if limit ~= '0' then\n"
-                          "  list = redis.call(order, kind, 0, limit - 1, 'WITHSCORES')\n"
-                          "end\n"),
-    [STORE_REMOVE] = SCRIPT("local last = redis.call('ZSCORE', kind, session)\n"
-                            "if last and tonumber(last) <= tonumber(active) then\n"
-                            "  redis.call('UNLINK', lines)\n"
-                            "  redis.call('ZREM', kind, session)\n"
-                            "end\n"),
-};
+EMBED(sessions_lua, "engine/store/sessions.lua");
 
 struct redis_backend {
     struct backend interface;
     struct redis_client *client;
+    struct str cluster_prefix;
     struct str agent;
     int64_t patience_ms;
 };
@@ -106,69 +61,71 @@ static void on_reply(void *context, const redisReply *reply, const struct error 
     errand_end(exchange->errand);
 }
 
-static struct str key_of(const struct redis_backend *backend, struct arena *arena, const char *kind,
-                         struct str name)
+static void push_all(struct arena *arena, struct strs *words, const struct strs *more)
 {
-    AUTO(buf_release) struct buf key = {0};
-    buf_printf(&key, "ocl:%s:%s", backend->agent.ptr, kind);
-    buf_add(&key, name);
-    return arena_copy(arena, buf_str(&key));
+    VEC_EACH (word, more)
+        strs_push(arena, words, *word);
 }
 
-static struct str number_word(struct arena *arena, uint64_t number)
+/* Sends the order's verb, with these arguments and then its lines. */
+static void send_order(const struct redis_backend *backend, const struct store_order *order,
+                       struct errand *errand, const struct strs *args)
 {
-    return arena_printf(arena, "%" PRIu64, number);
+    struct exchange *exchange = ARENA_NEW(&errand->arena, struct exchange);
+    *exchange = (struct exchange){errand, order->verb, order->one_off};
+    const struct strs *opening =
+        WORDS(STR("EVAL"), str_from(sessions_lua), STR("0"), backend->cluster_prefix,
+              backend->agent, NUMBER(STORE_FORMAT_VERSION), str_from(store_verb_names[order->verb]),
+              order->session, FLAG(order->one_off));
+    struct strs words = {0};
+    push_all(&errand->arena, &words, opening);
+    push_all(&errand->arena, &words, args);
+    push_all(&errand->arena, &words, &order->lines);
+    redis_client_send(backend->client, &words, on_reply, exchange);
 }
 
 static void run(struct backend *interface, const struct store_order *order, backend_done *done,
                 void *context)
 {
-    struct redis_backend *backend = CONTAINER_OF(interface, struct redis_backend, interface);
+    const struct redis_backend *backend = CONTAINER_OF(interface, struct redis_backend, interface);
     struct errand *errand = errand_new(done, context);
-    struct arena *arena = &errand->arena;
-    const struct str opening[] = {
-        STR("EVAL"),
-        scripts[order->verb],
-        number_word(arena, KEY_COUNT),
-        key_of(backend, arena, "version", STR("")),
-        key_of(backend, arena, "session:", order->session),
-        key_of(backend, arena, order->one_off ? "one-off" : "lasting", STR("")),
-        key_of(backend, arena, order->one_off ? "lasting" : "one-off", STR("")),
-        key_of(backend, arena, "appended:", random_hex(arena, APPEND_ID_BYTES)),
-        number_word(arena, STORE_FORMAT_VERSION),
-        order->session,
-        number_word(arena, order->active_ms),
-        number_word(arena, order->cursor),
-        number_word(arena, order->limit),
-        number_word(arena, STORE_PAGE_BYTES),
-        order->oldest_first ? STR("ZRANGE") : STR("ZREVRANGE"),
-        number_word(arena, (uint64_t)backend->patience_ms + REMEMBERED_MS),
-    };
-    struct strs words = {0};
-    for (size_t i = 0; i < COUNT_OF(opening); i++)
-        strs_push(arena, &words, opening[i]);
-    VEC_EACH (line, &order->lines)
-        strs_push(arena, &words, *line);
-    struct exchange *exchange = ARENA_NEW(arena, struct exchange);
-    *exchange = (struct exchange){errand, order->verb, order->one_off};
-    redis_client_send(backend->client, &words, on_reply, exchange);
+    switch (order->verb) {
+    case STORE_APPEND:
+        send_order(backend, order, errand,
+                   WORDS(random_hex(&errand->arena, APPEND_ID_BYTES),
+                         NUMBER(backend->patience_ms + REMEMBERED_MS), NUMBER(order->active_ms),
+                         order->fence.key, order->fence.ticket));
+        break;
+    case STORE_READ:
+        send_order(backend, order, errand, WORDS(NUMBER(order->cursor), NUMBER(STORE_PAGE_BYTES)));
+        break;
+    case STORE_LIST:
+        send_order(backend, order, errand, WORDS(NUMBER(order->limit), FLAG(order->oldest_first)));
+        break;
+    case STORE_REMOVE:
+        send_order(backend, order, errand, WORDS(NUMBER(order->active_ms)));
+        break;
+    }
 }
 
 static void close_backend(struct backend *interface)
 {
     struct redis_backend *backend = CONTAINER_OF(interface, struct redis_backend, interface);
     redis_client_close(backend->client);
+    str_free(&backend->cluster_prefix);
     str_free(&backend->agent);
     free(backend);
 }
 
-struct backend *redis_backend_open(struct event_base *loop, struct str url, struct str agent,
-                                   int64_t patience_ms, struct error *error)
+struct backend *redis_backend_open(struct event_base *loop, struct str url,
+                                   struct str cluster_prefix, struct str agent, int64_t patience_ms,
+                                   struct error *error)
 {
     struct redis_client *client = redis_client_new(loop, url, patience_ms, error);
     if (!client)
         return NULL;
     struct redis_backend *backend = NEW(struct redis_backend);
-    *backend = (struct redis_backend){{run, close_backend}, client, str_clone(agent), patience_ms};
+    *backend = (struct redis_backend){
+        {run, close_backend}, client, str_clone(cluster_prefix), str_clone(agent), patience_ms};
     return &backend->interface;
 }

@@ -63,11 +63,18 @@ static void on_served(void *context, const struct store_answer *answer, const st
     free(caller);
 }
 
-void relay_serve(struct backend *backend, struct link *worker, const struct store_request *request)
+void relay_serve(struct backend *backend, struct link *worker, const struct store_request *request,
+                 struct store_fence fence)
 {
     struct caller_of_store *caller = NEW(struct caller_of_store);
     *caller = (struct caller_of_store){worker, request->call};
     struct store_order order = request->order;
     order.limit = order.limit < STORE_LIST_MAX ? order.limit : STORE_LIST_MAX;
+    order.fence = fence;
     backend->run(backend, &order, on_served, caller);
+}
+
+void relay_refuse(struct link *worker, const struct store_request *request, struct str why)
+{
+    LINK_SEND(worker, store_reply, (&(struct store_reply){request->call, .failure = why}));
 }

@@ -3,8 +3,9 @@
 const char *const store_names[] = {"sqlite", "file", "redis", NULL};
 
 RECORD(store_choice, FIELD_ENUM(store_choice, kind, store_names),
-       FIELD_RECORD(store_choice, redis, guarded_url), FIELD(store_choice, keep_seconds),
-       FIELD(store_choice, one_off_seconds), FIELD(store_choice, max_sessions));
+       FIELD_RECORD(store_choice, redis, guarded_url), FIELD(store_choice, cluster_prefix),
+       FIELD(store_choice, keep_seconds), FIELD(store_choice, one_off_seconds),
+       FIELD(store_choice, max_sessions));
 RECORD(prompt_file, FIELD(prompt_file, name), FIELD(prompt_file, max_chars),
        FIELD(prompt_file, is_private));
 RECORD(prompt, FIELD(prompt, text), FIELD_LIST(prompt, files, prompt_file),

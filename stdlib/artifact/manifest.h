@@ -20,6 +20,7 @@ extern const char *const store_names[];
 struct store_choice {
     enum store_kind kind;
     struct guarded_url redis;
+    struct str cluster_prefix; /* set if that is the Redis of the cluster */
     /* For how long an idle session is kept, and how many are; 0 is no limit. */
     uint32_t keep_seconds;
     uint32_t one_off_seconds;

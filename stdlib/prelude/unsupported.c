@@ -96,7 +96,6 @@ const struct setting_effect setting_effects[] = {
     {AT_MCP_SERVER, "transport", "sse", "SSE transport, and tries streamable HTTP", 0},
 
     /* Sessions and memory. */
-    {AT_ROOT, "cluster", NULL, "clusters: each engine runs alone, on its own state", 0},
     {AT_ROOT, "session.maintenance.maxDiskBytes", NULL, "cap on the size of sessions", 0},
     {INHERITED, "compaction.!enabled contextPruning.mode", NULL,
      "such setting, and compacts a history in one way", 0},

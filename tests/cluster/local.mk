@@ -1,4 +1,5 @@
 CLUSTER_SCENARIOS = \
-	tests/cluster/members.test.mjs
+	tests/cluster/members.test.mjs \
+	tests/cluster/store.test.mjs
 TESTS += $(CLUSTER_SCENARIOS)
 EXTRA_DIST += $(CLUSTER_SCENARIOS) tests/cluster/support.mjs

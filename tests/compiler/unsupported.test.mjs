@@ -13,7 +13,6 @@ for (const [place, lacked, harmless] of [
   ['agents.defaults.compaction.notifyUser', true, false],
   ['agents.entries.a.thinkingDefault', 'high', 'off'],
   ['agents.entries.a.subagents.requireAgentId', true, false],
-  ['cluster', { redis: 'redis://cache.example' }, undefined],
   ['memory.search.extraPaths', ['/notes'], []],
   ['gateway.http.endpoints.chatCompletions.enabled', false, true],
   ['channels.telegram.accounts.a.webhookPort', 8787, undefined],

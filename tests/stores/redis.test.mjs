@@ -63,7 +63,7 @@ test('an append whose answer was lost is not doubled', async (t) => {
     const server = net.connect(redis.port, '127.0.0.1').on('error', () => {});
     let cut = false;
     client.on('close', () => server.destroy()).on('data', (data) => {
-      if (data.includes('RPUSH')) cut = ++appends === 1;
+      if (data.includes('\r\nappend\r\n')) cut = ++appends === 1;
       server.write(data);
     });
     server.on('data', (data) => (cut ? client.destroy() : client.write(data)));
