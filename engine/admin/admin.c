@@ -1,5 +1,6 @@
 #include "engine/admin/admin.h"
 
+#include "engine/cluster/node.h"
 #include "engine/control/client.h"
 #include "engine/gateway/state_dir.h"
 #include "engine/sandbox/survey.h"
@@ -13,10 +14,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HOLD_POLL_US = 20000 };
+enum { HOLD_POLL_US = 20000, CLUSTER_PATIENCE_MS = 20000 };
 
 static void admin_release(struct admin *admin)
 {
+    cluster_close(admin->cluster);
     deployment_free(&admin->deployment);
     event_base_free(admin->loop);
     buf_release(&admin->report);
@@ -41,13 +43,28 @@ static bool load(struct admin *admin)
            error_set(&admin->error, "run this as the user who owns %s", admin->root.ptr);
 }
 
+static bool visit_cluster(struct admin *admin)
+{
+    struct cluster_setup setup = {admin->loop, .node = STR(""), .lease_ms = CLUSTER_PATIENCE_MS};
+    if (!node_is_clustered(admin->deployment))
+        return true;
+    if (node_find_cluster(admin->deployment, &setup, &admin->error))
+        admin->cluster = cluster_visit(&setup, &admin->error);
+    return admin->cluster;
+}
+
+const redisReply *admin_call(struct admin *admin, const char *operation, const struct strs *args)
+{
+    return cluster_await(admin->cluster, operation, args, &admin->arena, &admin->error);
+}
+
 int admin_run(const struct options *options, bool (*work)(struct admin *admin))
 {
     umask(077);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     AUTO(admin_release) struct admin admin = {.options = options, .loop = loop_new()};
-    if (!load(&admin) || !work(&admin))
+    if (!load(&admin) || !visit_cluster(&admin) || !work(&admin))
         return command_fail(&admin.error);
     return admin.report.len
                ? command_print(options, arena_printf(&admin.arena, "{%s}", admin.report.data))

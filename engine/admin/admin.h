@@ -3,6 +3,7 @@
 #ifndef OCL_ADMIN_ADMIN_H
 #define OCL_ADMIN_ADMIN_H
 
+#include "engine/cluster/await.h"
 #include "engine/control/command.h"
 #include "engine/gateway/deployment.h"
 #include "engine/store/placement.h"
@@ -14,7 +15,8 @@ struct admin {
     struct str root; /* the state folder, canonical */
     struct deployment *deployment;
     struct event_base *loop;
-    struct buf report; /* members of a JSON object, which is printed on success */
+    struct cluster *cluster; /* NULL for a single node */
+    struct buf report;       /* members of a JSON object, which is printed on success */
     struct error error;
 };
 
@@ -25,6 +27,9 @@ static inline struct str admin_operand(const struct admin *admin, size_t index)
 {
     return str_from(admin->options->operands[index]);
 }
+
+/* Runs an operation of the cluster. The reply lasts as long as the command. NULL on failure. */
+const redisReply *admin_call(struct admin *admin, const char *operation, const struct strs *args);
 
 /* Sets the report to one sentence. Returns true. */
 bool admin_say(struct admin *admin, const char *format, ...) PRINTF_LIKE(2);

@@ -5,6 +5,8 @@ local prefix, channels = ARGV[1] .. '::', ARGV[2]
 local time = redis.call('TIME')
 
 lib.member, lib.lease_ms = ARGV[3], tonumber(ARGV[4])
+-- A command has no node's name, and is no member.
+lib.is_visitor = lib.member:sub(1, 1) == '/'
 -- By Redis's clock, so that the nodes' own need not agree.
 lib.now = time[1] * 1000 + math.floor(time[2] / 1000)
 
@@ -25,7 +27,7 @@ function lib.refuse(reason)
 end
 
 function lib.run()
-  if ARGV[5] ~= 'join' and not lib.is_member(lib.member) then
+  if ARGV[5] ~= 'join' and not lib.is_visitor and not lib.is_member(lib.member) then
     lib.refuse('FENCED this node was silent for too long, and others have taken over from it')
   end
   local replies, at = {}, 5

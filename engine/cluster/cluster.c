@@ -84,6 +84,11 @@ static void trust_from(struct cluster *cluster, int64_t start_ms)
     timer_start(&cluster->expiry, left_ms > 0 ? left_ms : 0);
 }
 
+static bool is_visitor(const struct cluster *cluster)
+{
+    return !cluster->setup.node.len;
+}
+
 static void fail_open_batch(struct cluster *cluster)
 {
     cluster->failing = cluster->open;
@@ -137,6 +142,8 @@ static void send_batch(struct cluster *cluster)
     redis_link_send(cluster->commands, buf_str(&command));
     cluster->awaited = AWAITS_BATCH;
     cluster->sent_ms = clock_steady_ms();
+    if (is_visitor(cluster))
+        trust_from(cluster, cluster->sent_ms);
 }
 
 static void flush(void *context)
@@ -187,7 +194,8 @@ static void on_renewed(void *context, const redisReply *reply, const struct erro
         return;
     cluster->has_replica = redis_int(reply);
     trust_from(cluster, cluster->sent_ms);
-    timer_start(&cluster->beat, beats_ms(cluster, 1));
+    if (!is_visitor(cluster))
+        timer_start(&cluster->beat, beats_ms(cluster, 1));
 }
 
 static void beat(void *context)
@@ -229,6 +237,8 @@ static void join_when_connected(struct cluster *cluster)
 static void end_batch(struct cluster *cluster, const redisReply *replies)
 {
     batch_end(&cluster->sent, replies, NULL);
+    if (is_visitor(cluster))
+        timer_stop(&cluster->expiry);
     cluster->held = NULL;
     cluster->awaited = AWAITS_NOTHING;
     timer_soon(&cluster->flush);
@@ -311,8 +321,9 @@ static void on_broken(void *cluster, const char *why, UNUSED bool refused)
 static void on_expiry(void *context)
 {
     struct cluster *cluster = context;
-    lose(cluster, cluster->standing >= LOADING ? "the lease could not be renewed in time"
-                                               : "it does not answer");
+    lose(cluster, cluster->standing >= LOADING && !is_visitor(cluster)
+                      ? "the lease could not be renewed in time"
+                      : "it does not answer");
 }
 
 static void dial(void *context)
@@ -389,6 +400,22 @@ struct cluster *cluster_open(const struct cluster_setup *setup, struct error *er
     timer_init(&cluster->redial, setup->loop, dial, cluster);
     timer_soon(&cluster->redial);
     return cluster;
+}
+
+struct cluster *cluster_visit(const struct cluster_setup *setup, struct error *error)
+{
+    struct cluster *cluster = cluster_open(setup, error);
+    if (!cluster)
+        return NULL;
+    cluster->stopped = true;
+    do
+        event_base_loop(setup->loop, EVLOOP_ONCE);
+    while (cluster->standing != APART && cluster->standing != READY);
+    if (cluster->standing == READY)
+        return cluster;
+    *error = cluster->problem;
+    cluster_close(cluster);
+    return NULL;
 }
 
 void cluster_leave(struct cluster *cluster, cluster_synced *done, void *context)

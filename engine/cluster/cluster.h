@@ -28,6 +28,10 @@ struct cluster_setup {
 
 /* Copies the setup, and keeps trying to join. NULL if the URL will not do. */
 struct cluster *cluster_open(const struct cluster_setup *setup, struct error *error);
+/* For a command, whose setup names no node: waits until it can make calls. It holds no lease, is
+ * given no work, is not fenced and does not connect again. lease_ms bounds the wait for a batch.
+ * NULL on failure. */
+struct cluster *cluster_visit(const struct cluster_setup *setup, struct error *error);
 /* Ends the membership here, for good: calls fail, and watchers are told. Accepts NULL. */
 void cluster_stop(struct cluster *cluster);
 /* Accepts NULL. */

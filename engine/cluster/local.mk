@@ -1,4 +1,6 @@
 libengine_a_SOURCES += \
+	engine/cluster/await.c \
+	engine/cluster/await.h \
 	engine/cluster/batch.c \
 	engine/cluster/batch.h \
 	engine/cluster/cluster.c \

@@ -68,6 +68,7 @@ function ops.join()
   if version ~= FORMAT_VERSION then
     lib.refuse('VERSION the cluster is in format ' .. version .. ', from a newer release')
   end
+  if lib.is_visitor then return has_replica() and 1 or 0 end
   redis.call('SET', lib.key('version'), version)
   retire_expired()
   local node = lib.node_of(lib.member)

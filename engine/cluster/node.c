@@ -84,18 +84,23 @@ static void describe(void *node)
     node_describe(node);
 }
 
+bool node_find_cluster(const struct deployment *deployment, struct cluster_setup *setup,
+                       struct error *error)
+{
+    const struct settings *settings = deployment->settings;
+    setup->url = url_of(deployment);
+    setup->prefix = settings->cluster_prefix;
+    return setup->url.len ||
+           error_set(error, "cluster.redis: %s",
+                     vault_problem(deployment->vault, settings->cluster_redis.secret).ptr);
+}
+
 bool node_open(struct gateway *gateway, struct error *error)
 {
-    const struct deployment *deployment = gateway->deployment;
     struct cluster_setup setup = {.loop = gateway->loop,
-                                  .url = url_of(deployment),
-                                  .prefix = deployment->settings->cluster_prefix,
                                   .lease_ms = gateway_limits(gateway)->cluster_lease_ms};
-    if (!setup.url.len)
-        return error_set(
-            error, "cluster.redis: %s",
-            vault_problem(deployment->vault, deployment->settings->cluster_redis.secret).ptr);
-    if (!node_name(gateway->options, gateway->roots.state, &gateway->arena, &setup.node, error))
+    if (!node_find_cluster(gateway->deployment, &setup, error) ||
+        !node_name(gateway->options, gateway->roots.state, &gateway->arena, &setup.node, error))
         return false;
     gateway->cluster = cluster_open(&setup, error);
     if (!gateway->cluster)

@@ -10,6 +10,10 @@ struct node;
 
 bool node_is_clustered(const struct deployment *deployment);
 
+/* Fills in the URL and the prefix. */
+MUST_USE bool node_find_cluster(const struct deployment *deployment, struct cluster_setup *setup,
+                                struct error *error);
+
 /* That of --node, or else the one in the state folder, which is made if there is none. */
 MUST_USE bool node_name(const struct options *options, struct str state, struct arena *arena,
                         struct str *name, struct error *error);
