@@ -1,5 +1,6 @@
 #include "engine/control/command.h"
 #include "engine/gateway/gateway.h"
+#include "engine/memory/purge.h"
 
 #include <stdio.h>
 #include <sys/resource.h>
@@ -78,6 +79,8 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    if (argc == 3 && str_is(str_from(argv[1]), PURGE_ARGUMENT))
+        purge_main(argv[2]);
     int status = run(argc, argv);
     return fflush(stdout) == 0 && !ferror(stdout) ? status : EX_IOERR;
 }

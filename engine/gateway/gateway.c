@@ -17,6 +17,8 @@
 #include "engine/gateway/shortfall.h"
 #include "engine/gateway/state_dir.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/purge.h"
+#include "engine/memory/shared.h"
 #include "engine/net/http_client.h"
 #include "engine/worker/landlock.h"
 #include "stdlib/base/file.h"
@@ -193,6 +195,9 @@ static int start(struct process *process, struct error *error)
         return EX_CANTCREAT;
     if (node_is_clustered(gateway->deployment) && !node_open(gateway, error))
         return EX_CONFIG;
+    if (!memory_check_imported(gateway, error))
+        return EX_CONFIG;
+    gateway->purge = purge_open(gateway);
     gateway->roles = roles_new(gateway);
     gateway->ledger = ledger_open(gateway);
     gateway->dispatcher = dispatcher_new(gateway);
@@ -237,6 +242,7 @@ static void stop(struct process *process)
     accounts_close(gateway->accounts);
     ledger_close(gateway->ledger);
     memory_close(gateway->memory);
+    purge_close(gateway->purge);
     timer_release(&process->retention.timer);
     api_close(gateway->api);
     roles_free(gateway->roles);

@@ -35,6 +35,7 @@ struct gateway {
     struct dispatcher *dispatcher;
     struct ledger *ledger;
     struct memory *memory; /* the shared one; made on first use */
+    struct purge *purge;   /* in a cluster */
     struct intake *intake;
     struct backlog *backlog;
     struct accounts *accounts;

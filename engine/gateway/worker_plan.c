@@ -39,6 +39,7 @@ struct worker_plan worker_plan_make(const struct gateway *gateway, struct str ag
                                        artifact_find_agent(deployment->artifact, agent), &arena),
         .limits = deployment->settings->limits,
         .roots = gateway->roots,
+        .clustered = gateway->cluster != NULL,
         .offline = gateway->options->offline,
         .without_landlock = gateway->options->without_landlock,
     };

@@ -5,7 +5,7 @@
 
 RECORD(launch, FIELD_RECORD(launch, manifest, manifest), FIELD_RECORD(launch, limits, limits),
        FIELD_RECORD(launch, roots, roots), FIELD_RECORD(launch, layout, layout),
-       FIELD(launch, offline), FIELD(launch, without_landlock));
+       FIELD(launch, clustered), FIELD(launch, offline), FIELD(launch, without_landlock));
 
 bool record_file_read(int fd, const struct record *record, struct arena *arena, void *value,
                       struct error *error)

@@ -15,6 +15,7 @@ struct launch {
     struct limits limits;
     struct roots roots;
     struct layout layout;
+    bool clustered;
     bool offline;
     bool without_landlock;
 };

@@ -182,7 +182,7 @@ static void index_file(const struct layout *layout, struct shelf *shelf, struct 
     VEC_EACH (passage, &passages) {
         passage->path = path;
         passage->scope = scope_of(path);
-        entries_add(shelf, passage, NULL);
+        entries_add_passage(shelf, passage);
     }
     shelf_run(shelf, "REPLACE INTO files VALUES (?, ?)", SQL_ARGS(SQL_STR(path), SQL_STR(stamp)));
 }

@@ -4,23 +4,36 @@
 #include "engine/memory/words.h"
 #include "engine/sandbox/paths.h"
 
-int64_t entries_add(struct shelf *shelf, const struct memory_hit *entry,
-                    const struct memory_caller *writer)
+static void add(struct shelf *shelf, const struct note *entry, const char *standing,
+                uint32_t first_line, uint32_t last_line)
 {
-    static const struct memory_caller nobody;
     AUTO(arena_release) struct arena arena = {0};
-    writer = writer ? writer : &nobody;
     shelf_begin(shelf);
-    shelf_run(shelf, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    shelf_run(shelf, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
               SQL_ARGS(SQL_STR(entry->scope), SQL_STR(entry->path),
-                       SQL_STR(digest_name(&arena, entry->text)), SQL_INT(entry->first_line),
-                       SQL_INT(entry->last_line), SQL_STR(writer->agent),
-                       SQL_STR_OR_NULL(writer->session), SQL_INT(writer->guest),
-                       SQL_INT(clock_wall_ms()), SQL_STR(entry->text)));
+                       SQL_STR(digest_name(&arena, entry->text)), SQL_INT(first_line),
+                       SQL_INT(last_line), SQL_STR(entry->author), SQL_STR_OR_NULL(entry->session),
+                       SQL_INT(entry->by_guest), SQL_INT(entry->written_ms),
+                       SQL_STR_OR_NULL(str_from(standing)), SQL_STR(entry->text)));
     int64_t id = shelf_int(shelf, "SELECT last_insert_rowid()", NULL);
     shelf_run(shelf, "INSERT INTO words (rowid, text) VALUES (?, ?)",
               SQL_ARGS(SQL_INT(id), SQL_STR(words_fold(&arena, entry->text))));
-    return id;
+}
+
+void entries_add_passage(struct shelf *shelf, const struct memory_hit *passage)
+{
+    struct note entry = {.path = passage->path,
+                         .scope = passage->scope,
+                         .text = passage->text,
+                         .written_ms = (uint64_t)clock_wall_ms()};
+    add(shelf, &entry, NULL, passage->first_line, passage->last_line);
+}
+
+void entries_put_note(struct shelf *shelf, const struct note *note, const char *standing)
+{
+    entries_remove(shelf, note->path);
+    if (note->text.len)
+        add(shelf, note, standing, 0, 0);
 }
 
 void entries_remove(struct shelf *shelf, struct str path)

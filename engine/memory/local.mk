@@ -1,6 +1,10 @@
 libengine_a_SOURCES += \
 	engine/memory/background.c \
 	engine/memory/background.h \
+	engine/memory/cluster_notes.c \
+	engine/memory/cluster_notes.h \
+	engine/memory/copies.c \
+	engine/memory/copies.h \
 	engine/memory/documents.c \
 	engine/memory/documents.h \
 	engine/memory/embedder.c \
@@ -13,14 +17,21 @@ libengine_a_SOURCES += \
 	engine/memory/indexer.h \
 	engine/memory/memory.c \
 	engine/memory/memory.h \
+	engine/memory/note.c \
+	engine/memory/note.h \
 	engine/memory/notes.c \
 	engine/memory/notes.h \
 	engine/memory/order.c \
 	engine/memory/order.h \
+	engine/memory/own_notes.c \
 	engine/memory/passages.c \
 	engine/memory/passages.h \
 	engine/memory/progress.c \
 	engine/memory/progress.h \
+	engine/memory/purge.c \
+	engine/memory/purge.h \
+	engine/memory/replica.c \
+	engine/memory/replica.h \
 	engine/memory/search.c \
 	engine/memory/search.h \
 	engine/memory/shared.c \
@@ -37,3 +48,5 @@ libengine_a_SOURCES += \
 	engine/memory/vector_index.h \
 	engine/memory/words.c \
 	engine/memory/words.h
+
+CLUSTER_LUA += engine/memory/notes.lua

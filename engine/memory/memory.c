@@ -1,8 +1,7 @@
 #include "engine/memory/memory.h"
 
 #include "engine/core/clock.h"
-#include "engine/core/log.h"
-#include "engine/memory/notes.h"
+#include "engine/memory/replica.h"
 #include "engine/memory/search.h"
 #include "engine/memory/sketch.h"
 #include "engine/memory/space.h"
@@ -18,6 +17,7 @@ enum { LINGER_MS = 10000 };
 
 struct memory {
     struct workshop workshop;
+    struct replica replica;
     const char *note_prefix;
     struct arena arena;
     struct map indexers; /* by agent */
@@ -34,6 +34,8 @@ struct memory_call {
     struct indexer_plan plan;
     struct memory_caller caller;
     struct memory_order order;
+    struct note_task on_notes;
+    struct replica_visit visit;
     memory_done *done; /* NULL once it is cancelled */
     void *context;
 
@@ -50,19 +52,10 @@ static struct memory_call *call_of(struct background_task *task)
     return CONTAINER_OF(task, struct memory_call, task);
 }
 
-/* The cause names paths of the host. */
-static void keep_from_model(struct error *error)
-{
-    log_error("memory failed", LOG_TEXT("cause", error->message));
-    error_format(error, 0, "memory is out of order; the engine's log says why");
-}
-
 static void finish_work(struct memory_call *call)
 {
-    if (shelf_finish(&call->memory->workshop.shelf, &call->error))
-        return;
-    call->ok = false;
-    keep_from_model(&call->error);
+    if (!shelf_finish_for_model(&call->memory->workshop.shelf, &call->error))
+        call->ok = false;
 }
 
 static void end_call(struct background_task *task)
@@ -159,18 +152,26 @@ static void wait_for_indexer(struct background_task *task)
     timer_start(&call->patience, left_ms > 0 ? left_ms : 0);
 }
 
-static void serve_one(struct background_task *task)
+static bool gets_file(const struct memory_call *call)
+{
+    return call->order.action == MEMORY_GET &&
+           !str_starts_with(call->order.path, str_from(call->memory->note_prefix));
+}
+
+static void get(struct background_task *task)
 {
     struct memory_call *call = call_of(task);
-    struct workshop *workshop = &call->memory->workshop;
-    const char *prefix = call->memory->note_prefix;
-    struct memory_hits *hits = &call->answer.hits;
-    if (call->order.action == MEMORY_GET && !str_starts_with(call->order.path, str_from(prefix)))
-        call->ok = documents_get(&workshop->documents, &call->caller, &call->order, hits,
-                                 &call->arena, &call->error);
-    else
-        call->ok = notes_serve(&workshop->shelf, &call->caller, &call->order, prefix, hits,
-                               &call->arena, &call->error);
+    call->ok = gets_file(call)
+                   ? documents_get(&call->memory->workshop.documents, &call->caller, &call->order,
+                                   &call->answer.hits, &call->arena, &call->error)
+                   : notes_get(&call->on_notes);
+    finish_work(call);
+}
+
+static void change(struct background_task *task)
+{
+    struct memory_call *call = call_of(task);
+    call->ok = notes_change(&call->on_notes);
     finish_work(call);
 }
 
@@ -180,6 +181,26 @@ static void end_change(struct background_task *task)
     if (call->done && call->ok)
         indexer_wake(call->indexer, &call->plan);
     end_call(task);
+}
+
+static void start(struct memory_call *call)
+{
+    if (call->order.action == MEMORY_SEARCH)
+        run(call, look_for_changes, wait_for_indexer);
+    else if (call->order.action == MEMORY_GET)
+        run(call, get, end_call);
+    else
+        run(call, change, end_change);
+}
+
+static void on_visited(struct replica_visit *visit, bool ok)
+{
+    struct memory_call *call = CONTAINER_OF(visit, struct memory_call, visit);
+    call->ok = ok;
+    if (ok && !visit->changes)
+        start(call);
+    else
+        end_change(&call->task);
 }
 
 static struct indexer *indexer_for(struct memory *memory, struct str agent)
@@ -194,7 +215,8 @@ static struct indexer *indexer_for(struct memory *memory, struct str agent)
 
 struct memory_call *memory_serve(struct memory *memory, const struct indexer_plan *plan,
                                  const struct memory_caller *caller,
-                                 const struct memory_order *order, memory_done *done, void *context)
+                                 const struct memory_order *order, struct note_source *source,
+                                 memory_done *done, void *context)
 {
     struct memory_call *call = NEW(struct memory_call);
     *call = (struct memory_call){
@@ -210,10 +232,20 @@ struct memory_call *memory_serve(struct memory *memory, const struct indexer_pla
     if (order->action == MEMORY_SEARCH) {
         call->order.text = utf8_first_bytes(call->order.text, QUERY_MAX_BYTES);
         call->order.vector = vector_normalised(&call->arena, order->vector);
-        run(call, look_for_changes, wait_for_indexer);
-    } else {
-        run(call, serve_one, order->action == MEMORY_GET ? end_call : end_change);
     }
+    call->on_notes = (struct note_task){
+        &memory->workshop.shelf, &call->caller, &call->order, memory->note_prefix,
+        &call->answer.hits,      &call->arena,  &call->error};
+    call->visit = (struct replica_visit){
+        .source = source,
+        .task = &call->on_notes,
+        .changes = order->action == MEMORY_STORE || order->action == MEMORY_DELETE,
+        .done = on_visited,
+    };
+    if (source && !gets_file(call))
+        replica_visit(&memory->replica, &call->visit);
+    else
+        start(call);
     return call;
 }
 
@@ -222,7 +254,9 @@ void memory_cancel(struct memory_call *call)
     if (!call)
         return;
     call->done = NULL;
-    if (timer_running(&call->patience)) {
+    if (call->visit.replica) {
+        replica_cancel(&call->visit);
+    } else if (timer_running(&call->patience)) {
         LIST_REMOVE(call, link);
         end_call(&call->task);
     }
@@ -245,12 +279,13 @@ struct memory *memory_open(const struct memory_setup *setup, struct error *error
         .workshop.on_rest = on_rest,
         .note_prefix = setup->note_prefix,
     };
+    replica_init(&memory->replica, &memory->workshop);
     timer_init(&memory->linger, setup->loop, on_idle, memory);
     if (shelf_open(&memory->workshop.shelf, setup->loop, setup->folder, error))
         memory->workshop.background = background_new(setup->loop, error);
     if (memory->workshop.background)
         return memory;
-    keep_from_model(error);
+    shelf_keep_from_model(error);
     memory_close(memory);
     return NULL;
 }

@@ -7,6 +7,7 @@
 #define OCL_MEMORY_MEMORY_H
 
 #include "engine/memory/indexer.h"
+#include "engine/memory/note.h"
 
 struct memory;
 struct memory_call;
@@ -32,12 +33,13 @@ void memory_pause(struct memory *memory);
 typedef void memory_done(void *context, const struct memory_answer *answer,
                          const struct error *error);
 
-/* Borrows nothing, and trusts nothing in the order. Calls done from the loop, and after a change
- * only once it is on disk. */
+/* Trusts nothing in the order, and borrows only the source: the way to the cluster that holds the
+ * notes, or NULL on a single node. Calls done from the loop, and after a change only once it is on
+ * disk or in the cluster. */
 struct memory_call *memory_serve(struct memory *memory, const struct indexer_plan *plan,
                                  const struct memory_caller *caller,
-                                 const struct memory_order *order, memory_done *done,
-                                 void *context);
+                                 const struct memory_order *order, struct note_source *source,
+                                 memory_done *done, void *context);
 /* done will not be called. A change may still be made. Accepts NULL. */
 void memory_cancel(struct memory_call *call);
 

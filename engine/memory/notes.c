@@ -1,20 +1,15 @@
 #include "engine/memory/notes.h"
 
+#include "engine/core/clock.h"
+#include "engine/memory/copies.h"
+#include "engine/memory/stored.h"
 #include "engine/sandbox/paths.h"
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
 
 enum { NAME_BYTES = 6, GUEST_MAX_NOTES = 1000 };
 
-struct task {
-    struct shelf *shelf;
-    const struct memory_caller *caller;
-    const struct memory_order *order;
-    struct arena *arena;
-    struct error *error;
-};
-
-static bool find(const struct task *task, int64_t *id)
+static bool find(const struct note_task *task, int64_t *id)
 {
     struct str path = task->order->path;
     *id = shelf_int(
@@ -25,14 +20,14 @@ static bool find(const struct task *task, int64_t *id)
     return *id || error_set(task->error, "there is no note %.*s", STR_ARG(path));
 }
 
-static bool may_write(const struct task *task, struct str scope)
+static bool may_write(const struct note_task *task, struct str scope)
 {
     return strs_contain(&task->caller->writable, scope) ||
            error_set(task->error, "this agent may not write to the namespace \"%.*s\"",
                      STR_ARG(scope));
 }
 
-static bool may_change(const struct task *task, int64_t id, struct str *scope)
+static bool may_change(const struct note_task *task, int64_t id, struct str *scope)
 {
     const struct memory_caller *caller = task->caller;
     struct memory_hits hits = {0};
@@ -56,57 +51,85 @@ static bool check_text(struct str text, struct error *error)
 }
 
 /* Saying the same thing twice in a conversation makes one note. */
-static bool add(const struct task *task, struct memory_hit *note, int64_t *id)
+static bool add(const struct note_task *task, struct note *note)
 {
     const struct memory_caller *caller = task->caller;
     if (!may_write(task, note->scope))
         return false;
-    *id = shelf_int(task->shelf,
-                    "SELECT id FROM entries INDEXED BY entries_by_hash"
-                    " WHERE hash = ? AND scope = ? AND session = ? AND by_guest = ?",
-                    SQL_ARGS(SQL_STR(digest_name(task->arena, note->text)), SQL_STR(note->scope),
-                             SQL_STR(caller->session), SQL_INT(caller->guest)));
-    if (*id)
+    int64_t twin =
+        shelf_int(task->shelf,
+                  "SELECT id FROM entries INDEXED BY entries_by_hash"
+                  " WHERE hash = ? AND scope = ? AND session = ? AND by_guest = ?",
+                  SQL_ARGS(SQL_STR(digest_name(task->arena, note->text)), SQL_STR(note->scope),
+                           SQL_STR(caller->session), SQL_INT(caller->guest)));
+    if (twin) {
+        entries_read(task->shelf, twin, task->hits, task->arena);
         return true;
+    }
     if (caller->guest && shelf_int(task->shelf, "SELECT count(*) FROM entries WHERE session = ?",
                                    SQL_ARGS(SQL_STR(caller->session))) >= GUEST_MAX_NOTES)
         return error_set(task->error, "this conversation has %d notes; delete one first",
                          GUEST_MAX_NOTES);
-    *id = entries_add(task->shelf, note, caller);
+    note->path =
+        arena_printf(task->arena, "%s%s", task->prefix, random_hex(task->arena, NAME_BYTES).ptr);
     return true;
 }
 
-/* Sets *id to the note as it now is, or to 0. */
-static bool change(const struct task *task, const char *prefix, int64_t *id)
+static bool replace(const struct note_task *task, struct note *note)
+{
+    int64_t id = 0;
+    if (!find(task, &id) || !may_change(task, id, &note->scope))
+        return false;
+    note->written_ms = (uint64_t)shelf_int(
+        task->shelf, "SELECT written_ms FROM entries WHERE id = ?", SQL_ARGS(SQL_INT(id)));
+    return true;
+}
+
+bool notes_decide(const struct note_task *task, struct note *change)
 {
     const struct memory_order *order = task->order;
     bool stores = order->action == MEMORY_STORE;
-    struct memory_hit note = {
-        .path = order->path, .scope = order->scope, .text = unicode_trim(order->text)};
-    if (stores && !check_text(note.text, task->error))
+    *change = (struct note){
+        .path = order->path,
+        .scope = order->scope,
+        .text = stores ? unicode_trim(order->text) : STR(""),
+        .author = task->caller->agent,
+        .session = task->caller->session,
+        .by_guest = task->caller->guest,
+    };
+    task->hits->count = 0;
+    if (stores && !check_text(change->text, task->error))
         return false;
-    shelf_begin(task->shelf);
-    if (stores && !order->path.len) {
-        note.path =
-            arena_printf(task->arena, "%s%s", prefix, random_hex(task->arena, NAME_BYTES).ptr);
-        return add(task, &note, id);
-    }
-    if (!find(task, id) || !may_change(task, *id, &note.scope))
+    if (!(stores && !order->path.len ? add(task, change) : replace(task, change)))
         return false;
-    entries_remove(task->shelf, note.path);
-    *id = stores ? entries_add(task->shelf, &note, task->caller) : 0;
-    shelf_sweep(task->shelf);
+    if (stores && change->path.len)
+        *VEC_PUSH(task->arena, task->hits) =
+            (struct memory_hit){.path = change->path, .scope = change->scope};
     return true;
 }
 
-bool notes_serve(struct shelf *shelf, const struct memory_caller *caller,
-                 const struct memory_order *order, const char *prefix, struct memory_hits *hits,
-                 struct arena *arena, struct error *error)
+bool notes_change(const struct note_task *task)
 {
-    struct task task = {shelf, caller, order, arena, error};
-    int64_t id = 0;
-    if (!(order->action == MEMORY_GET ? find(&task, &id) : change(&task, prefix, &id)))
+    struct shelf *shelf = task->shelf;
+    struct note change;
+    shelf_begin(shelf);
+    if (!notes_decide(task, &change))
         return false;
-    entries_read(shelf, id, hits, arena);
+    if (change.path.len) {
+        change.written_ms = (uint64_t)clock_wall_ms();
+        shelf_check(shelf, memory_mark_originals(shelf->folder), shelf->folder.ptr);
+        copies_lose_position(shelf);
+        entries_put_note(shelf, &change, NOTE_ORIGINAL);
+        shelf_sweep(shelf);
+    }
+    return true;
+}
+
+bool notes_get(const struct note_task *task)
+{
+    int64_t id = 0;
+    if (!find(task, &id))
+        return false;
+    entries_read(task->shelf, id, task->hits, task->arena);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "engine/memory/shared.h"
 
 #include "engine/gateway/service.h"
+#include "engine/memory/cluster_notes.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/progress.h"
 #include "engine/memory/stored.h"
@@ -20,6 +21,13 @@ static struct embedder embedder_of(const struct gateway *gateway, const struct m
 static struct str shared_folder(const struct gateway *gateway, struct arena *arena)
 {
     return path_join(arena, gateway->roots.state, STR(SHARED_MEMORY_FOLDER));
+}
+
+static struct str own_folder(const struct gateway *gateway, const struct manifest *manifest,
+                             struct arena *arena)
+{
+    struct str state = roots_resolve(&gateway->roots, arena, manifest->state_dir);
+    return path_join(arena, state, STR(MEMORY_FOLDER));
 }
 
 static struct memory *shared_memory(struct gateway *gateway, struct arena *arena,
@@ -84,8 +92,11 @@ static void serve(struct service_call *call, const struct job *job, const void *
         on_done(call, NULL, &error);
         return;
     }
+    struct note_source *source =
+        gateway->cluster ? cluster_notes_source(gateway->cluster, STR(""), job, &call->arena)
+                         : NULL;
     call->abandon = abandon;
-    call->state = memory_serve(memory, &plan, &caller, order, on_done, call);
+    call->state = memory_serve(memory, &plan, &caller, order, source, on_done, call);
 }
 
 const struct service memory_service = {"memory", &memory_order_record, serve};
@@ -121,10 +132,35 @@ void memory_put_status(const struct gateway *gateway, struct buf *json)
             !strs_contain(&manifest->main_tools, STR("memory_search")))
             continue;
         struct embedder embedder = embedder_of(gateway, manifest, &arena);
-        struct str state = roots_resolve(&gateway->roots, &arena, manifest->state_dir);
-        put_row(json, manifest->id, STR("own"), path_join(&arena, state, STR(MEMORY_FOLDER)),
-                &embedder);
+        put_row(json, manifest->id, STR("own"), own_folder(gateway, manifest, &arena), &embedder);
         if (manifest->memory.shared.count)
             put_row(json, manifest->id, STR("shared"), shared_folder(gateway, &arena), &embedder);
     }
+}
+
+struct memory_places memory_places(const struct gateway *gateway, struct arena *arena)
+{
+    const struct artifact *artifact = gateway->deployment->artifact;
+    struct memory_places places = {0};
+    *VEC_PUSH(arena, &places) = (struct memory_place){STR(""), shared_folder(gateway, arena)};
+    for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
+        AUTO(arena_release) struct arena scratch = {0};
+        const struct manifest *manifest = artifact_manifest(artifact, agent, &scratch);
+        *VEC_PUSH(arena, &places) = (struct memory_place){arena_copy(arena, manifest->id),
+                                                          own_folder(gateway, manifest, arena)};
+    }
+    return places;
+}
+
+bool memory_check_imported(const struct gateway *gateway, struct error *error)
+{
+    if (!gateway->cluster)
+        return true;
+    AUTO(arena_release) struct arena arena = {0};
+    struct memory_places places = memory_places(gateway, &arena);
+    VEC_EACH (place, &places) {
+        if (memory_has_originals(place->folder))
+            return error_set(error, "%s: " NOTES_NOT_IMPORTED, place->folder.ptr);
+    }
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "engine/memory/shelf.h"
 
+#include "engine/core/log.h"
 #include "engine/memory/stored.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_writer.h"
@@ -8,16 +9,19 @@
 #include <sys/stat.h>
 
 static const char *const schema_steps[] = {
-    /* A note, or a passage of a file. Its text never changes: a correction is a new entry. */
+    /* A note, or a passage of a file. Its text never changes: a correction is a new entry. A note's
+     * standing is 'original', 'copy' of the cluster's, or 'unlisted' while that lists its notes. */
     "CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, scope TEXT NOT NULL,"
     " path TEXT NOT NULL, hash TEXT NOT NULL, first_line INTEGER NOT NULL,"
     " last_line INTEGER NOT NULL, author TEXT NOT NULL, session TEXT, by_guest INTEGER NOT NULL,"
-    " written_ms INTEGER NOT NULL, text TEXT NOT NULL);"
+    " written_ms INTEGER NOT NULL, standing TEXT, text TEXT NOT NULL);"
+    "CREATE INDEX entries_by_standing ON entries (standing) WHERE standing IS NOT NULL;"
     "CREATE INDEX entries_by_scope ON entries (scope);"
     "CREATE INDEX entries_by_path ON entries (path, hash);"
     "CREATE INDEX entries_by_hash ON entries (hash);"
     "CREATE INDEX entries_by_session ON entries (session) WHERE session IS NOT NULL;"
     "CREATE VIRTUAL TABLE words USING fts5(text, tokenize = 'porter unicode61');"
+    "CREATE TABLE cluster (position TEXT NOT NULL);"
     "CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;"
     /* Each agent has its own vectors. Entries up to "reached" have been offered to its model. */
     "CREATE TABLE spaces (id INTEGER PRIMARY KEY, agent TEXT NOT NULL UNIQUE, model TEXT NOT NULL,"
@@ -51,6 +55,13 @@ bool shelf_open(struct shelf *shelf, struct event_base *loop, struct str folder,
         return true;
     shelf_close(shelf);
     return false;
+}
+
+bool shelf_open_existing(struct shelf *shelf, struct event_base *loop, struct str folder,
+                         struct error *error)
+{
+    *shelf = (struct shelf){0};
+    return !memory_exists(folder) || shelf_open(shelf, loop, folder, error);
 }
 
 void shelf_unmap(struct shelf *shelf)
@@ -118,6 +129,20 @@ bool shelf_finish(struct shelf *shelf, struct error *error)
         shelf_run(shelf, "ROLLBACK", NULL);
     }
     shelf->writing = shelf->failed = false;
+    return ok;
+}
+
+void shelf_keep_from_model(struct error *error)
+{
+    log_error("memory failed", LOG_TEXT("cause", error->message));
+    error_format(error, 0, "memory is out of order; the engine's log says why");
+}
+
+bool shelf_finish_for_model(struct shelf *shelf, struct error *error)
+{
+    bool ok = shelf_finish(shelf, error);
+    if (!ok)
+        shelf_keep_from_model(error);
     return ok;
 }
 

@@ -24,6 +24,9 @@ struct shelf {
 /* Makes the folder and its database if need be. A newer format is refused and left as it is. */
 MUST_USE bool shelf_open(struct shelf *shelf, struct event_base *loop, struct str folder,
                          struct error *error);
+/* The same, but where there is no database it makes nothing, and the shelf is left zeroed. */
+MUST_USE bool shelf_open_existing(struct shelf *shelf, struct event_base *loop, struct str folder,
+                                  struct error *error);
 /* Accepts a zeroed shelf. */
 void shelf_close(struct shelf *shelf);
 
@@ -36,6 +39,10 @@ void shelf_unmap(struct shelf *shelf);
 void shelf_begin(struct shelf *shelf);
 /* Puts what was written on disk, or undoes it and reports the first failure. */
 MUST_USE bool shelf_finish(struct shelf *shelf, struct error *error);
+/* Logs a cause, which names paths of the host, and replaces it with one for the model to read. */
+void shelf_keep_from_model(struct error *error);
+/* Both of those. */
+MUST_USE bool shelf_finish_for_model(struct shelf *shelf, struct error *error);
 /* Records a failure of a file beside the database, from errno, unless ok. Returns ok. */
 bool shelf_check(struct shelf *shelf, bool ok, const char *path);
 

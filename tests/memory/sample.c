@@ -49,14 +49,15 @@ struct space sample_store(struct sample *sample, struct shelf *shelf, size_t cou
     struct space space = space_find(shelf, SAMPLE_AGENT);
     for (size_t n = 0; n < count; n++) {
         AUTO(arena_release) struct arena scratch = {0};
-        struct memory_caller writer = {SAMPLE_AGENT, .session = n % 2 ? STR("s1") : STR("s0")};
-        struct memory_hit note = {
+        struct note note = {
+            .author = SAMPLE_AGENT,
+            .session = n % 2 ? STR("s1") : STR("s0"),
             .path = arena_printf(&scratch, OWN_NOTE_PREFIX "%zu", n),
             .scope = SAMPLE_SCOPE,
             .text = arena_printf(&scratch, "%s order %zu of customer c%zu",
                                  n % 2 ? "zebra" : "quokka", n, n % 997),
         };
-        entries_add(shelf, &note, &writer);
+        entries_put_note(shelf, &note, NOTE_ORIGINAL);
         sample->vectors[n] = sample_vector(sample, arena);
         space_cache(shelf, &space, digest_name(&scratch, note.text), sample->vectors[n]);
     }

@@ -38,7 +38,7 @@ export async function startEmbeddings(t, embed = byTopic) {
 }
 
 /** send(text) runs a turn. The result makes tool calls through it. */
-function speaker(send) {
+export function speaker(send) {
   const round = async (calls) => {
     const answer = await send(JSON.stringify(calls.map(([name, given]) => ({ name, arguments: given }))));
     assert.equal(answer.status, 200, answer.text);
@@ -63,7 +63,7 @@ function speaker(send) {
 }
 
 /** In a room, the speaker's name comes before the calls. */
-const obeyInRooms = (request) => obey({ ...request, last: { text: request.last.text.replace(/^.*?(?=\[\{)/s, '') } });
+export const obeyInRooms = (request) => obey({ ...request, last: { text: request.last.text.replace(/^.*?(?=\[\{)/s, '') } });
 
 /** The agents main, reader and other, each with a workspace and a bridged channel of its name. */
 export async function startMemory(t, { memory = {}, config = {}, limits, ...rest } = {}) {

@@ -14,6 +14,29 @@ static void cancel(struct tool_run *run)
         service_client_cancel(run->worker->services, inquiry->shared);
 }
 
+static void on_page(void *context, const struct service_reply *reply)
+{
+    struct inquiry *inquiry = context;
+    struct error error;
+    if (!reply->ok)
+        error_format(&error, 0, "%.*s", STR_ARG(reply->payload));
+    inquiry->source.replied(inquiry->source.context, reply->payload, reply->ok ? NULL : &error);
+}
+
+static void ask_for_page(struct note_source *source, const struct note_query *query)
+{
+    struct inquiry *inquiry = CONTAINER_OF(source, struct inquiry, source);
+    const struct tool_run *run = inquiry->run;
+    inquiry->page = service_client_call(run->worker->services, run->turn->job, "notes",
+                                        &note_query_record, query, on_page, inquiry);
+}
+
+static void cancel_page(struct note_source *source)
+{
+    struct inquiry *inquiry = CONTAINER_OF(source, struct inquiry, source);
+    service_client_cancel(inquiry->run->worker->services, inquiry->page);
+}
+
 struct inquiry *inquiry_new(struct tool_run *run, enum memory_action action,
                             void (*finish)(struct inquiry *inquiry))
 {
@@ -25,6 +48,7 @@ struct inquiry *inquiry_new(struct tool_run *run, enum memory_action action,
         .embedder = embedder_make(&run->arena, &worker->launch.manifest.memory.embeddings,
                                   &worker->secrets),
         .finish = finish,
+        .source = {.ask = ask_for_page, .cancel = cancel_page},
     };
     run->state = inquiry;
     run->cancel = cancel;
@@ -134,7 +158,9 @@ static void ask_own(struct inquiry *inquiry)
     struct memory_caller caller = caller_of(run);
     struct memory_order order = inquiry->order;
     order.scope = caller.writable.items[0];
-    inquiry->own = memory_serve(memory, &plan, &caller, &order, on_own_answer, inquiry);
+    inquiry->own =
+        memory_serve(memory, &plan, &caller, &order, launch->clustered ? &inquiry->source : NULL,
+                     on_own_answer, inquiry);
 }
 
 void inquiry_send(struct inquiry *inquiry, unsigned memories)

@@ -24,6 +24,10 @@ struct inquiry {
     struct http_call *embedding;
     struct memory_call *own;
     struct service_ticket *shared;
+
+    /* In a cluster, how its own memory reaches the notes. */
+    struct note_source source;
+    struct service_ticket *page;
 };
 
 struct inquiry *inquiry_new(struct tool_run *run, enum memory_action action,
