@@ -1,20 +1,16 @@
 /* The commands that list, show, export and delete an agent's sessions. */
 #include "engine/admin/archive.h"
 #include "engine/admin/files.h"
+#include "engine/core/clock.h"
 #include "engine/sandbox/guest_folder.h"
 #include "engine/store/session_file.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
 
-#include <time.h>
-
 static struct str time_text(struct arena *arena, uint64_t ms)
 {
-    char text[sizeof "2000-01-01T00:00:00Z"] = "";
-    struct tm parts = {0};
-    gmtime_r(&(time_t){(time_t)(ms / 1000)}, &parts);
-    return arena_copy(arena, (struct str){text, strftime(text, sizeof text, "%FT%TZ", &parts)});
+    return arena_copy(arena, CLOCK_TEXT(ms));
 }
 
 static bool open_named(struct admin *admin, struct archive *archive, enum archive_use use)

@@ -18,3 +18,10 @@ int64_t clock_wall_ms(void)
 {
     return read_ms(CLOCK_REALTIME);
 }
+
+struct str clock_text(char text[static CLOCK_TEXT_BYTES], int64_t wall_ms)
+{
+    struct tm utc = {0};
+    gmtime_r(&(time_t){(time_t)(wall_ms / 1000)}, &utc);
+    return (struct str){text, strftime(text, CLOCK_TEXT_BYTES, "%FT%TZ", &utc)};
+}

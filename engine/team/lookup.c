@@ -1,10 +1,9 @@
 /* The gateway's half of sessions_list and sessions_history: what a turn may see of the sessions. */
+#include "engine/core/clock.h"
 #include "engine/team/handoff.h"
 #include "engine/team/lineage.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
-
-#include <time.h>
 
 enum { AGENTS_NAMED = 100, MESSAGE_CHARS = 4000, HISTORY_BYTES = 48 * KIB };
 
@@ -74,13 +73,9 @@ static void serve_history(struct service_call *call, const struct job *job, cons
 
 static void put_session(struct buf *out, const struct session_row *row)
 {
-    char when[sizeof "2000-01-01T00:00:00Z"];
-    struct tm parts = {0};
-    gmtime_r(&(time_t){(time_t)(row->updated_ms / 1000)}, &parts);
     json_open_object(out, NULL);
     json_put_str(out, "key", row->key);
-    json_put_str(out, "updatedAt",
-                 (struct str){when, strftime(when, sizeof when, "%FT%TZ", &parts)});
+    json_put_str(out, "updatedAt", CLOCK_TEXT(row->updated_ms));
     json_close_object(out);
 }
 
