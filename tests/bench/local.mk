@@ -9,6 +9,9 @@ EXTRA_DIST += \
 	tests/bench/compile.bench.mjs \
 	tests/bench/configs.mjs \
 	tests/bench/cron.bench.mjs \
+	tests/bench/fleet.bench.mjs \
+	tests/bench/knowledge.bench.mjs \
+	tests/bench/large.bench.mjs \
 	tests/bench/load.mjs \
 	tests/bench/measure.mjs \
 	tests/bench/memory-corpus.mjs \

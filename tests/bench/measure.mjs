@@ -1,11 +1,17 @@
 // Clocks, process accounting and tables for the benchmarks.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { childrenOf } from '../support/engine.mjs';
+import { childrenOf, readProc } from '../support/engine.mjs';
 import { cleanEnv } from '../support/programs.mjs';
 
 export const percentile = (values, p) => [...values].sort((a, b) => a - b)[Math.ceil(p * values.length) - 1];
 export const median = (values) => percentile(values, 0.5);
+
+export async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
 
 /** Prints rows of { column: value } as a Markdown table, with numbers to three figures. */
 export function printTable(title, rows) {
@@ -37,13 +43,26 @@ export function timeCommand(command, cwd, { runs = 10 } = {}) {
 }
 
 const tree = (pid) => [pid, ...childrenOf(pid).flatMap(tree)];
-const sumOverTree = (pid, file, pattern) => tree(pid)
-  .reduce((sum, each) => sum + Number(fs.readFileSync(`/proc/${each}/${file}`, 'utf8').match(pattern)?.[1] ?? 0), 0);
 
-/** User and system time of a process and its living descendants. */
-export const cpuMs = (pid) => sumOverTree(pid, 'schedstat', /^(\d+)/) / 1e6;
+function threadsOf(pid) {
+  try {
+    return fs.readdirSync(`/proc/${pid}/task`);
+  } catch {
+    return []; // it has just ended
+  }
+}
+
+const sumOverTree = (pid, figure) => tree(pid).reduce((sum, each) => sum + figure(each), 0);
+const figureIn = (file, pattern) => (pid) => Number(readProc(pid, file).match(pattern)?.[1] ?? 0);
+
+/** User and system time of a process's threads. */
+export const ownCpuMs = (pid) => threadsOf(pid)
+  .reduce((sum, thread) => sum + figureIn(`task/${thread}/schedstat`, /^(\d+)/)(pid), 0) / 1e6;
+
+/** The same with its living descendants. */
+export const cpuMs = (pid) => sumOverTree(pid, ownCpuMs);
 
 export const memory = (pid) => ({
-  'PSS MiB': sumOverTree(pid, 'smaps_rollup', /^Pss:\s+(\d+)/m) / 1024,
-  'of it anonymous': sumOverTree(pid, 'smaps_rollup', /^Pss_Anon:\s+(\d+)/m) / 1024,
+  'PSS MiB': sumOverTree(pid, figureIn('smaps_rollup', /^Pss:\s+(\d+)/m)) / 1024,
+  'of it anonymous': sumOverTree(pid, figureIn('smaps_rollup', /^Pss_Anon:\s+(\d+)/m)) / 1024,
 });

@@ -1,17 +1,19 @@
 // Whether a turn's cost depends on how much is stored. The window is small, so the bytes sent are alike.
 import { exported, importText, KINDS, onStore, sessions, startRedis } from '../stores/support.mjs';
-import { benchEngine, post } from './load.mjs';
-import { median, printTable } from './measure.mjs';
+import { until } from '../support/servers.mjs';
+import { benchEngine, post, slowestDuring } from './load.mjs';
+import { median, printTable, timed } from './measure.mjs';
 
 const SESSIONS = Number(process.env.SESSIONS ?? 100_000);
 const SAMPLES = 15;
 const TEXT = 'Where is my order? It was due on Monday. '.repeat(5);
 const SMALL_WINDOW = { providers: { oa: { models: [{ id: 'one', name: 'one', contextWindow: 8000, maxTokens: 1000 }] } } };
 
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
+async function sweepHalf(engine, turn) {
+  await engine.reload({ session: { maintenance: { maxEntries: SESSIONS / 2 } } });
+  const removed = () => engine.logged('old sessions removed').reduce((sum, line) => sum + line.sessions, 0);
+  const sweep = timed(() => until(() => removed() >= SESSIONS / 2, 'the sweep', 600_000));
+  return { 'slowest turn in a sweep': await slowestDuring(sweep, turn), 'sweep of half': await sweep };
 }
 
 async function measure(t, kind) {
@@ -33,11 +35,16 @@ async function measure(t, kind) {
 
   const many = Array.from({ length: SESSIONS }, (_, user) => history(`u${user}`, 1)).join('');
   const importMs = await timed(() => importText(engine, many, 'a'));
-  await chat('starts the worker');
+  await engine.stop();
+  const startMs = await timed(() => engine.start().then(() => chat('starts the worker')));
   const cold = [];
   for (let n = 0; n < SAMPLES; n++) cold.push(await timed(() => chat(`u${n}`)));
   const showMs = await timed(() => sessions(engine, 'show', 'a', 'agent:a:openai-user:u0'));
-  return [{ store: kind, ...turns }, { store: kind, 'cold turn': median(cold), import: importMs, show: showMs }];
+  const listMs = await timed(() => sessions(engine, 'list', 'a'));
+  return [{ store: kind, ...turns }, {
+    store: kind, 'start to first turn': startMs, 'cold turn': median(cold), import: importMs, show: showMs,
+    list: listMs, ...await sweepHalf(engine, () => chat('beside the sweep')),
+  }];
 }
 
 export default async function run(t) {

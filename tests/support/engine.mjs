@@ -23,7 +23,7 @@ export function merge(base, changes) {
   return Object.fromEntries([...keys].map((key) => [key, pick(key)]));
 }
 
-const readProc = (pid, name) => {
+export const readProc = (pid, name) => {
   try {
     return fs.readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {
@@ -169,7 +169,8 @@ export class Engine {
   /** Runs a subcommand, and resolves to { status, stdout, stderr }. */
   run(args, input = '') {
     return new Promise((resolve) => {
-      execFile(enginePath, [...args, '--state-dir', this.stateDir], { cwd: this.dir, env: cleanEnv(this.dir, this.env) },
+      const options = { cwd: this.dir, env: cleanEnv(this.dir, this.env), maxBuffer: 1 << 30 };
+      execFile(enginePath, [...args, '--state-dir', this.stateDir], options,
         (error, stdout, stderr) => resolve({ status: error?.code ?? error?.signal ?? 0, stdout, stderr }))
         .stdin.on('error', () => {}).end(input);
     });
