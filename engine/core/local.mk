@@ -1,4 +1,8 @@
 libengine_a_SOURCES += \
+	engine/core/argv.c \
+	engine/core/argv.h \
+	engine/core/background.c \
+	engine/core/background.h \
 	engine/core/backoff.c \
 	engine/core/backoff.h \
 	engine/core/base64.c \

@@ -1,5 +1,6 @@
 #include "engine/gateway/secret_program.h"
 
+#include "engine/core/argv.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"
@@ -13,14 +14,6 @@
 #include <unistd.h>
 
 #define OUTPUT_MAX MIB
-
-static char **to_vector(struct arena *arena, const struct strs *list)
-{
-    char **vector = ARENA_ARRAY(arena, char *, list->count + 1);
-    for (size_t i = 0; i < list->count; i++)
-        vector[i] = (char *)list->items[i].ptr;
-    return vector;
-}
 
 /* Returns 0 or an errno. What the program says on standard error might hold the secret. */
 static int start(pid_t *pid, char **argv, char **environment, int input, int output)
@@ -79,7 +72,7 @@ static bool run(const struct vault *vault, const struct secret_ref *ref, struct 
         return false;
     pid_t pid = 0;
     int failure =
-        start(&pid, to_vector(&arena, &argv), to_vector(&arena, &environment), input, output);
+        start(&pid, argv_make(&arena, &argv), argv_make(&arena, &environment), input, output);
     if (failure)
         return error_set(error, "%s", strerror(failure));
     if (!await(pid, ref->timeout_ms, error))

@@ -6,6 +6,8 @@ libengine_a_SOURCES += \
 	engine/ipc/link.c \
 	engine/ipc/link.h \
 	engine/ipc/messages.def \
+	engine/ipc/pipe.c \
+	engine/ipc/pipe.h \
 	engine/ipc/storage.c \
 	engine/ipc/storage.h \
 	engine/ipc/protocol.c \

@@ -7,7 +7,7 @@
 #ifndef OCL_MEMORY_INDEXER_H
 #define OCL_MEMORY_INDEXER_H
 
-#include "engine/memory/background.h"
+#include "engine/core/background.h"
 #include "engine/memory/documents.h"
 #include "engine/memory/embedder.h"
 

@@ -1,6 +1,4 @@
 libengine_a_SOURCES += \
-	engine/memory/background.c \
-	engine/memory/background.h \
 	engine/memory/cluster_notes.c \
 	engine/memory/cluster_notes.h \
 	engine/memory/copies.c \

@@ -1,10 +1,10 @@
 #include "engine/sandbox/process.h"
 
 #include "engine/core/loop.h"
+#include "engine/ipc/pipe.h"
 #include "stdlib/base/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -124,19 +124,18 @@ static void on_result(void *context, const struct process_result *result)
 }
 
 /* Adds the process's end to theirs. */
-static bool stream_open(struct stream *stream, struct event_base *loop, struct fds *theirs)
+static bool stream_open(struct stream *stream, struct event_base *loop, struct fds *theirs,
+                        struct error *error)
 {
     bool is_input = theirs->count == STDIN_FILENO;
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!pipe_open(&stream->fd, &theirs->items[theirs->count],
+                   PIPE_NONBLOCKING | (is_input ? PIPE_WE_WRITE : PIPE_WE_READ), error))
         return false;
-    stream->fd = ends[is_input];
-    theirs->items[theirs->count++] = ends[!is_input];
-    fcntl(stream->fd, F_SETFL, O_NONBLOCK);
+    theirs->count++;
     stream->event =
         allocated(event_new(loop, stream->fd, EV_PERSIST | (is_input ? EV_WRITE : EV_READ),
                             is_input ? on_writable : on_readable, stream));
-    return event_add(stream->event, NULL) == 0;
+    return event_add(stream->event, NULL) == 0 || error_errno(error, "cannot watch a pipe");
 }
 
 struct capture *capture_start(struct worker *worker, const struct process_request *request,
@@ -159,9 +158,8 @@ struct capture *capture_start(struct worker *worker, const struct process_reques
 
     AUTO(fds_close) struct fds theirs = {0};
     while (theirs.count < (options->merge_errors ? STDERR_FILENO : STREAM_COUNT)) {
-        if (!stream_open(&capture->streams[theirs.count], worker->loop, &theirs)) {
-            struct process_result result = {.ending = PROCESS_NOT_STARTED};
-            error_from_errno(&result.cause, "cannot make a pipe");
+        struct process_result result = {.ending = PROCESS_NOT_STARTED};
+        if (!stream_open(&capture->streams[theirs.count], worker->loop, &theirs, &result.cause)) {
             end(capture, &result);
             return capture;
         }

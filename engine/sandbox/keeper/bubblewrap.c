@@ -1,5 +1,6 @@
 /* Runs a task under bwrap. Its options travel in an anonymous file, since they hold secrets, and
  * each source is a descriptor, which no link can redirect. */
+#include "engine/ipc/pipe.h"
 #include "engine/sandbox/keeper/child.h"
 #include "engine/sandbox/keeper/denied_calls.h"
 #include "engine/sandbox/kernel_file.h"
@@ -128,15 +129,13 @@ static void shield_devices(void)
 }
 
 /* Gives bwrap one end of a new pipe. Returns the other, or -1. */
-static int add_pipe(struct builder *builder, const char *option, bool bwrap_writes)
+static int add_pipe(struct builder *builder, const char *option, enum pipe_flags direction)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        error_from_errno(builder->error, "cannot make a pipe");
-        return -1;
-    }
-    add_descriptor(builder, option, ends[bwrap_writes], NULL);
-    return ends[!bwrap_writes];
+    int ours = -1;
+    int theirs = -1;
+    if (pipe_open(&ours, &theirs, direction, builder->error))
+        add_descriptor(builder, option, theirs, NULL);
+    return ours;
 }
 
 static bool start(struct builder *builder, struct str bwrap)
@@ -213,8 +212,8 @@ bool bubblewrap_run(struct task *task, struct process_result *result)
     AUTO(builder_release)
     struct builder builder = {.task = task, .child = child_for(task), .error = error};
     add_isolation(&builder);
-    AUTO(fd_close) int status = add_pipe(&builder, "--json-status-fd", true);
-    AUTO(fd_close) int gate = add_pipe(&builder, "--block-fd", false);
+    AUTO(fd_close) int status = add_pipe(&builder, "--json-status-fd", PIPE_WE_READ);
+    AUTO(fd_close) int gate = add_pipe(&builder, "--block-fd", PIPE_WE_WRITE);
     if (status < 0 || gate < 0 || !add_etc(&builder) || !add_mounts(&builder) ||
         !add_descriptor(&builder, "--seccomp", denied_calls_compile(task->nests, error), NULL) ||
         !start(&builder, bwrap))

@@ -1,5 +1,6 @@
 #include "engine/sandbox/keeper/child.h"
 
+#include "engine/core/argv.h"
 #include "engine/core/clock.h"
 #include "engine/sandbox/keeper/family.h"
 #include "engine/worker/syscall_filter.h"
@@ -38,14 +39,6 @@ struct str child_give(struct child *child, int fd)
 {
     *VEC_PUSH(child->task->arena, &child->fds) = fd;
     return arena_printf(child->task->arena, "%u", child->fds.count - 1);
-}
-
-static char **as_vector(struct arena *arena, const struct strs *texts)
-{
-    char **vector = ARENA_ARRAY(arena, char *, texts->count + 1);
-    for (size_t i = 0; i < texts->count; i++)
-        vector[i] = (char *)texts->items[i].ptr;
-    return vector;
 }
 
 static void forget_engine_settings(size_t open_files)
@@ -93,7 +86,7 @@ static int become(void *context)
         return run_filter(child->task->filter);
     const char *program = child->argv.items[0].ptr;
     if (chdir(child->cwd.ptr) == 0)
-        execve(program, as_vector(arena, &child->argv), as_vector(arena, &child->env));
+        execve(program, argv_make(arena, &child->argv), argv_make(arena, &child->env));
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", program, strerror(errno));
     return EXIT_CANNOT_RUN;
 }

@@ -1,12 +1,12 @@
 /* A server in a sandbox, with one message on each line of its standard input and output. */
 #include "engine/tools/mcp/transport.h"
 
+#include "engine/ipc/pipe.h"
 #include "engine/sandbox/process.h"
 #include "stdlib/base/file.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -109,17 +109,6 @@ static void close_stdio(struct mcp_transport *transport)
     free(stdio);
 }
 
-/* Only our end is made non-blocking. */
-static bool make_pipe(int *ours, int *theirs, bool we_write)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return false;
-    *ours = ends[we_write];
-    *theirs = ends[!we_write];
-    return fcntl(*ours, F_SETFL, O_NONBLOCK) == 0;
-}
-
 struct mcp_transport *mcp_stdio_open(struct mcp_peer *peer, struct error *error)
 {
     struct stdio_transport *stdio = NEW(struct stdio_transport);
@@ -129,10 +118,9 @@ struct mcp_transport *mcp_stdio_open(struct mcp_peer *peer, struct error *error)
     AUTO(fd_close) int their_input = -1;
     AUTO(fd_close) int their_output = -1;
     AUTO(fd_close) int their_errors = -1;
-    if (!make_pipe(&input, &their_input, true) ||
-        !make_pipe(&stdio->output.fd, &their_output, false) ||
-        !make_pipe(&stdio->errors.fd, &their_errors, false)) {
-        error_from_errno(error, "cannot make a pipe");
+    if (!pipe_open(&input, &their_input, PIPE_WE_WRITE | PIPE_NONBLOCKING, error) ||
+        !pipe_open(&stdio->output.fd, &their_output, PIPE_WE_READ | PIPE_NONBLOCKING, error) ||
+        !pipe_open(&stdio->errors.fd, &their_errors, PIPE_WE_READ | PIPE_NONBLOCKING, error)) {
         close_stdio(&stdio->transport);
         return NULL;
     }

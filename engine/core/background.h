@@ -1,6 +1,6 @@
 /* One thread beside the event loop, which does tasks in the order given. */
-#ifndef OCL_MEMORY_BACKGROUND_H
-#define OCL_MEMORY_BACKGROUND_H
+#ifndef OCL_CORE_BACKGROUND_H
+#define OCL_CORE_BACKGROUND_H
 
 #include "engine/core/loop.h"
 #include "stdlib/base/error.h"

@@ -1,4 +1,4 @@
-#include "engine/memory/background.h"
+#include "engine/core/background.h"
 
 #include "stdlib/base/alloc.h"
 
