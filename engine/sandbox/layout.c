@@ -4,6 +4,7 @@
 #include "stdlib/base/file.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 
 static const char *const guard_kind_names[] = {"folder", "file", "reserved", "read-only", NULL};
 
@@ -57,4 +58,64 @@ struct strs guard_paths(const struct guard *guard, struct arena *arena)
     closedir(folder);
     paths_sort(&paths);
     return paths;
+}
+
+static int compare_guards(const void *a, const void *b)
+{
+    const struct guard *first = a;
+    const struct guard *second = b;
+    int order = str_compare(first->path, second->path);
+    return order ? order : (int)first->kind - (int)second->kind;
+}
+
+void guards_sort(struct guards *guards)
+{
+    if (!guards->count)
+        return;
+    qsort(guards->items, guards->count, sizeof *guards->items, compare_guards);
+    uint32_t kept = 1;
+    VEC_EACH (guard, guards) {
+        if (compare_guards(guard, &guards->items[kept - 1]) != 0)
+            guards->items[kept++] = *guard;
+    }
+    guards->count = kept;
+}
+
+/* How many guards sort before the path with this byte added to it. */
+static uint32_t count_before(const struct guards *sorted, struct str path, char next)
+{
+    AUTO(buf_release) struct buf bound = {0};
+    buf_add(&bound, path);
+    buf_add_char(&bound, next);
+    uint32_t low = 0;
+    for (uint32_t high = sorted->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (str_compare(sorted->items[middle].path, buf_str(&bound)) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct guards slice(const struct guards *guards, uint32_t start, uint32_t end)
+{
+    return (struct guards){.items = start < end ? guards->items + start : NULL,
+                           .count = end - start};
+}
+
+struct guards guards_at(const struct guards *sorted, struct str path)
+{
+    uint32_t end = count_before(sorted, path, '\0');
+    uint32_t start = end;
+    while (start && str_eq(sorted->items[start - 1].path, path))
+        start--;
+    return slice(sorted, start, end);
+}
+
+struct guards guards_inside(const struct guards *sorted, struct str folder)
+{
+    if (str_is(folder, "/"))
+        return slice(sorted, count_before(sorted, folder, '\0'), sorted->count);
+    return slice(sorted, count_before(sorted, folder, '/'), count_before(sorted, folder, '/' + 1));
 }

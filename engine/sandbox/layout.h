@@ -71,4 +71,10 @@ bool guard_hides(const struct guard *guard, struct str path);
 /* The guard's own path, and those of the copies that lie beside it now. */
 struct strs guard_paths(const struct guard *guard, struct arena *arena);
 
+/* By path, and without repeats. */
+void guards_sort(struct guards *guards);
+/* These borrow a run of the list: those on a canonical path itself, and those below it. */
+struct guards guards_at(const struct guards *sorted, struct str path);
+struct guards guards_inside(const struct guards *sorted, struct str folder);
+
 #endif

@@ -67,7 +67,8 @@ struct str path_walk(struct arena *arena, struct str path, link_reader *read_lin
             buf_truncate(&walked, parent ? parent - path_name(buf_str(&walked)).len - 1 : 0);
             continue;
         }
-        buf_printf(&walked, "/%.*s", STR_ARG(name));
+        buf_add_char(&walked, '/');
+        buf_add(&walked, name);
         struct str target = read_link(context, buf_str(&walked), arena);
         if (!target.len)
             continue;
@@ -94,9 +95,28 @@ static struct str read_trusted_link(const void *context, struct str path, struct
     return arena_copy(arena, (struct str){target, (size_t)length});
 }
 
+static struct str read_no_link(UNUSED const void *context, UNUSED struct str path,
+                               UNUSED struct arena *arena)
+{
+    return STR("");
+}
+
+/* One call in place of one for each step. The kernel stops at a missing folder, but ".." could lead
+ * back from there to a link. */
+static bool is_free_of_links(struct str path)
+{
+    if (!str_starts_with(path, STR("/")) || str_contains(path, STR("..")))
+        return false;
+    AUTO(str_free) struct str whole = str_clone(path);
+    AUTO(fd_close) int fd = path_open_exact(whole.ptr, O_PATH, 0);
+    return fd >= 0 || errno == ENOENT;
+}
+
 struct str path_canonical(struct arena *arena, struct str path, const struct strs *distrusted)
 {
-    return str_or(path_walk(arena, path, read_trusted_link, distrusted), arena_copy(arena, path));
+    link_reader *read_link = is_free_of_links(path) ? read_no_link : read_trusted_link;
+    struct str walked = path_walk(arena, path, read_link, distrusted);
+    return walked.len ? walked : arena_copy(arena, path);
 }
 
 int path_open_exact(const char *path, int flags, mode_t mode)

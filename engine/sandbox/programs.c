@@ -59,9 +59,13 @@ static void add_matches(const struct finder *finder, const char *pattern, struct
 
 static bool holds_private(const struct survey *survey, struct str folder)
 {
-    VEC_EACH (guard, &survey->guards) {
-        if (guard->kind != GUARD_READ_ONLY && path_within(guard->path, folder))
-            return true;
+    const struct guards within[] = {guards_at(&survey->guards, folder),
+                                    guards_inside(&survey->guards, folder)};
+    for (size_t i = 0; i < COUNT_OF(within); i++) {
+        VEC_EACH (guard, &within[i]) {
+            if (guard->kind != GUARD_READ_ONLY)
+                return true;
+        }
     }
     /* Folders such as /tmp and ~/bin's parent hold everybody's things. */
     struct str home = survey->roots->home;

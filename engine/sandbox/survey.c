@@ -12,6 +12,7 @@
 struct surveyor {
     struct survey *survey;
     struct arena *arena;
+    struct guards *found;
 };
 
 bool manifest_grants(const struct manifest *manifest, struct str tool)
@@ -37,7 +38,7 @@ static struct str docker_host(const struct survey *survey)
 
 static struct str add_guard(const struct surveyor *surveyor, struct str path, enum guard_kind kind)
 {
-    *VEC_PUSH(surveyor->arena, &surveyor->survey->guards) = (struct guard){path, kind};
+    *VEC_PUSH(surveyor->arena, surveyor->found) = (struct guard){path, kind};
     return path;
 }
 
@@ -138,26 +139,28 @@ static void each_agent(const struct surveyor *surveyor, const struct artifact *a
     }
 }
 
-static int compare_guards(const void *a, const void *b)
+static void publish_guards(const struct surveyor *surveyor)
 {
-    const struct guard *first = a;
-    const struct guard *second = b;
-    int order = str_compare(first->path, second->path);
-    return order ? order : (int)first->kind - (int)second->kind;
+    VEC_EACH (guard, surveyor->found)
+        *VEC_PUSH(surveyor->arena, &surveyor->survey->guards) = *guard;
+    surveyor->found->count = 0;
+    guards_sort(&surveyor->survey->guards);
 }
 
 struct survey *survey_make(const struct deployment *deployment, const struct roots *roots,
                            const char *artifact_path, struct arena *arena)
 {
-    struct surveyor surveyor = {ARENA_NEW(arena, struct survey), arena};
+    struct guards found = {0};
+    struct surveyor surveyor = {ARENA_NEW(arena, struct survey), arena, &found};
     *surveyor.survey = (struct survey){.vault = deployment->vault, .roots = roots};
     each_agent(&surveyor, deployment->artifact, note_writable);
     paths_sort(&surveyor.survey->writable);
     guard_engine(&surveyor, deployment->settings, artifact_path);
     each_agent(&surveyor, deployment->artifact, guard_folders);
+    /* How much of a script's folder counts as code depends on the guards so far. */
+    publish_guards(&surveyor);
     each_agent(&surveyor, deployment->artifact, guard_code);
-    struct guards *guards = &surveyor.survey->guards;
-    qsort(guards->items, guards->count, sizeof *guards->items, compare_guards);
+    publish_guards(&surveyor);
     return surveyor.survey;
 }
 
@@ -182,14 +185,12 @@ static void select_guards(const struct survey *survey, struct arena *arena, stru
     VEC_EACH (server, &layout->servers)
         add_sources(arena, &sources, &server->needs);
 
-    VEC_EACH (guard, &survey->guards) {
-        VEC_EACH (source, &sources) {
-            if (path_inside(guard->path, *source)) {
-                *VEC_PUSH(arena, &layout->guards) = *guard;
-                break;
-            }
-        }
+    VEC_EACH (source, &sources) {
+        struct guards inside = guards_inside(&survey->guards, *source);
+        VEC_EACH (guard, &inside)
+            *VEC_PUSH(arena, &layout->guards) = *guard;
     }
+    guards_sort(&layout->guards);
 }
 
 /* A guard cannot hide the very folder that is shown. */
