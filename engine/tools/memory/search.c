@@ -12,6 +12,9 @@ static struct str shortcoming(const struct inquiry *inquiry)
 {
     if (inquiry->failure.len)
         return STR("A part of memory could not be searched.");
+    if (!inquiry->order.vector.len && inquiry->incomplete)
+        return STR("Searched by keyword only. Memory is still being indexed, so something may be "
+                   "missing.");
     if (!inquiry->order.vector.len)
         return STR("Searched by keyword only. If nothing fits, try other words.");
     return inquiry->incomplete ? STR("Memory is still being indexed, so something may be missing.")
