@@ -29,7 +29,7 @@ static bool load(struct admin *admin)
 {
     const char *artifact = admin->options->artifact;
     if (!state_dir_find_roots(admin->options, &admin->arena, &admin->roots, &admin->error) ||
-        !(admin->deployment = deployment_load(artifact, &admin->roots, &admin->error)))
+        !(admin->deployment = deployment_load(artifact, &admin->roots, environ, &admin->error)))
         return false;
     admin->deployment->survey =
         survey_make(admin->deployment, &admin->roots, artifact, &admin->arena);

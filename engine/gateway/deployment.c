@@ -4,12 +4,13 @@
 
 #include <stdlib.h>
 
-struct deployment *deployment_load(const char *path, const struct roots *roots, struct error *error)
+struct deployment *deployment_load(const char *path, const struct roots *roots,
+                                   char *const *environment, struct error *error)
 {
     struct deployment *deployment = NEW(struct deployment);
     deployment->artifact = artifact_load(path, error);
     if (deployment->artifact)
-        deployment->vault = vault_open(deployment->artifact, path, roots, error);
+        deployment->vault = vault_open(deployment->artifact, path, roots, environment, error);
     if (!deployment->vault) {
         deployment_free(&deployment);
         return NULL;

@@ -16,7 +16,7 @@ struct deployment {
 
 /* Loads all of it or nothing, and writes nothing. NULL on failure. */
 struct deployment *deployment_load(const char *path, const struct roots *roots,
-                                   struct error *error);
+                                   char *const *environment, struct error *error);
 
 /* Without a token from the config, takes the state folder's own. */
 MUST_USE bool deployment_ensure_token(struct deployment *deployment, const struct roots *roots,

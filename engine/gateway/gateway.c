@@ -13,6 +13,7 @@
 #include "engine/gateway/dispatcher.h"
 #include "engine/gateway/intake.h"
 #include "engine/gateway/ledger.h"
+#include "engine/gateway/reloader.h"
 #include "engine/gateway/retention.h"
 #include "engine/gateway/shortfall.h"
 #include "engine/gateway/state_dir.h"
@@ -32,6 +33,7 @@ enum { DRAIN_POLL_MS = 10 };
 struct process {
     struct gateway gateway;
     struct retention retention;
+    struct reloader *reloader;
     int signal_fd;
     struct event *signals;
     struct event *spawner_watch;
@@ -56,15 +58,13 @@ void gateway_sync(struct gateway *gateway, void (*done)(void *context, const str
         database_sync(gateway->database, done, context);
 }
 
-static void reload(struct gateway *gateway)
+static void adopt(struct gateway *gateway, struct deployment *fresh, struct error *error)
 {
-    struct error error;
-    notify_reloading();
-    struct deployment *fresh = deployment_load(gateway->options->artifact, &gateway->roots, &error);
-    if (!fresh || !node_may_reload(gateway, fresh, &error) ||
-        !deployment_ensure_token(fresh, &gateway->roots, &error)) {
+    if (!fresh || !node_may_reload(gateway, fresh, error) ||
+        !deployment_ensure_token(fresh, &gateway->roots, error)) {
         deployment_free(&fresh);
-        log_error("reload refused; the old config keeps serving", LOG_TEXT("cause", error.message));
+        log_error("reload refused; the old config keeps serving",
+                  LOG_TEXT("cause", error->message));
         notify_ready("Serving the old config, since the reload was refused");
         return;
     }
@@ -130,7 +130,7 @@ static void on_signal(int fd, UNUSED short what, void *context)
     if (signal.ssi_signo != SIGHUP)
         drain(process);
     else if (process->gateway.phase == GATEWAY_RUNNING)
-        reload(&process->gateway);
+        reloader_start(process->reloader);
 }
 
 /* Another spawner would be forked from a process full of secrets, so the engine has to restart. */
@@ -162,6 +162,7 @@ static bool watch_signals(struct process *process, struct error *error)
     process->signals = loop_watch(gateway->loop, process->signal_fd, on_signal, process);
     process->spawner_watch =
         loop_watch(gateway->loop, gateway->spawner->socket, on_spawner_died, process);
+    process->reloader = reloader_new(gateway, adopt);
     timer_init(&process->drain, gateway->loop, check_drained, process);
     return true;
 }
@@ -180,7 +181,8 @@ static int start(struct process *process, struct error *error)
     struct gateway *gateway = &process->gateway;
     if (!state_dir_find_roots(gateway->options, &gateway->arena, &gateway->roots, error))
         return EX_CONFIG;
-    gateway->deployment = deployment_load(gateway->options->artifact, &gateway->roots, error);
+    gateway->deployment =
+        deployment_load(gateway->options->artifact, &gateway->roots, environ, error);
     if (!gateway->deployment)
         return EX_CONFIG;
     if (!check_landlock(gateway->options, error) || !watch_signals(process, error))
@@ -254,6 +256,7 @@ static void stop(struct process *process)
         event_free(process->spawner_watch);
     }
     timer_release(&process->drain);
+    reloader_free(process->reloader);
     /* The state folder stays locked until the last worker has left it. */
     spawner_stop(gateway->spawner);
     fd_close(&gateway->state_fd);

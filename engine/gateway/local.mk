@@ -20,6 +20,8 @@ libengine_a_SOURCES += \
 	engine/gateway/pairing.h \
 	engine/gateway/rate_limit.c \
 	engine/gateway/rate_limit.h \
+	engine/gateway/reloader.c \
+	engine/gateway/reloader.h \
 	engine/gateway/retention.c \
 	engine/gateway/retention.h \
 	engine/gateway/runner.c \

@@ -1,5 +1,5 @@
-/* Asks the operator's own program for a secret, by OpenClaw's protocol for "exec" providers. The
- * gateway waits for it, at start and at each reload. */
+/* Asks the operator's own program for a secret, by OpenClaw's protocol for "exec" providers. It
+ * blocks until the program ends. */
 #ifndef OCL_GATEWAY_SECRET_PROGRAM_H
 #define OCL_GATEWAY_SECRET_PROGRAM_H
 

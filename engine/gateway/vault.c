@@ -20,13 +20,24 @@ struct entry {
 struct vault {
     struct arena arena;
     struct map entries;
-    struct map variables; /* those that are not from the environment */
+    struct map variables;
     struct map literals;
 };
 
 struct str vault_variable(const struct vault *vault, struct str name)
 {
-    return str_or(str_from(getenv(name.ptr)), str_from(map_get(&vault->variables, name)));
+    return str_from(map_get(&vault->variables, name));
+}
+
+static void load_environment(struct vault *vault, char *const *environment)
+{
+    for (; *environment; environment++) {
+        struct str name;
+        struct str value;
+        if (str_cut(arena_copy(&vault->arena, str_from(*environment)), '=', &name, &value) &&
+            value.len)
+            map_put(&vault->variables, name, (void *)value.ptr);
+    }
 }
 
 static bool load_secrets_file(struct vault *vault, const struct artifact *artifact,
@@ -128,7 +139,7 @@ static void add_entry(struct vault *vault, const struct secret_ref *ref, const s
 }
 
 struct vault *vault_open(const struct artifact *artifact, const char *artifact_path,
-                         const struct roots *roots, struct error *error)
+                         const struct roots *roots, char *const *environment, struct error *error)
 {
     struct vault *vault = NEW(struct vault);
     const struct settings *settings = artifact_settings(artifact);
@@ -138,6 +149,7 @@ struct vault *vault_open(const struct artifact *artifact, const char *artifact_p
         vault_close(vault);
         return NULL;
     }
+    load_environment(vault, environment);
     VEC_EACH (ref, &settings->secrets)
         add_entry(vault, ref, roots);
     return vault;

@@ -9,9 +9,9 @@
 struct vault;
 
 /* A secret that cannot be resolved is no failure; a secrets file that is missing, or that belongs
- * to another artifact, is. Borrows the artifact. NULL on failure. */
+ * to another artifact, is. Borrows the artifact, and copies the environment. NULL on failure. */
 struct vault *vault_open(const struct artifact *artifact, const char *artifact_path,
-                         const struct roots *roots, struct error *error);
+                         const struct roots *roots, char *const *environment, struct error *error);
 /* Accepts NULL. */
 void vault_close(struct vault *vault);
 

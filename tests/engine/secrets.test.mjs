@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { startEngine } from '../support/engine.mjs';
 import { scratch, writeFiles } from '../support/programs.mjs';
+import { until } from '../support/servers.mjs';
 
 const withKey = (apiKey, rest = {}) => ({ models: { providers: { oa: { apiKey } } }, ...rest });
 
@@ -58,6 +59,44 @@ for (const [script, cause] of [['echo leaked >&2; exit 3', /status 3/], ['sleep 
     assert.match(await keyInUse(running), /is not set/);
   });
 }
+
+/** A program that answers with the file `key` in its folder, once the file `hold` is gone. */
+async function startHeld(t) {
+  const dir = scratch({ key: 'first' });
+  const script = `cd ${dir}; key=$(cat key); touch asked; while [ -e hold ]; do sleep 0.01; done; echo $key`;
+  const running = await startEngine(t, { config: withProgram(script, { jsonOnly: false, timeoutMs: 20_000 }) });
+  fs.rmSync(`${dir}/asked`);
+  writeFiles(dir, { key: 'second', hold: '' });
+  running.engine.process.kill('SIGHUP');
+  await until(() => fs.existsSync(`${dir}/asked`));
+  return { ...running, dir, release: () => fs.rmSync(`${dir}/hold`) };
+}
+
+test('the old config keeps serving while a reload waits for a program', async (t) => {
+  const running = await startHeld(t);
+  assert.equal(await keyInUse(running), 'first');
+  running.release();
+  await running.engine.waitForLog('reloaded');
+  assert.equal(await keyInUse(running), 'second');
+});
+
+test('a SIGHUP during a reload is followed by another reload', async (t) => {
+  const running = await startHeld(t);
+  writeFiles(running.dir, { key: 'third' });
+  running.engine.process.kill('SIGHUP');
+  assert.equal(await keyInUse(running), 'first');
+  running.release();
+  await until(() => running.engine.logged('reloaded').length === 2);
+  assert.equal(await keyInUse(running), 'third');
+});
+
+test('a stop during a reload drops the new config', async (t) => {
+  const { engine, release } = await startHeld(t);
+  const stopped = engine.stop();
+  await engine.waitForLog('draining');
+  release();
+  assert.deepEqual([await stopped, engine.logged('reloaded')], [0, []]);
+});
 
 test('a key with a line break in it is never sent', async (t) => {
   const running = await startEngine(t, { config: withKey('${KEY}'), env: { KEY: 'a\r\nX-Injected: b' } });

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sysexits.h>
+#include <unistd.h>
 
 static const char *const verdict_names[] = {"ok", "warning", "problem"};
 
@@ -56,7 +57,8 @@ int doctor_run(const struct options *options)
     AUTO(examination_release) struct examination examination = {.options = options};
     struct error error;
     if (state_dir_find_roots(options, &examination.arena, &examination.roots, &error))
-        examination.deployment = deployment_load(options->artifact, &examination.roots, &error);
+        examination.deployment =
+            deployment_load(options->artifact, &examination.roots, environ, &error);
     if (!examination.deployment) {
         fprintf(stderr, "ocl-engine: %s\n", error.message);
         return EX_CONFIG;
