@@ -29,6 +29,7 @@ occ_SOURCES = \
 	compiler/lower/access.c \
 	compiler/lower/accounts.c \
 	compiler/lower/accounts.h \
+	compiler/lower/affinity.c \
 	compiler/lower/bindings.c \
 	compiler/lower/cells.c \
 	compiler/lower/cells.h \

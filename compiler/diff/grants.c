@@ -137,6 +137,17 @@ static void add_places(struct grant_reader *reader, const struct manifest *manif
             mount->read_only ? "ro" : "rw");
 }
 
+static void add_nodes(struct grant_reader *reader, const struct manifest *manifest)
+{
+    const struct guarded_url *cluster = &artifact_settings(reader->artifact)->cluster_redis;
+    const struct affinity *affinity = &manifest->affinity;
+    if (cluster->url.len || cluster->secret.len)
+        add(reader, "node", "%s",
+            affinity->pinned ? str_or(affinity->node, STR("(one, unnamed)")).ptr : "(any)");
+    if (affinity->shared_files.len)
+        add(reader, "shared storage", "%s", affinity->shared_files.ptr);
+}
+
 /* A literal's own name is its path, which depends on the spelling, so it goes by its use. */
 static void add_secret(struct grant_reader *reader, struct str name, const char *use,
                        struct str user)
@@ -232,6 +243,7 @@ void grants_read(struct grant_reader *reader, uint32_t agent)
     add_tools(reader, manifest);
     add_sender_limits(reader, manifest);
     add_places(reader, manifest);
+    add_nodes(reader, manifest);
     add_teamwork(reader, manifest);
     VEC_EACH (grant, &manifest->memory.shared) {
         add(reader, "memory", "%s (read)", grant->name.ptr);

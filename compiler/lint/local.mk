@@ -53,7 +53,9 @@ occ_SOURCES += \
 	compiler/lint/rules/no_owner.c \
 	compiler/lint/rules/omitted_account.c \
 	compiler/lint/rules/open_policy.c \
+	compiler/lint/rules/pinned_agent.c \
 	compiler/lint/rules/repeated_fallback.c \
+	compiler/lint/rules/roaming_agent.c \
 	compiler/lint/rules/shadowed_binding.c \
 	compiler/lint/rules/shadowed_heartbeat.c \
 	compiler/lint/rules/shared_history.c \

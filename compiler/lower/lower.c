@@ -30,6 +30,7 @@ struct program *program_lower(struct config *config)
     lower_shared_memory(&lowering);
     VEC_EACH (agent, &program->agents)
         lower_manifest(&lowering, *agent);
+    lower_affinities(&lowering);
     lower_team(&lowering);
     lower_resets(&lowering);
     lower_access(&lowering);

@@ -102,6 +102,7 @@ struct agent *lower_channel_heir(const struct lowering *lowering);
 
 /* The other stages. */
 
+void lower_affinities(struct lowering *lowering);
 void lower_bindings(struct lowering *lowering);
 void lower_identity_links(struct lowering *lowering);
 void lower_settings(struct lowering *lowering);

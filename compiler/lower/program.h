@@ -15,6 +15,7 @@ struct agent {
     struct ast *node; /* NULL for a "main" that the config only implies */
     bool nested;
     uint64_t withheld_tools; /* the built-in ones that switches and unsupported restrictions keep */
+    const char *pin_reason;  /* why one node of a cluster must run it, or NULL */
     struct manifest manifest;
 };
 
@@ -53,6 +54,7 @@ struct program {
     struct binding fallback;      /* its node is what names the agent, if anything does */
     struct strs link_names;       /* the strongest first */
     struct settings settings;
+    struct str shared_storage; /* the folder that is the same on all nodes, or empty */
     struct access access;
     VEC(struct list_item) list_items; /* of two with one key, the first counts */
     uint32_t scope_count;

@@ -28,6 +28,10 @@ static const struct part engine_parts[] = {
 
 static const struct part agent_parts[] = {
     {STR_INIT(MEMORY_FOLDER "/" MEMORY_DATABASE), files_copy_database},
+    {.copy = NULL},
+};
+
+static const struct part file_parts[] = {
     {STR_INIT(GUESTS_FOLDER), files_copy_tree},
     {.copy = NULL},
 };
@@ -64,7 +68,8 @@ static bool copy_agent(struct admin *admin, uint32_t agent, struct str root)
     bool stranded = false;
     return (placement_find(&wanted, &admin->arena, &source, &stranded, &admin->error) &&
             copy_sessions(admin, &source, &copy) &&
-            copy_parts(admin, agent_parts, source.folder, copy.folder)) ||
+            copy_parts(admin, agent_parts, source.folder, copy.folder) &&
+            copy_parts(admin, file_parts, source.files, copy.files)) ||
            error_wrap(&admin->error, "agent %s", wanted.agent.ptr);
 }
 

@@ -117,14 +117,32 @@ bool files_sync(struct str folder, struct error *error)
     return (fd >= 0 && syncfs(fd) == 0) || error_errno(error, "cannot sync %s", folder.ptr);
 }
 
+static bool move_name(struct str from, struct str to, struct error *error)
+{
+    return rename(from.ptr, to.ptr) == 0 ||
+           error_errno(error, "cannot move %s to %s", from.ptr, to.ptr);
+}
+
+/* Between file systems, the original is set aside once its copy is whole, which tells a later run
+ * how far this one came. */
 bool files_move_tree(struct str from, struct str to, struct error *error)
 {
-    if (!files_exist(from) || rename(from.ptr, to.ptr) == 0)
-        return true;
-    if (errno != EXDEV)
-        return error_errno(error, "cannot move %s to %s", from.ptr, to.ptr);
-    return files_copy_tree(from, to, error) && files_sync(to, error) &&
-           files_remove_tree(from, error);
+    AUTO(arena_release) struct arena arena = {0};
+    struct str copy = arena_printf(&arena, "%s.moving", to.ptr);
+    struct str original = arena_printf(&arena, "%s.moved", from.ptr);
+    if (files_exist(from)) {
+        if (move_name(from, to, error))
+            return true;
+        if (error->system != EXDEV)
+            return false;
+        if (rmdir(to.ptr) != 0 && errno != ENOENT)
+            return error_errno(error, "cannot move %s to %s", from.ptr, to.ptr);
+        if (!files_remove_tree(copy, error) || !files_copy_tree(from, copy, error) ||
+            !files_sync(copy, error) || !move_name(from, original, error))
+            return false;
+    }
+    return !files_exist(original) || ((!files_exist(copy) || move_name(copy, to, error)) &&
+                                      files_sync(to, error) && files_remove_tree(original, error));
 }
 
 static int note_if_busy(void *busy, UNUSED int count, char **values, char **names)

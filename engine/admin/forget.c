@@ -180,7 +180,7 @@ static bool erase_in_agent(struct erasure *erasure, uint32_t agent)
     bool ok = erase_notes(erasure, wanted.folder, STR(MEMORY_FOLDER));
     VEC_EACH (session, &erasure->sessions)
         ok = ok &&
-             (!str_starts_with(*session, prefix) || erase_folder(erasure, wanted.folder, *session));
+             (!str_starts_with(*session, prefix) || erase_folder(erasure, wanted.files, *session));
     size_t before = erasure->counts[SESSIONS];
     VEC_EACH (entry, &archive.sessions) {
         if (ok && person_owns_session(&erasure->person, entry->session)) {

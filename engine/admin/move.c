@@ -11,15 +11,18 @@
 
 #define OLD_URL_VARIABLE "OCL_OLD_REDIS_URL"
 
-static const struct str kept_folders[] = {STR_INIT(MEMORY_FOLDER), STR_INIT(GUESTS_FOLDER)};
-
-static bool move_folders(struct admin *admin, struct str from, struct str to)
+static bool move_folder(struct admin *admin, struct str from, struct str to, struct str name)
 {
-    bool ok = folder_make(to.ptr, 0700, &admin->error);
-    for (size_t i = 0; ok && !str_eq(from, to) && i < COUNT_OF(kept_folders); i++)
-        ok = files_move_tree(path_join(&admin->arena, from, kept_folders[i]),
-                             path_join(&admin->arena, to, kept_folders[i]), &admin->error);
-    return ok;
+    return folder_make(to.ptr, 0700, &admin->error) &&
+           (str_eq(from, to) || files_move_tree(path_join(&admin->arena, from, name),
+                                                path_join(&admin->arena, to, name), &admin->error));
+}
+
+static bool move_folders(struct admin *admin, const struct placement *old,
+                         const struct placement *wanted)
+{
+    return move_folder(admin, old->folder, wanted->folder, STR(MEMORY_FOLDER)) &&
+           move_folder(admin, old->files, wanted->files, STR(GUESTS_FOLDER));
 }
 
 /* The password of the old Redis was never noted. */
@@ -41,7 +44,7 @@ static bool move_sessions(struct admin *admin, const struct placement *old,
     AUTO(archive_close) struct archive from = {0};
     AUTO(archive_close) struct archive to = {0};
     if (!open_old(admin, old, &from) || !archive_open(&to, admin, wanted, ARCHIVE_CREATE) ||
-        !archive_copy(&from, &to) || !move_folders(admin, old->folder, wanted->folder) ||
+        !archive_copy(&from, &to) || !move_folders(admin, old, wanted) ||
         !placement_note(wanted, &admin->error))
         return false;
     size_t left = 0;
@@ -72,9 +75,9 @@ static bool move(struct admin *admin)
         return admin_say(admin, "the history is already where the config says");
     if (!placement_same_store(&old, &wanted))
         return move_sessions(admin, &old, &wanted);
-    return move_folders(admin, old.folder, wanted.folder) &&
-           placement_note(&wanted, &admin->error) &&
-           admin_say(admin, "memory and guests' files moved to %s", wanted.folder.ptr);
+    return move_folders(admin, &old, &wanted) && placement_note(&wanted, &admin->error) &&
+           admin_say(admin, "memory is now in %s, and guests' files in %s", wanted.folder.ptr,
+                     wanted.files.ptr);
 }
 
 static bool accept_placement(struct admin *admin)

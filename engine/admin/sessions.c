@@ -113,7 +113,7 @@ static bool delete_one(struct admin *admin)
     const struct session_entry *entry = archive_find(&archive, admin_operand(admin, 1));
     if (!entry)
         return no_such_session(admin);
-    if (!files_remove_tree(guest_folder_path(wanted.folder, entry->session, &admin->arena),
+    if (!files_remove_tree(guest_folder_path(wanted.files, entry->session, &admin->arena),
                            &admin->error))
         return false;
     archive_remove(&archive, entry);

@@ -22,9 +22,9 @@ struct walk {
     time_t changed;         /* the last time that anything did */
 };
 
-struct str guest_folder_path(struct str state_dir, struct str session, struct arena *arena)
+struct str guest_folder_path(struct str files, struct str session, struct arena *arena)
 {
-    return arena_printf(arena, "%.*s/" GUESTS_FOLDER "/%s", STR_ARG(state_dir),
+    return arena_printf(arena, "%.*s/" GUESTS_FOLDER "/%s", STR_ARG(files),
                         digest_name(arena, session).ptr);
 }
 
@@ -120,8 +120,8 @@ static void on_sweep(void *context)
     const struct launch *launch = sweep->launch;
     AUTO(arena_release) struct arena arena = {0};
     if (!sweep->guests)
-        sweep->guests = open_folder(
-            AT_FDCWD, path_join(&arena, launch->layout.state_dir, STR(GUESTS_FOLDER)).ptr);
+        sweep->guests =
+            open_folder(AT_FDCWD, path_join(&arena, launch->layout.files, STR(GUESTS_FOLDER)).ptr);
     time_t oldest = clock_wall_ms() / 1000 - launch->limits.guest_folder_seconds;
     int64_t slice_ends = clock_steady_ms() + SWEEP_SLICE_MS;
     for (const char *name; sweep->guests && (name = next_name(sweep->guests));) {

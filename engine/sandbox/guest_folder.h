@@ -6,10 +6,10 @@
 #include "engine/core/loop.h"
 #include "engine/ipc/launch.h"
 
-#define GUESTS_FOLDER "guests" /* in the agent's state folder */
+#define GUESTS_FOLDER "guests" /* in the agent's state folder, or on shared storage */
 #define GUEST_FOLDER_FULL "this conversation's folder, or the disk that it is on, is full"
 
-struct str guest_folder_path(struct str state_dir, struct str session, struct arena *arena);
+struct str guest_folder_path(struct str files, struct str session, struct arena *arena);
 
 /* The bytes that it may still take: below zero if it has passed guest_folder_bytes, or if its disk
  * has less than guest_disk_reserve_bytes free. It walks the whole folder. */

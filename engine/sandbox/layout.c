@@ -13,8 +13,8 @@ RECORD(program, FIELD(program, problem), FIELD(program, path), FIELD(program, ar
        FIELD(program, script), FIELD(program, script_as), FIELD(program, cwd),
        FIELD_LIST(program, needs, mount), FIELD_LIST(program, env, named_value));
 RECORD(layout, FIELD(layout, problem), FIELD(layout, workspace), FIELD(layout, state_dir),
-       FIELD(layout, state_root), FIELD(layout, shared), FIELD(layout, scratch),
-       FIELD(layout, skill_folders), FIELD_LIST(layout, system, mount),
+       FIELD(layout, state_root), FIELD(layout, files), FIELD(layout, shared),
+       FIELD(layout, scratch), FIELD(layout, skill_folders), FIELD_LIST(layout, system, mount),
        FIELD_LIST(layout, mounts, mount), FIELD_LIST(layout, guards, guard),
        FIELD_RECORD(layout, shell, program), FIELD_LIST(layout, skills, program),
        FIELD_LIST(layout, servers, program), FIELD_RECORD(layout, browser, program),

@@ -49,6 +49,7 @@ struct layout {
     struct str workspace;
     struct str state_dir;
     struct str state_root;
+    struct str files;   /* has its guests' folders: state_dir, or one on shared storage */
     struct str shared;  /* empty unless the sandbox is shared */
     struct str scratch; /* stands in for a workspace that is withheld */
     struct strs skill_folders;

@@ -116,6 +116,11 @@ static void guard_folders(const struct surveyor *surveyor, const struct manifest
     guard_folder(surveyor, manifest->workspace);
     strs_push(surveyor->arena, &surveyor->survey->states,
               guard_folder(surveyor, manifest->state_dir));
+    struct str shared = manifest->affinity.shared_files;
+    if (shared.len && !surveyor->survey->shared_files.len) {
+        surveyor->survey->shared_files = guard_folder(surveyor, shared);
+        strs_push(surveyor->arena, &surveyor->survey->states, surveyor->survey->shared_files);
+    }
 }
 
 static void guard_code(const struct surveyor *surveyor, const struct manifest *manifest)
@@ -203,6 +208,14 @@ static void refuse_state(const struct survey *survey, struct arena *arena, struc
             folder.ptr);
 }
 
+static struct str locate_files(const struct survey *survey, const struct manifest *manifest,
+                               struct arena *arena)
+{
+    return survey->shared_files.len
+               ? arena_printf(arena, "%s/agents/%s", survey->shared_files.ptr, manifest->id.ptr)
+               : survey_locate(survey, arena, manifest->state_dir);
+}
+
 static void locate_folders(const struct survey *survey, const struct manifest *manifest,
                            struct arena *arena, struct layout *layout)
 {
@@ -210,12 +223,13 @@ static void locate_folders(const struct survey *survey, const struct manifest *m
     layout->workspace = survey_locate(survey, arena, manifest->workspace);
     layout->state_dir = survey_locate(survey, arena, manifest->state_dir);
     layout->state_root = survey->states.items[0];
+    layout->files = locate_files(survey, manifest, arena);
+    struct str common = str_or(survey->shared_files, layout->state_root);
     if (sandbox->shared.len)
-        layout->shared = arena_printf(arena, "%s/shared/%s", layout->state_root.ptr,
+        layout->shared = arena_printf(arena, "%s/shared/%s", common.ptr,
                                       digest_name(arena, sandbox->shared).ptr);
     layout->scratch =
-        path_join(arena, sandbox->scope == SANDBOX_SHARED ? layout->state_root : layout->state_dir,
-                  STR("scratch"));
+        path_join(arena, sandbox->scope == SANDBOX_SHARED ? common : layout->files, STR("scratch"));
     VEC_EACH (folder, &manifest->skill_search.folders)
         strs_push(arena, &layout->skill_folders, survey_locate(survey, arena, *folder));
     refuse_state(survey, arena, layout->workspace, layout);
@@ -242,10 +256,13 @@ struct layout survey_layout(const struct survey *survey, const struct manifest *
 struct placement survey_placement(const struct survey *survey, const struct manifest *manifest,
                                   struct arena *arena)
 {
-    return (struct placement){survey_locate(survey, arena, survey->roots->state),
-                              manifest->id,
-                              manifest->session_store.kind,
-                              survey_locate(survey, arena, manifest->state_dir),
-                              vault_url(survey->vault, &manifest->session_store.redis),
-                              manifest->session_store.cluster_prefix};
+    return (struct placement){
+        survey_locate(survey, arena, survey->roots->state),
+        manifest->id,
+        manifest->session_store.kind,
+        survey_locate(survey, arena, manifest->state_dir),
+        vault_url(survey->vault, &manifest->session_store.redis),
+        manifest->session_store.cluster_prefix,
+        locate_files(survey, manifest, arena),
+        arena_copy(arena, survey->shared_files.len ? path_folder(survey->shared_files) : STR(""))};
 }

@@ -10,9 +10,10 @@
 struct survey {
     const struct vault *vault;
     const struct roots *roots;
-    struct strs writable; /* the folders in which a model could have planted a link, sorted */
-    struct strs states;   /* the engine's and every agent's */
-    struct guards guards; /* sorted by path */
+    struct strs writable;    /* the folders in which a model could have planted a link, sorted */
+    struct strs states;      /* the engine's and every agent's */
+    struct str shared_files; /* as in affinity.h, canonical */
+    struct guards guards;    /* sorted by path */
 };
 
 /* Borrows the deployment and the roots. Changes nothing on disk. */

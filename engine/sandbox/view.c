@@ -80,7 +80,7 @@ static struct str own_folder(const struct launch *launch, struct caller caller,
 {
     const struct layout *layout = &launch->layout;
     if (!caller.trusted)
-        return guest_folder_path(layout->state_dir, caller.session, arena);
+        return guest_folder_path(layout->files, caller.session, arena);
     if (access != WORKSPACE_NONE)
         return layout->workspace;
     if (launch->manifest.sandbox.scope == SANDBOX_PER_SESSION)

@@ -1,5 +1,6 @@
 #include "engine/store/placement.h"
 
+#include "engine/sandbox/guest_folder.h"
 #include "engine/sandbox/paths.h"
 #include "engine/store/redis_tls.h"
 #include "engine/store/redis_url.h"
@@ -17,13 +18,13 @@
 
 RECORD(placement, FIELD(placement, root), FIELD(placement, agent),
        FIELD_ENUM(placement, kind, store_names), FIELD(placement, folder),
-       FIELD(placement, redis_url), FIELD(placement, cluster_prefix));
+       FIELD(placement, redis_url), FIELD(placement, cluster_prefix), FIELD(placement, files),
+       FIELD(placement, storage));
 
 struct placement placement_default(struct str root, struct str agent, struct arena *arena)
 {
-    return (struct placement){
-        root,    agent,  STORE_SQLITE, arena_printf(arena, "%s/agents/%s", root.ptr, agent.ptr),
-        STR(""), STR("")};
+    struct str folder = arena_printf(arena, "%s/agents/%s", root.ptr, agent.ptr);
+    return (struct placement){root, agent, STORE_SQLITE, folder, .files = folder};
 }
 
 static struct str own_file(const struct placement *placement, const char *ending,
@@ -90,6 +91,7 @@ static bool read_note(const struct placement *of, struct arena *arena, struct pl
     noted->folder = folder.ptr[0] == '/' ? folder : path_join(arena, of->root, folder);
     noted->redis_url = arena_copy(arena, json_get_str(note, "redis"));
     noted->cluster_prefix = arena_copy(arena, json_get_str(note, "cluster"));
+    noted->files = str_or(arena_copy(arena, json_get_str(note, "files")), noted->folder);
     return true;
 }
 
@@ -104,7 +106,8 @@ bool placement_note(const struct placement *placement, struct error *error)
     struct placement noted;
     if (!read_note(placement, &arena, &noted, error))
         return false;
-    if (are_alike(&noted, placement) && str_eq(noted.cluster_prefix, placement->cluster_prefix) &&
+    if (are_alike(&noted, placement) && str_eq(noted.files, placement->files) &&
+        str_eq(noted.cluster_prefix, placement->cluster_prefix) &&
         str_eq(placement_describe(&noted, &arena), placement_describe(placement, &arena)))
         return true;
     AUTO(buf_release) struct buf text = {0};
@@ -119,9 +122,30 @@ bool placement_note(const struct placement *placement, struct error *error)
         json_put_str(&text, "redis", placement_describe(placement, &arena));
     if (placement->cluster_prefix.len)
         json_put_str(&text, "cluster", placement->cluster_prefix);
+    if (placement->storage.len)
+        json_put_str(&text, "files", placement->files);
     buf_add(&text, STR("}\n"));
     struct str path = own_file(placement, "json", &arena);
     return make_parent(path, &arena, error) && file_replace(path.ptr, buf_str(&text), 0600, error);
+}
+
+static bool check_storage(const struct placement *placement, struct error *error)
+{
+    struct str storage = placement->storage;
+    if (storage.len && access(storage.ptr, F_OK) != 0)
+        return error_errno(error, "cluster.shared_storage: %s is not mounted, or cannot be used",
+                           storage.ptr);
+    return !storage.len ||
+           !(path_within(placement->root, storage) || path_within(placement->folder, storage)) ||
+           error_set(error, "a state folder holds databases and locks, so it cannot lie in "
+                            "cluster.shared_storage");
+}
+
+static bool leaves_guests(const struct placement *actual, const struct placement *wanted,
+                          struct arena *arena)
+{
+    return !str_eq(actual->files, wanted->files) &&
+           access(path_join(arena, actual->files, STR(GUESTS_FOLDER)).ptr, F_OK) == 0;
 }
 
 bool placement_find(const struct placement *wanted, struct arena *arena, struct placement *actual,
@@ -131,13 +155,14 @@ bool placement_find(const struct placement *wanted, struct arena *arena, struct 
     if (wanted->kind == STORE_REDIS && (!redis_url_parse(wanted->redis_url, arena, &url, error) ||
                                         (url.tls && !redis_tls_check(error))))
         return false;
-    if (!read_note(wanted, arena, actual, error))
+    if (!check_storage(wanted, error) || !read_note(wanted, arena, actual, error))
         return false;
     /* A folder that is gone was moved by hand, or never used. */
     if (access(actual->folder.ptr, F_OK) != 0 && errno == ENOENT)
         actual->folder = wanted->folder;
     *stranded = !are_alike(actual, wanted) &&
                 (!str_eq(actual->folder, wanted->folder) || placement_is_used(actual));
+    *stranded |= leaves_guests(actual, wanted, arena);
     if (!*stranded)
         *actual = *wanted;
     else if (placement_same_store(actual, wanted))
@@ -154,12 +179,13 @@ bool placement_check(const struct placement *wanted, struct error *error)
         return false;
     return !stranded ||
            error_set(error,
-                     "session_store or state_dir has changed; run 'ocl-engine sessions move %s "
+                     "session_store, state_dir or shared_storage has changed; run 'ocl-engine "
+                     "sessions move %s "
                      "GATEWAY.BIN' to bring the agent's history from %s, or 'sessions accept' to "
                      "go on without it",
                      wanted->agent.ptr,
                      placement_same_store(&actual, wanted)
-                         ? actual.folder.ptr
+                         ? actual.files.ptr
                          : placement_describe(&actual, &arena).ptr);
 }
 

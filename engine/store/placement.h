@@ -13,6 +13,8 @@ struct placement {
     struct str folder;
     struct str redis_url;      /* one that was read back has no password */
     struct str cluster_prefix; /* set if that is the Redis of a cluster */
+    struct str files;          /* has the guests' folders: the folder, or one in the storage */
+    struct str storage;        /* cluster.shared_storage, or empty */
 };
 
 extern const struct record placement_record;

@@ -49,6 +49,7 @@ static struct mounts own_folders(const struct worker *worker, struct arena *aren
     *VEC_PUSH(arena, &folders) = (struct mount){.source = worker->state_dir};
     *VEC_PUSH(arena, &folders) =
         (struct mount){.source = worker->workspace, .read_only = read_only};
+    *VEC_PUSH(arena, &folders) = (struct mount){.source = layout->files};
     *VEC_PUSH(arena, &folders) = (struct mount){.source = layout->scratch};
     *VEC_PUSH(arena, &folders) = (struct mount){.source = layout->shared};
     VEC_EACH (folder, &layout->skill_folders) {

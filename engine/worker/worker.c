@@ -42,7 +42,7 @@ static bool make_folders(struct worker *worker, struct error *error)
     worker->workspace = launch->layout.workspace;
     worker->state_dir = launch->layout.state_dir;
     return make_folder(worker->state_dir, error) && make_folder(worker->workspace, error) &&
-           make_folder(launch->layout.shared, error) &&
+           make_folder(launch->layout.files, error) && make_folder(launch->layout.shared, error) &&
            (launch->manifest.sandbox.scope != SANDBOX_SHARED ||
             make_folder(launch->layout.scratch, error));
 }

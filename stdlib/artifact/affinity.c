@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-RECORD(affinity, FIELD(affinity, pinned), FIELD(affinity, node));
+RECORD(affinity, FIELD(affinity, pinned), FIELD(affinity, node), FIELD(affinity, shared_files));
 
 bool node_name_check(struct str name, struct error *error)
 {

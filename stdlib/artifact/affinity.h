@@ -9,8 +9,10 @@ enum { NODE_NAME_MAX_BYTES = 80 };
 
 struct affinity {
     bool pinned; /* it keeps something on a node's own disk, so one node runs all of its turns */
-    struct str
-        node; /* that node; if it is not named, the first that gets a message for the agent */
+    /* That node; if it is not named, the first that gets a message for the agent. */
+    struct str node;
+    /* If set, the folder on shared storage that has the guests', scratch and shared folders. */
+    struct str shared_files;
 };
 
 extern const struct record affinity_record;

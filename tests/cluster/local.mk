@@ -1,5 +1,6 @@
 CLUSTER_SCENARIOS = \
 	tests/cluster/members.test.mjs \
+	tests/cluster/storage.test.mjs \
 	tests/cluster/store.test.mjs
 	tests/cluster/notes.test.mjs \
 	tests/cluster/members.test.mjs

@@ -1,5 +1,6 @@
 COMPILER_TESTS = \
 	tests/compiler/admission.test.mjs \
+	tests/compiler/affinity.test.mjs \
 	tests/compiler/artifact.test.mjs \
 	tests/compiler/commands.test.mjs \
 	tests/compiler/manifest.test.mjs \

@@ -28,6 +28,8 @@ const extensions = {
   'agents.entries.a.budget': { daily_tokens: 5 },
   'agents.entries.a.cron': [{ name: 'n', schedule: '* * * * *', prompt: 'p' }],
   'agents.defaults.session_store': 'file',
+  'agents.defaults.node': 'a',
+  'agents.entries.a.node': 'a',
   'agents.defaults.state_dir': 'state',
   'channels.webchat': { public: true },
   'channels.slack.apiRoot': 'https://a.example',
@@ -36,7 +38,7 @@ const extensions = {
   'gateway.bridge_token': '${T}',
   'gateway.limits': { connections: 5 },
   'memory.shared': [{ shared_namespace: 'n', agents: ['main'] }],
-  cluster: { redis: 'redis://a.example' },
+  cluster: { redis: 'redis://a.example', prefix: 'shop', shared_storage: '/mnt/all' },
 };
 
 for (const [path, value] of Object.entries(extensions)) {
