@@ -130,9 +130,12 @@ static void judge(struct api *api, struct http_request *http, enum caller caller
     const struct deployment *deployment = api->gateway->deployment;
     const struct api_endpoint *endpoint = find_endpoint(api->gateway, http->path);
     bool is_head = str_is(http->method, "HEAD");
+    bool is_allowed = endpoint && caller >= least_caller(deployment->settings, endpoint->access);
     if (!endpoint || (endpoint->access == ACCESS_LOCAL && caller != CALLER_LOCAL)) {
         http_refuse(http, 404, "not_found", "there is no such endpoint");
-    } else if (caller < least_caller(deployment->settings, endpoint->access)) {
+    } else if (!is_allowed && !deployment->token.len) {
+        http_refuse(http, 503, "unavailable", "this node has yet to learn its cluster's token");
+    } else if (!is_allowed) {
         http_add_header(http, "WWW-Authenticate", STR("Bearer"));
         refuse(http, 401, "unauthorized",
                "send the gateway's token as Authorization: Bearer TOKEN");

@@ -2,7 +2,6 @@
 
 #include "engine/channels/outbox.h"
 #include "engine/core/log.h"
-#include "engine/cron/run_log.h"
 #include "engine/gateway/dispatcher.h"
 
 #include <stdlib.h>
@@ -18,7 +17,9 @@ enum { RUNS_AT_ONCE = 64, RETRY_MS = 1000 };
 
 struct run {
     struct arena arena;
-    struct runs *runs;
+    struct runs *runs; /* NULL once it is abandoned */
+    bool awaited;      /* by the store or the dispatcher, so that it cannot be freed yet */
+    size_t begun;
     struct run_record record;
     struct job job;
     struct destination destination;
@@ -34,13 +35,35 @@ static void free_run(struct run *run)
     free(run);
 }
 
+/* Ends a wait. False if the run is left to the role's next holder, and may have been freed. */
+static bool is_ours(struct run *run)
+{
+    run->awaited = false;
+    if (run->runs)
+        return role_is_held(run->runs->role);
+    free_run(run);
+    return false;
+}
+
+static void remove_run(struct run *run)
+{
+    map_remove(&run->runs->by_job, run->record.job);
+    free_run(run);
+}
+
 static void on_stored(void *context, const struct error *error)
 {
     struct run *run = context;
     struct runs *runs = run->runs;
     const struct run_record *record = &run->record;
+    if (!is_ours(run))
+        return;
     if (error) {
         timer_start(&run->retry, RETRY_MS);
+    } else if (!run->begun) {
+        log_info("cron slot passed over: it has had its run, or one was started by hand",
+                 LOG_STR("job", record->job));
+        remove_run(run);
     } else if (record->status == RUN_RUNNING) {
         TAILQ_INSERT_TAIL(&runs->waiting, run, in_waiting);
         timer_soon(&runs->admit);
@@ -48,8 +71,7 @@ static void on_stored(void *context, const struct error *error)
         log_info("cron run ended", LOG_STR("job", record->job),
                  LOG_TEXT("status", run_status_names[record->status]),
                  LOG_STR("delivery", record->delivery), LOG_STR("cause", record->reason));
-        map_remove(&runs->by_job, record->job);
-        free_run(run);
+        remove_run(run);
     }
 }
 
@@ -57,10 +79,14 @@ static void store(void *context)
 {
     struct run *run = context;
     struct gateway *gateway = run->runs->gateway;
-    run_log_write(gateway->database, &run->record);
+    if (run->record.status == RUN_RUNNING)
+        cron_store(gateway)->begin(gateway, &run->record, &run->begun);
+    else
+        cron_store(gateway)->end(gateway, &run->record);
     if (run->reply.len)
         outbox_add(gateway->outbox, run->record.turn, &run->destination, run->reply);
-    database_sync(gateway->database, on_stored, run);
+    run->awaited = true;
+    gateway_sync(gateway, on_stored, run);
 }
 
 static void fail(struct run *run, struct str reason)
@@ -86,14 +112,14 @@ static void succeed(struct run *run, struct str reply)
     store(run);
 }
 
-/* One that the engine gives up on as it stops stays unfinished, for the next start. */
+/* One that the engine gives up on, as it stops or loses its cluster, stays unfinished. */
 static void on_result(struct job *job, const struct job_result *result)
 {
     struct run *run = CONTAINER_OF(job, struct run, job);
     struct runs *runs = run->runs;
-    runs->submitted--;
-    if (runs->gateway->phase == GATEWAY_STOPPING)
+    if (!is_ours(run))
         return;
+    runs->submitted--;
     timer_soon(&runs->admit);
     if (result->outcome == OUTCOME_OK)
         succeed(run, result->text);
@@ -138,6 +164,7 @@ static void submit(struct run *run)
     }
     describe_turn(run, job);
     runs->submitted++;
+    run->awaited = true;
     dispatcher_submit(runs->gateway->dispatcher, &run->job);
 }
 
@@ -159,7 +186,7 @@ static struct run *add_run(struct runs *runs, struct str job, int64_t slot)
 {
     struct run *run = NEW(struct run);
     run->runs = runs;
-    run->record = run_log_new(&run->arena, arena_copy(&run->arena, job), slot, RUN_RUNNING);
+    run->record = run_record_new(&run->arena, arena_copy(&run->arena, job), slot, RUN_RUNNING);
     timer_init(&run->retry, runs->gateway->loop, store, run);
     map_put(&runs->by_job, run->record.job, run);
     return run;
@@ -175,27 +202,42 @@ bool runs_has(const struct runs *runs, const struct timed_job *job)
     return map_get(&runs->by_job, job->key) != NULL;
 }
 
-void runs_init(struct runs *runs, struct gateway *gateway, const struct timetable *timetable)
+bool runs_resume(struct runs *runs, const struct run_record *record)
 {
-    *runs = (struct runs){.gateway = gateway, .timetable = timetable};
+    struct run *run = map_get(&runs->by_job, record->job);
+    if (run)
+        return str_eq(run->record.turn, record->turn);
+    run = add_run(runs, record->job, record->slot);
+    run->record.turn = arena_copy(&run->arena, record->turn);
+    run->record.started_ms = record->started_ms;
+    run->job.request.replay = true;
+    store(run);
+    return true;
+}
+
+void runs_abandon(struct runs *runs)
+{
+    size_t cursor = 0;
+    for (struct run *run; (run = map_next(&runs->by_job, &cursor));) {
+        run->runs = NULL;
+        if (!run->awaited)
+            free_run(run);
+    }
+    map_release(&runs->by_job);
+    TAILQ_INIT(&runs->waiting);
+    runs->submitted = 0;
+}
+
+void runs_init(struct runs *runs, struct gateway *gateway, const struct timetable *timetable,
+               const struct role *role)
+{
+    *runs = (struct runs){.gateway = gateway, .timetable = timetable, .role = role};
     TAILQ_INIT(&runs->waiting);
     timer_init(&runs->admit, gateway->loop, admit_waiting, runs);
-
-    AUTO(arena_release) struct arena arena = {0};
-    struct run_records unfinished = run_log_unfinished(gateway->database, &arena);
-    VEC_EACH (record, &unfinished) {
-        struct run *run = add_run(runs, record->job, record->slot);
-        run->record.turn = arena_copy(&run->arena, record->turn);
-        run->job.request.replay = true;
-        on_stored(run, NULL);
-    }
 }
 
 void runs_release(struct runs *runs)
 {
-    size_t cursor = 0;
-    for (struct run *run; (run = map_next(&runs->by_job, &cursor));)
-        free_run(run);
-    map_release(&runs->by_job);
+    runs_abandon(runs);
     timer_release(&runs->admit);
 }

@@ -1,14 +1,11 @@
 #include "engine/cron/scheduler.h"
 
-#include "engine/channels/outbox.h"
+#include "engine/cluster/cluster.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
-#include "engine/cron/run_log.h"
 #include "engine/cron/runs.h"
-#include "stdlib/base/json_writer.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     /* Timers run on a steady clock, so this is how soon a jump of the wall clock is noticed. */
@@ -18,20 +15,26 @@ enum {
     HEARTBEAT_CATCH_UP_SECONDS = 60,
     /* A clock that is set back by less is waited for. One set back by more was wrong before. */
     CLOCK_CORRECTION_SECONDS = 3 * 60 * 60,
+    RETRY_MS = 1000,
 };
 
 struct scheduler {
     struct gateway *gateway;
     struct timetable timetable;
     struct runs runs;
+    struct role role;
+    struct cluster_watcher watcher;
+    struct cron_reading reading;
+    bool taking_over; /* it has not read the state since it gained the role */
     struct timer tick;
+    struct timer reread;
 };
 
 static void skip(struct scheduler *scheduler, const struct timed_job *job, enum run_status why)
 {
     AUTO(arena_release) struct arena arena = {0};
-    struct run_record record = run_log_new(&arena, job->key, job->next, why);
-    run_log_write(scheduler->gateway->database, &record);
+    struct run_record record = run_record_new(&arena, job->key, job->next, why);
+    cron_store(scheduler->gateway)->end(scheduler->gateway, &record);
     log_warning("cron slot skipped", LOG_STR("job", job->key),
                 LOG_TEXT("status", run_status_names[why]));
 }
@@ -47,7 +50,7 @@ static void take_due_slots(struct scheduler *scheduler, const struct timed_job *
         skip(scheduler, job, RUN_OVERLAPPED);
     else if (slot > now)
         skip(scheduler, job, RUN_MISSED);
-    else if (!run_log_has_slot(scheduler->gateway->database, job->key, slot))
+    else
         runs_start(&scheduler->runs, job, slot);
 }
 
@@ -63,32 +66,136 @@ static void on_tick(void *context)
         if (job->next <= now)
             take_due_slots(scheduler, job, now);
         if (job->next <= now || job->settled > now + CLOCK_CORRECTION_SECONDS)
-            timetable_settle(job, scheduler->gateway->database, now);
+            timetable_settle(job, scheduler->gateway, now);
         wake = job->next < wake ? job->next : wake;
     }
     timer_start(&scheduler->tick, wake * 1000 - now_ms);
 }
 
+/* During a rollout, a job that this artifact lacks is left as it is for a node that has it. */
+static bool is_for_another_node(struct scheduler *scheduler, const struct cron_state *state,
+                                struct str job)
+{
+    struct gateway *gateway = scheduler->gateway;
+    if (map_get(&scheduler->timetable.by_key, job))
+        return false;
+    if (state->rolling_out)
+        timer_start(&scheduler->reread, gateway_limits(gateway)->cluster_lease_ms);
+    else
+        cron_store(gateway)->drop(gateway, job);
+    return state->rolling_out;
+}
+
+static void take_up_runs(struct scheduler *scheduler, const struct cron_state *state)
+{
+    bool all_resumed = true;
+    VEC_EACH (mark, &state->marks)
+        is_for_another_node(scheduler, state, mark->job);
+    VEC_EACH (run, &state->latest) {
+        if (!is_for_another_node(scheduler, state, run->job) && run->status == RUN_RUNNING)
+            all_resumed &= runs_resume(&scheduler->runs, run);
+    }
+    if (!all_resumed)
+        timer_start(&scheduler->reread, RETRY_MS);
+}
+
+static void on_read(struct cron_reading *reading, const struct cron_state *state,
+                    const struct error *error)
+{
+    struct scheduler *scheduler = CONTAINER_OF(reading, struct scheduler, reading);
+    struct gateway *gateway = scheduler->gateway;
+    if (error) {
+        log_error("cannot read the state of cron jobs", LOG_TEXT("cause", error->message));
+        timer_start(&scheduler->reread, RETRY_MS);
+        return;
+    }
+    int64_t unwatched = gateway->cluster && scheduler->taking_over
+                            ? gateway_limits(gateway)->cluster_lease_ms * 2 / 1000
+                            : 0;
+    scheduler->taking_over = false;
+    timetable_restore(&scheduler->timetable, gateway, state, clock_wall_ms() / 1000, unwatched);
+    take_up_runs(scheduler, state);
+    timer_soon(&scheduler->tick);
+}
+
+/* No slot is taken between a reading and its answer, which would then be out of date. */
+static void pause_slots(struct scheduler *scheduler)
+{
+    timer_stop(&scheduler->tick);
+    timer_stop(&scheduler->reread);
+    if (scheduler->gateway->cluster)
+        cluster_forget(scheduler->gateway->cluster, &scheduler->reading);
+}
+
+static void read_state(void *context)
+{
+    struct scheduler *scheduler = context;
+    if (!scheduler->role.held)
+        return;
+    pause_slots(scheduler);
+    cron_store(scheduler->gateway)->read(scheduler->gateway, &scheduler->reading);
+}
+
+static void on_woken(void *scheduler, UNUSED struct str payload)
+{
+    read_state(scheduler);
+}
+
+static void on_gained(struct role *role)
+{
+    struct scheduler *scheduler = CONTAINER_OF(role, struct scheduler, role);
+    if (scheduler->gateway->cluster)
+        log_info("this node runs the schedule");
+    scheduler->taking_over = true;
+    read_state(scheduler);
+}
+
+static void on_lost(struct role *role)
+{
+    struct scheduler *scheduler = CONTAINER_OF(role, struct scheduler, role);
+    pause_slots(scheduler);
+    runs_abandon(&scheduler->runs);
+}
+
 void scheduler_reload(struct scheduler *scheduler)
 {
-    timetable_load(&scheduler->timetable, scheduler->gateway, clock_wall_ms() / 1000);
-    timer_soon(&scheduler->tick);
+    timetable_load(&scheduler->timetable, scheduler->gateway->deployment);
+    read_state(scheduler);
 }
 
 struct scheduler *scheduler_open(struct gateway *gateway)
 {
     struct scheduler *scheduler = NEW(struct scheduler);
-    scheduler->gateway = gateway;
+    *scheduler = (struct scheduler){
+        .gateway = gateway,
+        .role = {.name = STR(CRON_ROLE), .on_gained = on_gained, .on_lost = on_lost},
+        .watcher = {.topic = CRON_ROLE, .on_message = on_woken, .context = scheduler},
+        .reading.done = on_read,
+    };
     timer_init(&scheduler->tick, gateway->loop, on_tick, scheduler);
-    runs_init(&scheduler->runs, gateway, &scheduler->timetable);
-    scheduler_reload(scheduler);
+    timer_init(&scheduler->reread, gateway->loop, read_state, scheduler);
+    runs_init(&scheduler->runs, gateway, &scheduler->timetable, &scheduler->role);
+    timetable_load(&scheduler->timetable, gateway->deployment);
+    if (gateway->cluster)
+        cluster_watch(gateway->cluster, &scheduler->watcher);
+    /* It would use up the cluster's slots, and deliver nothing. */
+    if (!gateway->cluster || !gateway->options->offline)
+        role_want(gateway, &scheduler->role);
     return scheduler;
 }
 
 void scheduler_stop(struct scheduler *scheduler)
 {
-    if (scheduler)
-        timer_stop(&scheduler->tick);
+    if (!scheduler)
+        return;
+    role_drop(&scheduler->role);
+    on_lost(&scheduler->role);
+}
+
+void scheduler_drain(struct scheduler *scheduler)
+{
+    if (scheduler->gateway->cluster)
+        scheduler_stop(scheduler);
 }
 
 void scheduler_close(struct scheduler *scheduler)
@@ -96,61 +203,32 @@ void scheduler_close(struct scheduler *scheduler)
     if (!scheduler)
         return;
     timer_release(&scheduler->tick);
+    timer_release(&scheduler->reread);
     runs_release(&scheduler->runs);
     timetable_release(&scheduler->timetable);
     free(scheduler);
 }
 
-bool scheduler_run_now(struct scheduler *scheduler, struct str name, struct error *error)
+/* The run is stored as if it had been cut off, and the holder of the role takes it up. */
+bool scheduler_run_now(struct scheduler *scheduler, struct str name, size_t *started,
+                       struct error *error)
 {
+    struct gateway *gateway = scheduler->gateway;
     const struct timed_job *job = timetable_find(&scheduler->timetable, name, error);
     if (!job)
         return false;
-    if (scheduler->gateway->phase != GATEWAY_RUNNING)
+    if (gateway->phase != GATEWAY_RUNNING)
         return error_set(error, "the engine is stopping");
-    if (runs_has(&scheduler->runs, job))
-        return error_set(error, "%s is running already", job->key.ptr);
-    runs_start(&scheduler->runs, job, 0);
+    if (gateway->cluster && gateway->options->offline)
+        return error_set(error, "this node is offline, and the cluster would deliver the reply");
+    AUTO(arena_release) struct arena arena = {0};
+    struct run_record record = run_record_new(&arena, job->key, 0, RUN_RUNNING);
+    cron_store(gateway)->begin(gateway, &record, started);
+    read_state(scheduler);
     return true;
 }
 
-static void put_time(struct buf *json, const char *key, time_t when)
+void scheduler_list(struct scheduler *scheduler, cron_listed *done, void *context)
 {
-    char text[sizeof "2000-01-01T00:00:00Z"];
-    struct tm utc;
-    bool is_known = when != SCHEDULE_NEVER && gmtime_r(&when, &utc);
-    json_put_str(json, key,
-                 (struct str){text, is_known ? strftime(text, sizeof text, "%FT%TZ", &utc) : 0});
-}
-
-static void put_last_run(struct gateway *gateway, const struct timed_job *job, struct buf *json)
-{
-    AUTO(arena_release) struct arena arena = {0};
-    struct run_records latest = run_log_latest(gateway->database, job->key, &arena);
-    struct run_record run = latest.count ? latest.items[0] : (struct run_record){0};
-    if (str_is(run.delivery, REPLY_QUEUED)) {
-        struct delivery_report report = {.arena = &arena};
-        outbox_state(gateway->outbox, run.turn, &report);
-        run.delivery = str_from(delivery_state_names[report.state]);
-        run.reason = report.reason;
-    }
-    put_time(json, "last", latest.count ? run.started_ms / 1000 : SCHEDULE_NEVER);
-    json_put_str(json, "status", str_from(latest.count ? run_status_names[run.status] : NULL));
-    json_put_str(json, "delivery", run.delivery);
-    json_put_str(json, "reason",
-                 job->lacks_zone ? STR("this host's tzdata lacks the time zone") : run.reason);
-}
-
-void scheduler_put_list(struct scheduler *scheduler, struct buf *json)
-{
-    VEC_EACH (job, &scheduler->timetable.jobs) {
-        json_open_object(json, NULL);
-        json_put_str(json, "agent", job->agent);
-        json_put_str(json, "name", job->spec->name);
-        json_put_str(json, "schedule", job->spec->schedule);
-        json_put_str(json, "timezone", str_or(job->spec->timezone, STR("local")));
-        put_time(json, "next", job->next);
-        put_last_run(scheduler->gateway, job, json);
-        json_close_object(json);
-    }
+    cron_list(scheduler->gateway, &scheduler->timetable, done, context);
 }

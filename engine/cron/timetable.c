@@ -1,22 +1,17 @@
 #include "engine/cron/timetable.h"
 
-#include "engine/core/database.h"
 #include "engine/core/log.h"
 #include "stdlib/artifact/zone.h"
 #include "stdlib/base/hash.h"
 
 #include <stdlib.h>
 
-struct loading {
-    struct timetable *timetable;
-    struct strs gone;
-};
-
 static uint64_t timing_of(const struct cron_job *spec)
 {
     AUTO(buf_release) struct buf bytes = {0};
     record_encode(&bytes, &schedule_record, &spec->compiled);
-    return hash_str(buf_str(&bytes), hash_str(spec->timezone, 0));
+    /* Both stores keep signed numbers. */
+    return hash_str(buf_str(&bytes), hash_str(spec->timezone, 0)) & INT64_MAX;
 }
 
 static void add_jobs(struct timetable *timetable, const struct artifact *artifact, uint32_t agent)
@@ -33,34 +28,8 @@ static void add_jobs(struct timetable *timetable, const struct artifact *artifac
             .agent = id,
             .spec = kept,
             .timing = timing_of(spec),
+            .next = SCHEDULE_NEVER,
         };
-    }
-}
-
-static bool restore_row(void *context, sqlite3_stmt *row)
-{
-    struct loading *loading = context;
-    struct arena *arena = &loading->timetable->arena;
-    struct str key = database_column(row, 0, arena);
-    struct timed_job *job = map_get(&loading->timetable->by_key, key);
-    if (!job)
-        strs_push(arena, &loading->gone, key);
-    else if (job->timing == (uint64_t)sqlite3_column_int64(row, 1))
-        job->settled = sqlite3_column_int64(row, 2);
-    return true;
-}
-
-static void restore(struct timetable *timetable, struct database *database)
-{
-    struct loading loading = {.timetable = timetable};
-    struct error error;
-    if (!database_read(database, "SELECT job, timing, settled FROM cron_jobs", NULL, restore_row,
-                       &loading, &error))
-        log_error("cannot read the state of cron jobs", LOG_TEXT("cause", error.message));
-    VEC_EACH (key, &loading.gone) {
-        database_write(database, "DELETE FROM cron_jobs WHERE job = ?", SQL_ARGS(SQL_STR(*key)));
-        database_write(database, "DELETE FROM cron_runs WHERE job = ? AND status <> 'running'",
-                       SQL_ARGS(SQL_STR(*key)));
     }
 }
 
@@ -76,19 +45,52 @@ static void check_zone(struct timed_job *job, struct map *found)
         map_put(found, zone, job);
 }
 
-static void find_next(struct timed_job *job)
+int64_t timetable_next(const struct timed_job *job, int64_t after)
 {
-    job->next = job->lacks_zone
-                    ? SCHEDULE_NEVER
-                    : schedule_next(&job->spec->compiled, job->spec->timezone, job->settled);
+    return job->lacks_zone ? SCHEDULE_NEVER
+                           : schedule_next(&job->spec->compiled, job->spec->timezone, after);
 }
 
-void timetable_settle(struct timed_job *job, struct database *database, int64_t now)
+static void move_to(struct timed_job *job, int64_t settled)
 {
-    job->settled = now;
-    find_next(job);
-    database_write(database, "REPLACE INTO cron_jobs (job, timing, settled) VALUES (?, ?, ?)",
-                   SQL_ARGS(SQL_STR(job->key), SQL_INT(job->timing), SQL_INT(now)));
+    job->settled = settled;
+    job->next = timetable_next(job, settled);
+}
+
+void timetable_settle(struct timed_job *job, struct gateway *gateway, int64_t now)
+{
+    move_to(job, now);
+    cron_store(gateway)->mark(gateway, &(struct job_mark){job->key, job->timing, now});
+}
+
+const struct job_mark **timetable_match(const struct timetable *timetable,
+                                        const struct cron_state *state, struct arena *arena)
+{
+    const struct job_mark **marks =
+        ARENA_ARRAY(arena, const struct job_mark *, timetable->jobs.count);
+    VEC_EACH (mark, &state->marks) {
+        const struct timed_job *job = map_get(&timetable->by_key, mark->job);
+        if (job)
+            marks[job - timetable->jobs.items] = mark;
+    }
+    return marks;
+}
+
+void timetable_restore(struct timetable *timetable, struct gateway *gateway,
+                       const struct cron_state *state, int64_t now, int64_t unwatched)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    const struct job_mark **marks = timetable_match(timetable, state, &arena);
+    int64_t since = now - unwatched;
+    VEC_EACH (job, &timetable->jobs) {
+        const struct job_mark *mark = marks[job - timetable->jobs.items];
+        if (!mark)
+            timetable_settle(job, gateway, now);
+        else if (mark->timing != job->timing)
+            timetable_settle(job, gateway, mark->settled > since ? mark->settled : since);
+        else if (mark->settled != job->settled)
+            move_to(job, mark->settled);
+    }
 }
 
 static int by_zone(const void *a, const void *b)
@@ -99,11 +101,11 @@ static int by_zone(const void *a, const void *b)
     return order ? order : str_compare(left->key, right->key);
 }
 
-void timetable_load(struct timetable *timetable, struct gateway *gateway, int64_t now)
+void timetable_load(struct timetable *timetable, const struct deployment *deployment)
 {
     timetable_release(timetable);
-    const struct artifact *artifact = gateway->deployment->artifact;
-    VEC_EACH (id, &gateway->deployment->settings->scheduled_agents) {
+    const struct artifact *artifact = deployment->artifact;
+    VEC_EACH (id, &deployment->settings->scheduled_agents) {
         uint32_t agent = artifact_find_agent(artifact, *id);
         if (agent != NO_AGENT)
             add_jobs(timetable, artifact, agent);
@@ -111,17 +113,10 @@ void timetable_load(struct timetable *timetable, struct gateway *gateway, int64_
     /* Each change of zone makes the C library read a file. */
     if (timetable->jobs.count)
         qsort(timetable->jobs.items, timetable->jobs.count, sizeof(struct timed_job), by_zone);
-    VEC_EACH (job, &timetable->jobs)
-        map_put(&timetable->by_key, job->key, job);
-    restore(timetable, gateway->database);
-
     AUTO(map_release) struct map zones = {0};
     VEC_EACH (job, &timetable->jobs) {
+        map_put(&timetable->by_key, job->key, job);
         check_zone(job, &zones);
-        if (job->settled)
-            find_next(job);
-        else
-            timetable_settle(job, gateway->database, now);
     }
 }
 

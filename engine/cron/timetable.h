@@ -2,7 +2,7 @@
 #ifndef OCL_CRON_TIMETABLE_H
 #define OCL_CRON_TIMETABLE_H
 
-#include "engine/gateway/gateway.h"
+#include "engine/cron/state.h"
 #include "stdlib/base/map.h"
 
 /* Times are in seconds since the epoch. */
@@ -23,13 +23,23 @@ struct timetable {
     struct map by_key;
 };
 
-/* Replaces the content. A job that is new, or whose timing changed, starts from now; what is stored
- * about one that is gone is deleted. */
-void timetable_load(struct timetable *timetable, struct gateway *gateway, int64_t now);
+/* Replaces the content. No job is due until it is restored. */
+void timetable_load(struct timetable *timetable, const struct deployment *deployment);
 void timetable_release(struct timetable *timetable);
 
-/* Moves a job on to its first slot after now. The write joins the database's open batch. */
-void timetable_settle(struct timed_job *job, struct database *database, int64_t now);
+/* The state's mark for each job, by its place in the timetable, or NULL. */
+const struct job_mark **timetable_match(const struct timetable *timetable,
+                                        const struct cron_state *state, struct arena *arena);
+
+/* Puts each job where it had got to. One that is new starts from now. One whose timing has changed
+ * does too, but may first make up for the last unwatched seconds, when no node was scheduling. */
+void timetable_restore(struct timetable *timetable, struct gateway *gateway,
+                       const struct cron_state *state, int64_t now, int64_t unwatched);
+
+/* A job's first slot after this time. */
+int64_t timetable_next(const struct timed_job *job, int64_t after);
+/* Moves a job on to its first slot after now, and stores that. */
+void timetable_settle(struct timed_job *job, struct gateway *gateway, int64_t now);
 
 /* By its key, or by a name that no other job has. NULL on failure. */
 struct timed_job *timetable_find(const struct timetable *timetable, struct str name,

@@ -1,7 +1,5 @@
 #include "engine/gateway/deployment.h"
 
-#include "engine/gateway/state_dir.h"
-
 #include <stdlib.h>
 
 struct deployment *deployment_load(const char *path, const struct roots *roots,
@@ -19,13 +17,6 @@ struct deployment *deployment_load(const char *path, const struct roots *roots,
     deployment->token = vault_get(deployment->vault, deployment->settings->token);
     deployment->bridge_token = vault_get(deployment->vault, deployment->settings->bridge_token);
     return deployment;
-}
-
-bool deployment_ensure_token(struct deployment *deployment, const struct roots *roots,
-                             struct error *error)
-{
-    return deployment->token.len ||
-           state_dir_token(roots->state, &deployment->arena, &deployment->token, error);
 }
 
 void deployment_free(struct deployment **deployment)

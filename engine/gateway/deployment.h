@@ -9,18 +9,14 @@ struct deployment {
     struct artifact *artifact;
     const struct settings *settings;
     struct vault *vault;
-    struct survey *survey; /* of the agents' folders; made on first use, in the arena */
-    struct str token;
+    struct survey *survey;   /* of the agents' folders; made on first use, in the arena */
+    struct str token;        /* the config's, or see token.h */
     struct str bridge_token; /* or empty */
 };
 
 /* Loads all of it or nothing, and writes nothing. NULL on failure. */
 struct deployment *deployment_load(const char *path, const struct roots *roots,
                                    char *const *environment, struct error *error);
-
-/* Without a token from the config, takes the state folder's own. */
-MUST_USE bool deployment_ensure_token(struct deployment *deployment, const struct roots *roots,
-                                      struct error *error);
 
 /* Accepts NULL. For AUTO(). */
 void deployment_free(struct deployment **deployment);

@@ -17,6 +17,7 @@
 #include "engine/gateway/retention.h"
 #include "engine/gateway/shortfall.h"
 #include "engine/gateway/state_dir.h"
+#include "engine/gateway/token.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/purge.h"
 #include "engine/memory/shared.h"
@@ -61,7 +62,7 @@ void gateway_sync(struct gateway *gateway, void (*done)(void *context, const str
 static void adopt(struct gateway *gateway, struct deployment *fresh, struct error *error)
 {
     if (!fresh || !node_may_reload(gateway, fresh, error) ||
-        !deployment_ensure_token(fresh, &gateway->roots, error)) {
+        !token_supply(gateway->token, fresh, error)) {
         deployment_free(&fresh);
         log_error("reload refused; the old config keeps serving",
                   LOG_TEXT("cause", error->message));
@@ -113,6 +114,7 @@ static void drain(struct process *process)
     bool again = gateway->phase != GATEWAY_RUNNING;
     gateway->phase = GATEWAY_DRAINING;
     accounts_stop_receiving(gateway->accounts);
+    scheduler_drain(gateway->scheduler);
     node_describe(gateway->node);
     process->drain_ends_ms =
         again ? 0 : clock_steady_ms() + gateway_limits(gateway)->drain_timeout_ms;
@@ -189,14 +191,16 @@ static int start(struct process *process, struct error *error)
         return EX_OSERR;
 
     gateway->state_fd = state_dir_lock(gateway->roots.state, error);
-    if (gateway->state_fd < 0 ||
-        !deployment_ensure_token(gateway->deployment, &gateway->roots, error))
+    if (gateway->state_fd < 0)
         return EX_CANTCREAT;
     gateway->database = state_dir_open_database(gateway->loop, gateway->roots.state, error);
     if (!gateway->database)
         return EX_CANTCREAT;
     if (node_is_clustered(gateway->deployment) && !node_open(gateway, error))
         return EX_CONFIG;
+    gateway->token = token_new(gateway);
+    if (!token_supply(gateway->token, gateway->deployment, error))
+        return EX_CANTCREAT;
     if (!memory_check_imported(gateway, error))
         return EX_CONFIG;
     gateway->purge = purge_open(gateway);
@@ -247,6 +251,7 @@ static void stop(struct process *process)
     purge_close(gateway->purge);
     timer_release(&process->retention.timer);
     api_close(gateway->api);
+    token_free(gateway->token);
     roles_free(gateway->roles);
     node_close(gateway->node);
     database_close(gateway->database);

@@ -31,6 +31,7 @@ struct gateway {
     struct cluster *cluster;
     struct node *node; /* in a cluster */
     struct roles *roles;
+    struct token *token;
     struct http_client *http; /* see gateway_http() */
     struct dispatcher *dispatcher;
     struct ledger *ledger;

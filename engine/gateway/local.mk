@@ -36,9 +36,13 @@ libengine_a_SOURCES += \
 	engine/gateway/shortfall.h \
 	engine/gateway/state_dir.c \
 	engine/gateway/state_dir.h \
+	engine/gateway/token.c \
+	engine/gateway/token.h \
 	engine/gateway/vault.c \
 	engine/gateway/vault.h \
 	engine/gateway/worker_plan.c \
 	engine/gateway/worker_plan.h \
 	engine/gateway/worker_proxy.c \
 	engine/gateway/worker_proxy.h
+
+CLUSTER_LUA += engine/gateway/token.lua

@@ -1,11 +1,8 @@
 #include "engine/gateway/state_dir.h"
 
-#include "engine/core/log.h"
 #include "engine/cron/schema.h"
 #include "engine/gateway/schema.h"
 #include "stdlib/base/file.h"
-#include "stdlib/base/random.h"
-#include "stdlib/base/unicode.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,8 +11,6 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-enum { TOKEN_BYTES = 24 };
 
 static const char *const schema_steps[] = {
     INBOX_SCHEMA OUTBOX_SCHEMA PAIRING_SCHEMA ACCOUNT_SCHEMA LEDGER_SCHEMA CRON_SCHEMA,
@@ -77,24 +72,6 @@ int state_dir_lock(struct str folder, struct error *error)
     else
         error_from_errno(error, "cannot lock %s", folder.ptr);
     return -1;
-}
-
-bool state_dir_token(struct str folder, struct arena *arena, struct str *token, struct error *error)
-{
-    struct str path = arena_printf(arena, "%s/token", folder.ptr);
-    AUTO(buf_release) struct buf content = {0};
-    if (file_read(path.ptr, KIB, &content, error)) {
-        *token = arena_copy(arena, unicode_trim(buf_str(&content)));
-        return token->len ||
-               error_set(error, "%s is empty; delete it to get a new token", path.ptr);
-    }
-    if (error->system != ENOENT)
-        return false;
-    *token = random_hex(arena, TOKEN_BYTES);
-    if (!file_replace(path.ptr, arena_printf(arena, "%s\n", token->ptr), 0600, error))
-        return false;
-    log_info("generated the API token", LOG_STR("file", path));
-    return true;
 }
 
 struct database *state_dir_open_database(struct event_base *loop, struct str folder,

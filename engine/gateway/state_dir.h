@@ -1,4 +1,4 @@
-/* The engine's state folder: its lock, its generated token and the gateway's database. */
+/* The engine's state folder: its lock and the gateway's database. */
 #ifndef OCL_GATEWAY_STATE_DIR_H
 #define OCL_GATEWAY_STATE_DIR_H
 
@@ -19,10 +19,6 @@ struct str state_dir_socket_path(struct arena *arena, int folder_fd);
 /* Makes the folder if need be. The descriptor keeps other engines out until it is closed; -1 on
  * failure. */
 int state_dir_lock(struct str folder, struct error *error);
-
-/* Reads the token, or makes one the first time. */
-MUST_USE bool state_dir_token(struct str folder, struct arena *arena, struct str *token,
-                              struct error *error);
 
 struct database *state_dir_open_database(struct event_base *loop, struct str folder,
                                          struct error *error);

@@ -3,6 +3,7 @@ CLUSTER_SCENARIOS = \
 	tests/cluster/storage.test.mjs \
 	tests/cluster/store.test.mjs
 	tests/cluster/notes.test.mjs \
+	tests/cluster/token.test.mjs \
 	tests/cluster/members.test.mjs
 TESTS += $(CLUSTER_SCENARIOS)
 EXTRA_DIST += $(CLUSTER_SCENARIOS) tests/cluster/support.mjs
