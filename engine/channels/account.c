@@ -1,8 +1,8 @@
 #include "engine/channels/account.h"
 
+#include "engine/channels/seat.h"
 #include "engine/core/backoff.h"
 #include "engine/core/clock.h"
-#include "engine/core/database.h"
 #include "engine/core/log.h"
 #include "engine/core/redact.h"
 #include "engine/net/http_server.h"
@@ -12,7 +12,7 @@
 
 #define ANSWER_MAX_BYTES (16 * MIB)
 
-const char *const account_health_names[] = {"connecting", "up", "down", "off"};
+const char *const account_health_names[] = {"standby", "connecting", "up", "down", "off"};
 
 RECORD(account_settings, FIELD(account_settings, id), FIELD(account_settings, api_root),
        FIELD_LIST(account_settings, secrets, named_value),
@@ -64,12 +64,20 @@ struct str account_redact(const struct account *account, struct arena *arena, st
 #define LOG_ACCOUNT(account)                                                                       \
     LOG_TEXT("channel", (account)->channel->name), LOG_STR("account", (account)->settings.id)
 
+static void set_health(struct account *account, enum account_health health)
+{
+    account->health = health;
+    if (account->seat)
+        seat_changed(account->seat);
+}
+
 void account_up(struct account *account)
 {
-    if (account->health != ACCOUNT_UP)
-        log_info("account up", LOG_ACCOUNT(account));
-    account->health = ACCOUNT_UP;
     account->failures = 0;
+    if (account->health == ACCOUNT_UP)
+        return;
+    log_info("account up", LOG_ACCOUNT(account));
+    set_health(account, ACCOUNT_UP);
 }
 
 static VPRINTF_LIKE(3) void set_problem(struct account *account, enum account_health health,
@@ -77,12 +85,13 @@ static VPRINTF_LIKE(3) void set_problem(struct account *account, enum account_he
 {
     AUTO(arena_release) struct arena arena = {0};
     struct str problem = account_redact(account, &arena, arena_vprintf(&arena, format, args));
-    if (account->health != health || !str_eq(problem, account->problem))
-        log_error(health == ACCOUNT_OFF ? "account off" : "account down", LOG_ACCOUNT(account),
-                  LOG_STR("cause", problem));
+    if (account->health == health && str_eq(problem, account->problem))
+        return;
+    log_error(health == ACCOUNT_OFF ? "account off" : "account down", LOG_ACCOUNT(account),
+              LOG_STR("cause", problem));
     str_free(&account->problem);
     account->problem = str_clone(problem);
-    account->health = health;
+    set_health(account, health);
 }
 
 int64_t account_down(struct account *account, int64_t stated_ms, const char *format, ...)
@@ -161,7 +170,7 @@ static void ignore_answer(UNUSED void *context, UNUSED struct http_call *call,
 
 void account_show_typing(struct account *account, const struct destination *to)
 {
-    if (!account->receiving || account->health != ACCOUNT_UP ||
+    if ((account->health != ACCOUNT_UP && account->health != ACCOUNT_STANDBY) ||
         account->paused_until_ms > clock_steady_ms())
         return;
     struct api_request request = {0};
@@ -202,20 +211,30 @@ void account_answer_webhook(void *http, bool safe)
         http_refuse(http, 503, "busy", "the message was not stored; send it again");
 }
 
-void account_save(struct account *account, struct str note)
+bool account_is_held(const struct account *account)
 {
-    database_write(account->gateway->database,
-                   "INSERT OR REPLACE INTO account_notes (channel, account, note) VALUES (?, ?, ?)",
-                   SQL_ARGS(SQL_STR(str_from(account->channel->name)),
-                            SQL_STR(account->settings.id), SQL_STR(note)));
+    return seat_is_held(account->seat);
 }
 
-struct str account_load(struct account *account, struct arena *arena)
+void account_save(struct account *account, struct str note)
 {
-    return database_read_text(
-        account->gateway->database,
-        "SELECT note FROM account_notes WHERE channel = ? AND account = ?",
-        SQL_ARGS(SQL_STR(str_from(account->channel->name)), SQL_STR(account->settings.id)), arena);
+    struct seat *seat = account->seat;
+    seat->seats->backend->save_note(seat, note);
+    str_free(&seat->note);
+    seat->note = str_clone(note);
+}
+
+struct str account_load(const struct account *account)
+{
+    return account->seat->note;
+}
+
+struct account_report account_describe(const struct account *account)
+{
+    return (struct account_report){.channel = str_from(account->channel->name),
+                                   .id = account->settings.id,
+                                   .health = str_from(account_health_names[account->health]),
+                                   .problem = account->problem};
 }
 
 struct account *account_new(struct gateway *gateway, const struct channel *channel,
@@ -230,19 +249,16 @@ struct account *account_new(struct gateway *gateway, const struct channel *chann
 
 void account_start(struct account *account)
 {
-    struct error error;
+    if (account->health == ACCOUNT_OFF)
+        return;
     account->receiving = true;
-    if (!account->channel->start(account, &error)) {
-        account->receiving = false;
-        account_off(account, "%s", error.message);
-    }
+    account->failures = 0;
+    set_health(account, ACCOUNT_CONNECTING);
+    account->channel->start(account);
 }
 
-void account_stop(struct account *account)
+static void end_tasks(struct account *account)
 {
-    if (!account->receiving)
-        return;
-    account->receiving = false;
     for (struct account_task *task = LIST_FIRST(&account->tasks), *next; task; task = next) {
         next = LIST_NEXT(task, siblings);
         if (task->stored) {
@@ -255,12 +271,29 @@ void account_stop(struct account *account)
         }
     }
     LIST_INIT(&account->tasks);
+}
+
+void account_stop(struct account *account)
+{
+    if (!account->receiving)
+        return;
+    account->receiving = false;
+    end_tasks(account);
     account->channel->stop(account);
+}
+
+void account_stand_by(struct account *account)
+{
+    account_stop(account);
+    if (account->health != ACCOUNT_OFF && account->health != ACCOUNT_STANDBY)
+        set_health(account, ACCOUNT_STANDBY);
 }
 
 void account_free(struct account *account)
 {
     account_stop(account);
+    end_tasks(account);
+    seat_vacate(account->seat);
     str_free(&account->problem);
     arena_release(&account->arena);
     free(account);

@@ -7,6 +7,8 @@
 
 #include <sys/queue.h>
 
+struct accounts;
+
 /* An account's settings with their secrets resolved. A reload that changes none leaves it running.
  */
 struct account_settings {
@@ -19,6 +21,7 @@ struct account_settings {
 extern const struct record account_settings_record;
 
 enum account_health {
+    ACCOUNT_STANDBY, /* this node does not hold it */
     ACCOUNT_CONNECTING,
     ACCOUNT_UP,
     ACCOUNT_DOWN, /* it keeps trying */
@@ -32,8 +35,9 @@ struct account {
     struct gateway *gateway;
     const struct channel *channel;
     struct account_settings settings;
+    struct seat *seat;
     void *state;             /* the adapter's */
-    struct str webhook_path; /* start sets it, to get requests */
+    struct str webhook_path; /* prepare sets it, to get requests */
     bool receiving;          /* from start until just before stop */
 
     enum account_health health;
@@ -49,7 +53,7 @@ struct account {
 struct str account_secret(const struct account *account, const char *key);
 struct str account_option(const struct account *account, const char *key);
 
-/* For start: fails with a message that names the key. */
+/* For prepare: fails with a message that names the key. */
 MUST_USE bool account_require_secret(const struct account *account, const char *key,
                                      struct error *error);
 
@@ -88,15 +92,33 @@ void account_receive(struct account *account, const struct inbound *message, acc
  * again. */
 void account_answer_webhook(void *http, bool safe);
 
-/* A note that outlasts a restart, such as where to resume. It is written with the next commit, so
- * one that is saved in the same pass as a message is on disk exactly if the message is. */
-void account_save(struct account *account, struct str note);
-struct str account_load(struct account *account, struct arena *arena);
+/* Whether this node is the one that may act for the account, such as by setting its webhook. */
+bool account_is_held(const struct account *account);
 
-/* For accounts.c. */
+/* The holder's note, such as where to resume, which outlasts a restart and passes to the next
+ * holder. It joins the open batch, unless it is unchanged. What is loaded lasts until a save. */
+void account_save(struct account *account, struct str note);
+struct str account_load(const struct account *account);
+
+/* An account as the operator is shown it. */
+struct account_report {
+    struct str channel;
+    struct str id;
+    bool in_cluster;
+    struct str node; /* that holds it; empty if none does */
+    struct str health;
+    struct str problem;
+};
+
+typedef void account_reported(struct buf *out, const struct account_report *report);
+
+/* For accounts.c and its seats. */
+struct account_report account_describe(const struct account *account);
 struct account *account_new(struct gateway *gateway, const struct channel *channel,
                             const struct account_settings *settings);
+/* Neither starting nor standing by changes an account that is off. */
 void account_start(struct account *account);
+void account_stand_by(struct account *account);
 void account_stop(struct account *account);
 void account_free(struct account *account);
 

@@ -86,21 +86,25 @@ static void start_new(struct accounts *accounts)
     AUTO(arena_release) struct arena arena = {0};
     AUTO(map_release) struct map bots = {0};
     VEC_EACH (kept, &accounts->all) {
-        if ((*kept)->receiving)
+        if ((*kept)->seat)
             map_put(&bots, bot_key(&arena, *kept), *kept);
     }
     VEC_EACH (each, &accounts->all) {
         struct account *account = *each;
+        if (account->seat)
+            continue;
         struct str key = bot_key(&arena, account);
-        const struct account *holder = map_get(&bots, key);
-        if (!holder) {
-            account_start(account);
-            if (account->receiving)
-                map_put(&bots, key, account);
-        } else if (holder != account) {
-            account_off(account, "it has the same token as the account %s",
-                        holder->settings.id.ptr);
-        }
+        const struct account *twin = map_get(&bots, key);
+        struct error error;
+        if (twin)
+            account_off(account, "it has the same token as the account %s", twin->settings.id.ptr);
+        else if (!account->channel->prepare(account, &error))
+            account_off(account, "%s", error.message);
+        else
+            map_put(&bots, key, account);
+        seat_take(&accounts->seats,
+                  make_key(&arena, str_from(account->channel->name), account->settings.id),
+                  account);
     }
 }
 
@@ -110,7 +114,7 @@ void accounts_reload(struct accounts *accounts)
     if (gateway->options->offline)
         return;
     struct accounts old = *accounts;
-    *accounts = (struct accounts){.gateway = old.gateway};
+    *accounts = (struct accounts){.gateway = old.gateway, .seats = old.seats};
     VEC_EACH (wanted, &gateway->deployment->settings->accounts) {
         const struct channel *channel = channel_find(wanted->channel);
         if (channel)
@@ -129,21 +133,31 @@ struct accounts *accounts_open(struct gateway *gateway)
 {
     struct accounts *accounts = NEW(struct accounts);
     accounts->gateway = gateway;
+    seats_init(&accounts->seats, gateway);
     accounts_reload(accounts);
     return accounts;
 }
 
 void accounts_stop_receiving(struct accounts *accounts)
 {
-    VEC_EACH (account, &accounts->all)
+    VEC_EACH (account, &accounts->all) {
         account_stop(*account);
+        seat_changed((*account)->seat);
+    }
 }
 
 void accounts_close(struct accounts *accounts)
 {
-    if (accounts)
-        free_all(accounts);
+    if (!accounts)
+        return;
+    free_all(accounts);
+    seats_release(&accounts->seats);
     free(accounts);
+}
+
+void accounts_report(const struct accounts *accounts, account_reported *put, struct buf *out)
+{
+    accounts->seats.backend->report(accounts, put, out);
 }
 
 bool accounts_have_bot(const struct accounts *accounts, struct str channel)

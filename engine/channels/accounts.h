@@ -2,7 +2,7 @@
 #ifndef OCL_CHANNELS_ACCOUNTS_H
 #define OCL_CHANNELS_ACCOUNTS_H
 
-#include "engine/channels/account.h"
+#include "engine/channels/seat.h"
 #include "stdlib/base/map.h"
 
 struct accounts {
@@ -10,13 +10,15 @@ struct accounts {
     struct arena arena;
     VEC(struct account *) all;
     struct map by_name;
+    struct seats seats;
 };
 
 /* Starts none when the engine is offline. */
 struct accounts *accounts_open(struct gateway *gateway);
 /* Restarts those whose settings changed, and those that are off. */
 void accounts_reload(struct accounts *accounts);
-/* They can still send. */
+/* For a gateway that is stopping. Each account passes to another node once its sends in flight are
+ * recorded; where there is none, it goes on sending from here. */
 void accounts_stop_receiving(struct accounts *accounts);
 /* Accepts NULL. */
 void accounts_close(struct accounts *accounts);
@@ -30,5 +32,11 @@ bool accounts_have_bot(const struct accounts *accounts, struct str channel);
 bool accounts_have_webhook(const struct accounts *accounts, struct str path);
 /* Answers the request, now or later. */
 void accounts_take_webhook(const struct accounts *accounts, struct http_request *http);
+
+/* Calls put for each account that any node has, now or by the next gateway_sync(). */
+void accounts_report(const struct accounts *accounts, account_reported *put, struct buf *out);
+
+/* For a command: blocks. Leaves out the accounts for which the cluster has a note already. */
+MUST_USE bool accounts_copy_notes(struct cluster *to, struct database *from, size_t *copied, struct error *error);
 
 #endif

@@ -55,10 +55,15 @@ struct channel {
     const char *token_key; /* of the secret that tells one bot from another */
     const struct markup *markup;
 
-    /* Receiving. start fails only for a fault in the config, such as a missing token; the adapter
-     * then holds nothing. stop releases account->state, after the account's calls have ended. */
-    bool (*start)(struct account *account, struct error *error);
+    /* Fails for a fault in the config, such as a missing token. May set account->webhook_path. */
+    bool (*prepare)(struct account *account, struct error *error);
+
+    /* Receiving: on the node that holds the account or, if it has a webhook, on every node. stop
+     * releases account->state, after the account's calls have ended; start may follow again. */
+    void (*start)(struct account *account);
     void (*stop)(struct account *account);
+    /* Optional. This node has come to hold an account that it was receiving for already. */
+    void (*on_held)(struct account *account);
     /* Optional. Gets a request to account->webhook_path. Returns false, leaving it unanswered, if
      * it is not authentic for this account. */
     bool (*take_webhook)(struct account *account, struct http_request *http);

@@ -1,9 +1,9 @@
 #include "engine/channels/lane.h"
 
 #include "engine/channels/accounts.h"
+#include "engine/channels/outbox_backend.h"
 #include "engine/core/backoff.h"
 #include "engine/core/clock.h"
-#include "engine/core/database.h"
 #include "engine/core/log.h"
 #include "stdlib/base/hash.h"
 #include "stdlib/base/json_reader.h"
@@ -14,20 +14,9 @@
 #define ANSWER_MAX_BYTES MIB
 enum { MOST_UNANSWERED = 2 };
 
-struct part {
-    struct arena arena;
-    int64_t id;     /* 0 for none */
-    struct str key; /* of its reply */
-    int64_t created_ms;
-    int64_t unanswered; /* tries that may have been posted */
-    struct outgoing message;
-    struct str markdown;
-    struct send_result result; /* of the try whose record is being written */
-};
-
 struct lane {
     struct arena arena;
-    struct lanes *lanes;
+    struct outbox *outbox;
     struct str key;
     struct destination to;
     struct timer timer;
@@ -35,7 +24,10 @@ struct lane {
     bool failing;                    /* it waits after a failure */
     int64_t stated_until_ms;         /* the channel asked for this wait, so nothing shortens it */
     bool booked;                     /* it has waited for its turn among the account's sends */
+    bool has_more;                   /* than the part that was read last, for all that it knows */
+    bool withdrawn;                  /* the try was given up before it was made */
     unsigned failures;
+    struct seat *seat; /* from a try until its result */
     struct part part;
     struct api_request request;
     struct http_call *call;
@@ -47,19 +39,21 @@ struct lane {
 
 static void take_next_part(struct lane *lane);
 
-static struct database *database_of(const struct lane *lane)
-{
-    return lane->lanes->gateway->database;
-}
-
 static struct account *account_of(const struct lane *lane)
 {
-    return accounts_find(lane->lanes->gateway->accounts, lane->to.channel, lane->to.account);
+    return accounts_find(lane->outbox->gateway->accounts, lane->to.channel, lane->to.account);
+}
+
+/* Only a single node can tell that nobody has an account, and so set its replies aside. */
+static bool is_ours(const struct gateway *gateway, const struct destination *to)
+{
+    const struct account *account = accounts_find(gateway->accounts, to->channel, to->account);
+    return account ? seat_is_held(account->seat) : !gateway->cluster && !gateway->options->offline;
 }
 
 static int64_t paced(const struct lane *lane, uint32_t interval_ms)
 {
-    return (int64_t)interval_ms * gateway_limits(lane->lanes->gateway)->send_pace_percent / 100;
+    return (int64_t)interval_ms * gateway_limits(lane->outbox->gateway)->send_pace_percent / 100;
 }
 
 static void after(struct lane *lane, int64_t wait_ms, void (*next)(struct lane *lane))
@@ -73,7 +67,7 @@ static void after_failure(struct lane *lane, void (*next)(struct lane *lane))
 {
     lane->failing = true;
     after(lane,
-          backoff_ms(gateway_limits(lane->lanes->gateway)->channel_backoff_ms, lane->failures++),
+          backoff_ms(gateway_limits(lane->outbox->gateway)->channel_backoff_ms, lane->failures++),
           next);
 }
 
@@ -105,7 +99,8 @@ static void on_result_recorded(void *context, const struct error *error)
     struct lane *lane = context;
     const struct channel *channel = channel_find(lane->to.channel);
     enum send_verdict verdict = lane->part.result.verdict;
-    if (error || verdict == SEND_RETRY) {
+    lane->has_more |= verdict != SEND_CONFIRMED && verdict != SEND_REFUSED;
+    if (error || (verdict == SEND_RETRY && !lane->withdrawn)) {
         after_failure(lane, error ? record_result : take_next_part);
         return;
     }
@@ -115,33 +110,28 @@ static void on_result_recorded(void *context, const struct error *error)
           take_next_part);
 }
 
-/* Nothing more is sent to the chat until this is on disk, or a confirmed part could repeat. */
+/* Nothing more is sent to the chat until this is stored, or a confirmed part could repeat. */
 static void record_result(struct lane *lane)
 {
-    const struct part *part = &lane->part;
-    const struct send_result *result = &part->result;
-    static const struct str states[] = {
-        [SEND_CONFIRMED] = STR_INIT("sent"),      [SEND_RETRY] = STR_INIT("pending"),
-        [SEND_RETRY_PLAIN] = STR_INIT("pending"), [SEND_MOVED] = STR_INIT("pending"),
-        [SEND_REFUSED] = STR_INIT("set-aside"),
-    };
-    database_write(database_of(lane),
-                   "UPDATE outbox SET state = ?1, unanswered = ?2, plain = ?3, reason = ?4,"
-                   " text = iif(?1 = 'sent', '', text) WHERE id = ?5 AND key = ?6",
-                   SQL_ARGS(SQL_STR(states[result->verdict]), SQL_INT(part->unanswered),
-                            SQL_INT(part->message.plain || result->verdict == SEND_RETRY_PLAIN),
-                            SQL_STR_OR_NULL(result->reason), SQL_INT(part->id),
-                            SQL_STR(part->key)));
-    if (result->verdict == SEND_MOVED) {
-        struct destination moved = {lane->to.channel, lane->to.account, .chat = result->moved_to};
-        database_write(database_of(lane),
-                       "UPDATE outbox SET chat = ?, reply_to = ''"
-                       " WHERE channel = ? AND account = ? AND chat = ? AND state = 'pending'",
-                       SQL_ARGS(SQL_STR(moved.chat), SQL_STR(lane->to.channel),
-                                SQL_STR(lane->to.account), SQL_STR(lane->to.chat)));
-        lanes_kick(lane->lanes, &moved);
-    }
-    database_sync(database_of(lane), on_result_recorded, lane);
+    struct outbox *outbox = lane->outbox;
+    const struct send_result *result = &lane->part.result;
+    outbox->backend->record_result(outbox, &lane->part);
+    if (result->verdict == SEND_MOVED)
+        lanes_kick(&outbox->lanes, &(struct destination){lane->to.channel, lane->to.account,
+                                                         .chat = result->moved_to});
+    gateway_sync(outbox->gateway, on_result_recorded, lane);
+    if (lane->seat)
+        seat_end_send(lane->seat);
+    lane->seat = NULL;
+}
+
+/* Takes back a try that may have been recorded, but was not made. */
+static void withdraw(struct lane *lane)
+{
+    lane->withdrawn = true;
+    lane->part.result =
+        (struct send_result){.verdict = SEND_RETRY, .reason = STR("its send was called off")};
+    record_result(lane);
 }
 
 static void conclude(struct lane *lane, struct send_result result)
@@ -177,7 +167,7 @@ static void on_answer(void *context, struct http_call *call, const struct http_r
     struct account *account = account_of(lane);
     lane->call = NULL;
     if (!answer->status || (answer->failure && answer->status < 300)) {
-        lane->part.unanswered += answer->sent;
+        lane->part.may_have_arrived = answer->sent;
         conclude_with(lane, SEND_RETRY, answer->failure ? answer->failure : "no answer");
         return;
     }
@@ -198,12 +188,8 @@ static void send_part(void *context, const struct error *error)
 {
     struct lane *lane = context;
     const struct account *account = account_of(lane);
-    if (error) {
-        after_failure(lane, take_next_part);
-        return;
-    }
-    if (!account || lane->lanes->gateway->phase == GATEWAY_STOPPING) {
-        conclude_with(lane, SEND_RETRY, "the account has stopped");
+    if (error || lane->part.gone || !account || lane->outbox->gateway->phase == GATEWAY_STOPPING) {
+        withdraw(lane);
         return;
     }
     AUTO(buf_release) struct buf text = {0};
@@ -211,6 +197,8 @@ static void send_part(void *context, const struct error *error)
     (message.plain ? markup_render_plain : markup_render)(account->channel->markup,
                                                           lane->part.markdown, &text);
     message.text = buf_str(&text);
+    message.nonce = arena_printf(&lane->part.arena, "%016" PRIx64,
+                                 hash_str(lane->part.key, (uint64_t)lane->part.index));
     api_request_release(&lane->request);
     lane->request = (struct api_request){0};
     account->channel->request_send(account, &message, &lane->request);
@@ -218,9 +206,13 @@ static void send_part(void *context, const struct error *error)
         conclude_with(lane, SEND_REFUSED, "that is not a chat id of this channel");
         return;
     }
+    if (!seat_is_held(account->seat)) {
+        withdraw(lane);
+        return;
+    }
     lane->call = account_start_call(
         account, &lane->request,
-        (struct http_spec){.silence_ms = gateway_limits(lane->lanes->gateway)->channel_timeout_ms,
+        (struct http_spec){.silence_ms = gateway_limits(lane->outbox->gateway)->channel_timeout_ms,
                            .max_body = ANSWER_MAX_BYTES,
                            .at_most_once = true,
                            .on_done = on_answer,
@@ -244,88 +236,101 @@ static int64_t book_try(struct lane *lane, struct account *account)
     return turn - now;
 }
 
-/* The part may be in the open batch, and vanish if that fails. So its try is recorded in the same
- * batch, and after a wait it is read again. */
+/* In a database the part may be in the open batch, and vanish if that fails. So its try is recorded
+ * in the same batch, and after a wait it is read again. */
 static void try_part(struct lane *lane, struct account *account)
 {
     int64_t wait_ms = book_try(lane, account);
     if (wait_ms) {
+        lane->has_more = true;
         after(lane, wait_ms, take_next_part);
         return;
     }
-    database_write(database_of(lane), "UPDATE outbox SET unanswered = unanswered + 1 WHERE id = ?",
-                   SQL_ARGS(SQL_INT(lane->part.id)));
-    database_sync(database_of(lane), send_part, lane);
+    lane->seat = account->seat;
+    seat_begin_send(lane->seat);
+    lane->outbox->backend->record_try(lane->outbox, &lane->part);
+    gateway_sync(lane->outbox->gateway, send_part, lane);
 }
 
-static bool read_part(void *context, sqlite3_stmt *row)
+static void on_part_read(struct part *part, const struct error *error)
 {
-    struct lane *lane = context;
-    struct part *part = &lane->part;
-    part->id = sqlite3_column_int64(row, 0);
-    part->created_ms = sqlite3_column_int64(row, 1);
-    part->unanswered = sqlite3_column_int64(row, 2);
-    part->message = (struct outgoing){.to = lane->to, .plain = sqlite3_column_int(row, 3)};
-    part->message.to.thread = database_column(row, 4, &part->arena);
-    part->message.to.reply_to = database_column(row, 5, &part->arena);
-    part->markdown = database_column(row, 6, &part->arena);
-    part->key = database_column(row, 7, &part->arena);
-    uint64_t nonce = hash_str(part->key, (uint64_t)part->id);
-    part->message.nonce = arena_printf(&part->arena, "%016" PRIx64, nonce);
-    return false;
+    struct lane *lane = CONTAINER_OF(part, struct lane, part);
+    const struct gateway *gateway = lane->outbox->gateway;
+    struct account *account = account_of(lane);
+    bool ours = is_ours(gateway, &lane->to);
+    lane->has_more |= error || !ours || (part->id && !part->is_last);
+    if (error)
+        after_failure(lane, take_next_part);
+    else if (!part->id || !ours)
+        after(lane, 0, take_next_part);
+    else if (part->age_ms > gateway_limits(gateway)->outbox_max_age_ms)
+        conclude_with(lane, SEND_REFUSED, OUTBOX_EXPIRED);
+    else if (part->unanswered >= MOST_UNANSWERED)
+        conclude_with(lane, SEND_REFUSED,
+                      "it was sent twice without an answer, and may have arrived");
+    else if (!account)
+        conclude_with(lane, SEND_REFUSED, "the config has no such account");
+    else if (account->health == ACCOUNT_OFF)
+        conclude_with(lane, SEND_RETRY, account->problem.ptr);
+    else
+        try_part(lane, account);
+}
+
+static bool has_work(const struct lane *lane)
+{
+    return lane->has_more && is_ours(lane->outbox->gateway, &lane->to);
 }
 
 static void take_next_part(struct lane *lane)
 {
-    const struct gateway *gateway = lane->lanes->gateway;
-    struct account *account = account_of(lane);
-    struct part *part = &lane->part;
-    struct error error;
-    arena_release(&part->arena);
-    *part = (struct part){0};
-    if (!database_read(
-            database_of(lane),
-            "SELECT id, created_ms, unanswered, plain, thread, reply_to, text, key"
-            " FROM outbox WHERE channel = ? AND account = ? AND chat = ?"
-            " AND state = 'pending' ORDER BY id LIMIT 1",
-            SQL_ARGS(SQL_STR(lane->to.channel), SQL_STR(lane->to.account), SQL_STR(lane->to.chat)),
-            read_part, lane, &error)) {
-        after_failure(lane, take_next_part);
-    } else if (!part->id || gateway->options->offline) {
-        map_remove(&lane->lanes->by_chat, lane->key);
+    if (!has_work(lane)) {
+        map_remove(&lane->outbox->lanes.by_chat, lane->key);
         free_lane(lane);
-    } else if (clock_wall_ms() - part->created_ms > gateway_limits(gateway)->outbox_max_age_ms) {
-        conclude_with(lane, SEND_REFUSED,
-                      "expired: it waited longer than gateway.limits.outbox_max_age_ms");
-    } else if (part->unanswered >= MOST_UNANSWERED) {
-        conclude_with(lane, SEND_REFUSED,
-                      "it was sent twice without an answer, and may have arrived");
-    } else if (!account) {
-        conclude_with(lane, SEND_REFUSED, "the config has no such account");
-    } else if (account->health == ACCOUNT_OFF) {
-        conclude_with(lane, SEND_RETRY, account->problem.ptr);
-    } else {
-        try_part(lane, account);
+        return;
     }
+    arena_release(&lane->part.arena);
+    lane->part = (struct part){.on_read = on_part_read, .message.to = lane->to};
+    lane->has_more = lane->withdrawn = false;
+    lane->outbox->backend->read_first(lane->outbox, &lane->part);
 }
 
-void lanes_kick(struct lanes *lanes, const struct destination *to)
+static struct lane *add_lane(struct lanes *lanes, struct str key, const struct destination *to)
 {
-    AUTO(buf_release) struct buf key = {0};
-    buf_printf(&key, "%.*s/%.*s/%.*s", STR_ARG(to->channel), STR_ARG(to->account),
-               STR_ARG(to->chat));
-    if (map_get(&lanes->by_chat, buf_str(&key)))
-        return;
     struct lane *lane = NEW(struct lane);
-    lane->lanes = lanes;
-    lane->key = arena_copy(&lane->arena, buf_str(&key));
+    lane->outbox = lanes->outbox;
+    lane->key = arena_copy(&lane->arena, key);
     lane->to = (struct destination){.channel = arena_copy(&lane->arena, to->channel),
                                     .account = arena_copy(&lane->arena, to->account),
                                     .chat = arena_copy(&lane->arena, to->chat)};
     lane->next = take_next_part;
     map_put(&lanes->by_chat, lane->key, lane);
-    timer_init(&lane->timer, lanes->gateway->loop, on_timer, lane);
+    timer_init(&lane->timer, lanes->outbox->gateway->loop, on_timer, lane);
     timer_soon(&lane->timer);
+    return lane;
+}
+
+void lanes_kick(struct lanes *lanes, const struct destination *to)
+{
+    if (!is_ours(lanes->outbox->gateway, to))
+        return;
+    AUTO(buf_release) struct buf key = {0};
+    buf_printf(&key, "%.*s/%.*s/%.*s", STR_ARG(to->channel), STR_ARG(to->account),
+               STR_ARG(to->chat));
+    struct lane *lane = map_get(&lanes->by_chat, buf_str(&key));
+    (lane ? lane : add_lane(lanes, buf_str(&key), to))->has_more = true;
+}
+
+/* A request that has left is let finish: its confirmation may yet save the part a repeat. */
+void lanes_halt(struct lanes *lanes)
+{
+    size_t cursor = 0;
+    for (struct lane *lane; (lane = map_next(&lanes->by_chat, &cursor));) {
+        if (lane->call && !http_call_is_sent(lane->call) && !role_is_held(&lane->seat->role)) {
+            http_call_cancel(lane->call);
+            lane->call = NULL;
+            withdraw(lane);
+        }
+    }
 }
 
 void lanes_wake(struct lanes *lanes)
@@ -342,12 +347,7 @@ bool lanes_busy(const struct lanes *lanes)
     size_t cursor = 0;
     for (const struct lane *lane; (lane = map_next(&lanes->by_chat, &cursor));) {
         bool only_pacing =
-            timer_running(&lane->timer) && lane->next == take_next_part &&
-            !database_read_int(database_of(lane),
-                               "SELECT 1 FROM outbox WHERE channel = ? AND account = ?"
-                               " AND chat = ? AND state = 'pending'",
-                               SQL_ARGS(SQL_STR(lane->to.channel), SQL_STR(lane->to.account),
-                                        SQL_STR(lane->to.chat)));
+            timer_running(&lane->timer) && lane->next == take_next_part && !has_work(lane);
         if (!lane->failing && !only_pacing)
             return true;
     }

@@ -18,8 +18,17 @@ libengine_a_SOURCES += \
 	engine/channels/message_service.c \
 	engine/channels/outbox.c \
 	engine/channels/outbox.h \
+	engine/channels/outbox_backend.h \
+	engine/channels/outbox_redis.c \
+	engine/channels/outbox_sqlite.c \
 	engine/channels/render.c \
+	engine/channels/seat.c \
+	engine/channels/seat.h \
+	engine/channels/seat_redis.c \
+	engine/channels/seat_sqlite.c \
 	engine/channels/split.c
+
+CLUSTER_LUA += engine/channels/outbox.lua engine/channels/seats.lua
 
 include engine/channels/discord/local.mk
 include engine/channels/events/local.mk

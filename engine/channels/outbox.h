@@ -2,13 +2,16 @@
  * it. The parts for one chat leave one at a time, in order, at the pace that the channel allows.
  *
  * A try is recorded before it is made. One that was never answered, through a crash or a broken
- * connection, may have been posted: it is repeated once, and then set aside. */
+ * connection, may have been posted: it is repeated once, and then set aside.
+ *
+ * In a cluster any node adds, and the node that holds an account sends all of its replies. */
 #ifndef OCL_CHANNELS_OUTBOX_H
 #define OCL_CHANNELS_OUTBOX_H
 
 #include "engine/channels/destination.h"
 #include "engine/gateway/gateway.h"
 
+struct cluster;
 struct outbox;
 
 /* Takes up what an earlier run left. */
@@ -19,7 +22,7 @@ void outbox_close(struct outbox *outbox);
 /* Whether a reply is in no need of sending: it is blank, or just NO_REPLY or HEARTBEAT_OK. */
 bool outbox_is_silent(struct str markdown);
 
-/* Joins the database's open batch, so that it is stored exactly if the caller's own writes are; the
+/* Joins the open batch, so that it is stored exactly if the caller's own writes are; the
  * caller should wait for that batch. key names the reply, and a key that is there already adds
  * nothing. */
 void outbox_add(struct outbox *outbox, struct str key, const struct destination *to,
@@ -41,18 +44,28 @@ void outbox_state(struct outbox *outbox, struct str key, struct delivery_report 
 
 /* Whether something is being sent, or is about to be. What waits after a failure does not count. */
 bool outbox_busy(const struct outbox *outbox);
-size_t outbox_pending_count(struct outbox *outbox);
 
-/* Writes the parts that wait or were set aside as items of a JSON array. */
-void outbox_put_list(struct outbox *outbox, struct buf *json);
+/* These write, and set *count, now or by the next gateway_sync(); if that fails, not at all. */
 
-/* Writes how many those are as an item of a JSON array. */
+typedef void outbox_counted(struct buf *out, int64_t pending, int64_t set_aside);
+void outbox_count(struct outbox *outbox, outbox_counted *put, struct buf *out);
+/* Those counts, as an item of a JSON array. */
 void outbox_put_counts(struct outbox *outbox, struct buf *json);
-
-/* Sends a part that was set aside again; with id 0, all of them. Returns how many. */
-size_t outbox_retry(struct outbox *outbox, int64_t id);
+/* The parts that wait or were set aside, as items of a JSON array. */
+void outbox_put_list(struct outbox *outbox, struct buf *json);
+/* Sends a part that was set aside again; with id 0, all of them. It also wakes every node. */
+void outbox_retry(struct outbox *outbox, int64_t id, size_t *count);
 
 /* Has the chats that wait after a failure try at once. */
 void outbox_wake(struct outbox *outbox);
+
+/* For a node that has gained an account. Accepts NULL, for an outbox that is yet to be opened. */
+void outbox_take_up(struct outbox *outbox, struct str channel, struct str account);
+/* For one that has lost accounts: calls off their sends that have not yet left. */
+void outbox_halt(struct outbox *outbox);
+
+/* For a command: blocks. Copies the parts that wait or were set aside, but for those of replies
+ * that the cluster knows already. */
+MUST_USE bool outbox_copy(struct cluster *to, struct database *from, size_t *copied, struct error *error);
 
 #endif

@@ -5,6 +5,8 @@ libengine_a_SOURCES += \
 	engine/cluster/batch.h \
 	engine/cluster/cluster.c \
 	engine/cluster/cluster.h \
+	engine/cluster/copy.c \
+	engine/cluster/copy.h \
 	engine/cluster/node.c \
 	engine/cluster/node.h \
 	engine/cluster/role.c \

@@ -71,6 +71,48 @@ static const struct {
     {"ocl_workers_lost_total", "counter", "Workers that crashed or hung.", put_workers_lost},
 };
 
+struct exposition {
+    struct http_request *http;
+    struct buf text;
+    struct buf accounts;
+};
+
+static void put_pending(struct buf *out, int64_t pending, UNUSED int64_t set_aside)
+{
+    declare(out, "ocl_outbox_pending", "gauge",
+            "Parts of replies that no channel has confirmed yet.");
+    buf_printf(out, "ocl_outbox_pending %" PRId64 "\n", pending);
+}
+
+static void put_account(struct buf *out, const struct account_report *report)
+{
+    buf_printf(out, "ocl_account_up{channel=\"%.*s\",account=\"%.*s\"} %d\n",
+               STR_ARG(report->channel), STR_ARG(report->id),
+               str_is(report->health, account_health_names[ACCOUNT_UP]));
+}
+
+/* A node that cannot reach Redis still reports what is its own. */
+static void answer(void *context, UNUSED const struct error *error)
+{
+    struct exposition *exposition = context;
+    AUTO(buf_release) struct buf text = exposition->text;
+    declare(&text, "ocl_account_up", "gauge", "Whether a channel account is receiving.");
+    buf_add(&text, buf_str(&exposition->accounts));
+    buf_release(&exposition->accounts);
+    http_answer(exposition->http, 200, "text/plain; version=0.0.4; charset=utf-8", buf_str(&text));
+}
+
+/* Adds what is the same on every node of a cluster, and answers. */
+static void report_shared(const struct api_call *call, struct str own)
+{
+    struct exposition *exposition = ARENA_NEW(&call->http->arena, struct exposition);
+    exposition->http = call->http;
+    buf_add(&exposition->text, own);
+    outbox_count(call->gateway->outbox, put_pending, &exposition->text);
+    accounts_report(call->gateway->accounts, put_account, &exposition->accounts);
+    gateway_sync(call->gateway, answer, exposition);
+}
+
 void metrics_report(const struct api_call *call)
 {
     static const char *const fates[FATE_COUNT] = {"routed", "repeated", "dropped"};
@@ -91,13 +133,5 @@ void metrics_report(const struct api_call *call)
     for (enum intake_fate fate = 0; fate < FATE_COUNT; fate++)
         buf_printf(&out, "ocl_messages_total{fate=\"%s\"} %" PRIu64 "\n", fates[fate],
                    intake_count(gateway->intake, fate));
-    declare(&out, "ocl_outbox_pending", "gauge",
-            "Parts of replies that no channel has confirmed yet.");
-    buf_printf(&out, "ocl_outbox_pending %zu\n", outbox_pending_count(gateway->outbox));
-    declare(&out, "ocl_account_up", "gauge", "Whether a channel account is receiving.");
-    VEC_EACH (account, &gateway->accounts->all)
-        buf_printf(&out, "ocl_account_up{channel=\"%s\",account=\"%s\"} %d\n",
-                   (*account)->channel->name, (*account)->settings.id.ptr,
-                   (*account)->health == ACCOUNT_UP);
-    http_answer(call->http, 200, "text/plain; version=0.0.4; charset=utf-8", buf_str(&out));
+    report_shared(call, buf_str(&out));
 }

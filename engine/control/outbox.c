@@ -16,7 +16,6 @@ void control_outbox_list(const struct api_call *call)
 void control_outbox_retry(const struct api_call *call)
 {
     struct control_change *change = control_retry_new(call);
-    outbox_wake(call->gateway->outbox);
-    change->count = outbox_retry(call->gateway->outbox, control_chosen_row(call));
+    outbox_retry(call->gateway->outbox, control_chosen_row(call), &change->count);
     control_confirm(change);
 }

@@ -43,20 +43,21 @@ static void put_memories(struct gateway *gateway, struct buf *json)
     memory_put_status(gateway, json);
 }
 
-static void put_account(struct buf *json, const struct account *account)
+static void put_account(struct buf *json, const struct account_report *report)
 {
     json_open_object(json, NULL);
-    json_put_str(json, "channel", str_from(account->channel->name));
-    json_put_str(json, "account", account->settings.id);
-    json_put_str(json, "health", str_from(account_health_names[account->health]));
-    json_put_str(json, "lastError", account->problem);
+    json_put_str(json, "channel", report->channel);
+    json_put_str(json, "account", report->id);
+    if (report->in_cluster)
+        json_put_str(json, "node", report->node);
+    json_put_str(json, "health", report->health);
+    json_put_str(json, "lastError", report->problem);
     json_close_object(json);
 }
 
 static void put_accounts(struct gateway *gateway, struct buf *json)
 {
-    VEC_EACH (account, &gateway->accounts->all)
-        put_account(json, *account);
+    accounts_report(gateway->accounts, put_account, json);
 }
 
 static void put_queues(struct gateway *gateway, struct buf *json)

@@ -23,6 +23,11 @@ struct http_call {
     const char *failure; /* our own reason for ending it */
 };
 
+bool http_call_is_sent(const struct http_call *call)
+{
+    return call->sent;
+}
+
 void http_call_cancel(struct http_call *call)
 {
     if (!call)

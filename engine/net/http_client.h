@@ -50,6 +50,8 @@ void http_client_free(struct http_client *client);
 struct http_call *http_call_start(struct http_client *client, const struct http_spec *spec);
 /* Accepts NULL. */
 void http_call_cancel(struct http_call *call);
+/* Whether the request may have reached the server by now. */
+bool http_call_is_sent(const struct http_call *call);
 
 /* Changes the call's patience from now on. */
 void http_call_set_silence(struct http_call *call, uint32_t silence_ms);

@@ -138,6 +138,7 @@ const struct channel discord_channel = {
     .api_root = "https://discord.com/api/v10",
     .token_key = "token",
     .markup = &markdown,
+    .prepare = discord_prepare,
     .start = discord_start,
     .stop = discord_stop,
     /* Half of the fifty requests a second, since a reply also has its sign of typing. */

@@ -35,7 +35,8 @@ int64_t discord_stated_wait_ms(struct http_call *call, struct json_object *body)
 /* Whether a request that got this status may succeed later. */
 bool discord_may_retry(long status, struct json_object *body);
 
-bool discord_start(struct account *account, struct error *error);
+bool discord_prepare(struct account *account, struct error *error);
+void discord_start(struct account *account);
 void discord_stop(struct account *account);
 
 /* Reads the data of a MESSAGE_CREATE. */

@@ -3,7 +3,6 @@
 #include "engine/channels/discord/discord.h"
 
 #include "engine/core/clock.h"
-#include "engine/core/database.h"
 #include "engine/core/log.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/random.h"
@@ -159,7 +158,7 @@ static void begin_session(struct discord *discord, struct json_object *ready)
 {
     discord_session_begin(&discord->session, ready);
     save_session(discord);
-    database_sync(discord->account->gateway->database, on_committed, NULL);
+    gateway_sync(discord->account->gateway, on_committed, NULL);
 }
 
 static void on_dispatch(struct discord *discord, struct json_object *frame)
@@ -300,10 +299,13 @@ static void dial(void *context)
     }
 }
 
-bool discord_start(struct account *account, struct error *error)
+bool discord_prepare(struct account *account, struct error *error)
 {
-    if (!account_require_secret(account, "token", error))
-        return false;
+    return account_require_secret(account, "token", error);
+}
+
+void discord_start(struct account *account)
+{
     struct discord *discord = NEW(struct discord);
     account->state = discord;
     discord->account = account;
@@ -313,7 +315,6 @@ bool discord_start(struct account *account, struct error *error)
     discord->own_roles = directory_new(account, discord->feed, &discord_role_source);
     discord_session_load(&discord->session, account);
     timer_init(&discord->heartbeat, account->gateway->loop, on_heartbeat_due, discord);
-    return true;
 }
 
 void discord_stop(struct account *account)

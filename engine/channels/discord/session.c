@@ -33,10 +33,9 @@ void discord_session_end(struct discord_session *session)
 
 void discord_session_load(struct discord_session *session, struct account *account)
 {
-    AUTO(arena_release) struct arena arena = {0};
     struct error no_note;
     AUTO(json_release)
-    struct json_object *note = json_parse(account_load(account, &arena), &no_note);
+    struct json_object *note = json_parse(account_load(account), &no_note);
     if (json_get_int(note, "version", 0) != NOTE_VERSION ||
         json_get_int(note, "owner", -1) != owner_of(account))
         return;
@@ -63,7 +62,6 @@ void discord_session_save(const struct discord_session *session, struct account 
 {
     if (!session->id.len)
         return;
-    AUTO(arena_release) struct arena arena = {0};
     AUTO(buf_release) struct buf note = {0};
     json_open_object(&note, NULL);
     json_put_int(&note, "version", NOTE_VERSION);
@@ -75,7 +73,5 @@ void discord_session_save(const struct discord_session *session, struct account 
     json_put_str(&note, "id", session->bot);
     json_close_object(&note);
     json_close_object(&note);
-    /* Asks the database, since an earlier write may have been lost with its commit. */
-    if (!str_eq(buf_str(&note), account_load(account, &arena)))
-        account_save(account, buf_str(&note));
+    account_save(account, buf_str(&note));
 }

@@ -71,7 +71,7 @@ static void dial(void *context)
         slack_call(slack, "botToken", "auth.test", on_identified);
 }
 
-bool slack_start(struct account *account, struct error *error)
+bool slack_prepare(struct account *account, struct error *error)
 {
     struct str mode = str_or(account_option(account, "mode"), STR("socket"));
     bool by_http = str_is(mode, "http");
@@ -83,13 +83,17 @@ bool slack_start(struct account *account, struct error *error)
     if (by_http)
         account->webhook_path =
             str_or(account_option(account, "webhookPath"), STR(DEFAULT_WEBHOOK_PATH));
+    return true;
+}
+
+void slack_start(struct account *account)
+{
     struct slack *slack = NEW(struct slack);
     account->state = slack;
     slack->account = account;
     dialer_start(&slack->dialer, account, dial, slack);
     slack->feed = feed_new(&slack->dialer, slack_read_event);
     slack->channels = directory_new(account, slack->feed, &slack_channel_source);
-    return true;
 }
 
 void slack_stop(struct account *account)

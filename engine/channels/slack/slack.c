@@ -111,6 +111,7 @@ const struct channel slack_channel = {
     .api_root = "https://slack.com/api",
     .token_key = "botToken",
     .markup = &slack_markup,
+    .prepare = slack_prepare,
     .start = slack_start,
     .stop = slack_stop,
     .take_webhook = slack_take_webhook,

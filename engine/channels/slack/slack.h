@@ -45,7 +45,8 @@ void slack_call(struct slack *slack, const char *token_key, const char *method,
 bool slack_succeeded(struct slack *slack, const char *token_key, struct http_call *call,
                      const struct http_result *result, struct json_object *body);
 
-bool slack_start(struct account *account, struct error *error);
+bool slack_prepare(struct account *account, struct error *error);
+void slack_start(struct account *account);
 void slack_stop(struct account *account);
 bool slack_take_webhook(struct account *account, struct http_request *http);
 

@@ -162,6 +162,10 @@ static void on_webhook_set(void *context, struct http_call *http, const struct h
 
 static void set_webhook(struct receiver *receiver)
 {
+    if (!account_is_held(receiver->account)) {
+        account_up(receiver->account);
+        return;
+    }
     struct api_request request = {0};
     telegram_begin(receiver->account, "setWebhook", &request);
     json_put_str(&request.body, "url", account_secret(receiver->account, "webhookUrl"));
@@ -194,7 +198,7 @@ static void identify(struct receiver *receiver)
     call(receiver, &request, 0, on_identified);
 }
 
-bool telegram_start(struct account *account, struct error *error)
+bool telegram_prepare(struct account *account, struct error *error)
 {
     bool by_webhook = account_secret(account, "webhookUrl").len;
     if (!account_require_secret(account, "botToken", error) ||
@@ -203,12 +207,23 @@ bool telegram_start(struct account *account, struct error *error)
     if (by_webhook)
         account->webhook_path =
             str_or(account_option(account, "webhookPath"), STR(DEFAULT_WEBHOOK_PATH));
+    return true;
+}
+
+void telegram_start(struct account *account)
+{
     struct receiver *receiver = NEW(struct receiver);
     receiver->account = account;
     account->state = receiver;
     timer_init(&receiver->timer, account->gateway->loop, on_timer, receiver);
     after(receiver, 0, identify);
-    return true;
+}
+
+void telegram_on_held(struct account *account)
+{
+    struct receiver *receiver = account->state;
+    if (receiver->bot.id && account->health != ACCOUNT_OFF)
+        after(receiver, 0, set_webhook);
 }
 
 void telegram_stop(struct account *account)

@@ -23,7 +23,9 @@ int64_t telegram_stated_wait_ms(struct http_call *call, struct json_object *body
 bool telegram_read_update(const struct telegram_bot *bot, struct json_object *update,
                           struct arena *arena, struct inbound *message);
 
-bool telegram_start(struct account *account, struct error *error);
+bool telegram_prepare(struct account *account, struct error *error);
+void telegram_start(struct account *account);
+void telegram_on_held(struct account *account);
 void telegram_stop(struct account *account);
 bool telegram_take_webhook(struct account *account, struct http_request *http);
 

@@ -1,0 +1,45 @@
+/* The seats of a single node. */
+#include "engine/channels/accounts.h"
+#include "engine/core/database.h"
+
+#define ACCOUNT_ARGS(account)                                                                      \
+    SQL_STR(str_from((account)->channel->name)), SQL_STR((account)->settings.id)
+
+static struct str read_note(const struct account *account, struct arena *arena)
+{
+    return database_read_text(account->gateway->database,
+                              "SELECT note FROM account_notes WHERE channel = ? AND account = ?",
+                              SQL_ARGS(ACCOUNT_ARGS(account)), arena);
+}
+
+static void load_note(struct seat *seat)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    seat_on_note(seat, read_note(seat->account, &arena));
+}
+
+/* Asks the database, since an earlier write may have been lost with its commit. */
+static void save_note(struct seat *seat, struct str note)
+{
+    const struct account *account = seat->account;
+    AUTO(arena_release) struct arena arena = {0};
+    if (!str_eq(note, read_note(account, &arena)))
+        database_write(
+            account->gateway->database,
+            "INSERT OR REPLACE INTO account_notes (channel, account, note) VALUES (?, ?, ?)",
+            SQL_ARGS(ACCOUNT_ARGS(account), SQL_STR(note)));
+}
+
+static void report(const struct accounts *accounts, account_reported *put, struct buf *out)
+{
+    VEC_EACH (account, &accounts->all) {
+        struct account_report own = account_describe(*account);
+        put(out, &own);
+    }
+}
+
+const struct seat_backend seats_in_sqlite = {
+    .load_note = load_note,
+    .save_note = save_note,
+    .report = report,
+};
