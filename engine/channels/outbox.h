@@ -66,6 +66,7 @@ void outbox_halt(struct outbox *outbox);
 
 /* For a command: blocks. Copies the parts that wait or were set aside, but for those of replies
  * that the cluster knows already. */
-MUST_USE bool outbox_copy(struct cluster *to, struct database *from, size_t *copied, struct error *error);
+MUST_USE bool outbox_copy(struct cluster *to, struct database *from, size_t *copied,
+                          struct error *error);
 
 #endif

@@ -118,7 +118,10 @@ const struct seat_backend seats_in_redis = {
     .forget = forget,
 };
 
-bool accounts_copy_notes(struct cluster *to, struct database *from, size_t *copied, struct error *error)
+bool accounts_copy_notes(struct cluster *to, struct database *from, size_t *copied,
+                         struct error *error)
 {
-    return cluster_copy_rows(to, "seat_import_note", from, "SELECT channel || '/' || account, note FROM account_notes", copied, error);
+    return cluster_copy_rows(to, "seat_import_note", from,
+                             "SELECT channel || '/' || account, note FROM account_notes", copied,
+                             error);
 }

@@ -13,6 +13,7 @@
 #include "engine/gateway/dispatcher.h"
 #include "engine/gateway/intake.h"
 #include "engine/gateway/ledger.h"
+#include "engine/gateway/pairing.h"
 #include "engine/gateway/reloader.h"
 #include "engine/gateway/retention.h"
 #include "engine/gateway/shortfall.h"
@@ -214,6 +215,7 @@ static int start(struct process *process, struct error *error)
         return EX_UNAVAILABLE;
     gateway->accounts = accounts_open(gateway);
     gateway->outbox = outbox_open(gateway);
+    gateway->pairings = pairings_open(gateway);
     if (!backlog_recover(gateway->backlog, error))
         return EX_IOERR;
     gateway->scheduler = scheduler_open(gateway);
@@ -244,6 +246,7 @@ static void stop(struct process *process)
     scheduler_close(gateway->scheduler);
     backlog_close(gateway->backlog);
     intake_free(gateway->intake);
+    pairings_close(gateway->pairings);
     outbox_close(gateway->outbox);
     accounts_close(gateway->accounts);
     ledger_close(gateway->ledger);

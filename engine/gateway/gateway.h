@@ -41,6 +41,7 @@ struct gateway {
     struct backlog *backlog;
     struct accounts *accounts;
     struct outbox *outbox;
+    struct pairings *pairings;
     struct scheduler *scheduler;
     struct api *api;
     uint64_t workers_started;

@@ -1,3 +1,5 @@
+CLUSTER_LUA += engine/gateway/pairings.lua
+
 libengine_a_SOURCES += \
 	engine/gateway/backlog.c \
 	engine/gateway/backlog.h \
@@ -18,6 +20,9 @@ libengine_a_SOURCES += \
 	engine/gateway/ledger.h \
 	engine/gateway/pairing.c \
 	engine/gateway/pairing.h \
+	engine/gateway/pairing_backend.h \
+	engine/gateway/pairing_redis.c \
+	engine/gateway/pairing_sqlite.c \
 	engine/gateway/rate_limit.c \
 	engine/gateway/rate_limit.h \
 	engine/gateway/reloader.c \

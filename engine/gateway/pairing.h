@@ -1,11 +1,12 @@
 /* Senders whom the operator has let in under dmPolicy "pairing", and those who have asked. A code
- * lasts an hour, and an account has at most three at a time. Writes join the database's open batch.
- */
+ * lasts an hour, and an account has at most three at a time. Writes join the open batch. */
 #ifndef OCL_GATEWAY_PAIRING_H
 #define OCL_GATEWAY_PAIRING_H
 
 #include "engine/channels/destination.h"
 #include "engine/gateway/gateway.h"
+
+struct cluster;
 
 struct pairing_party {
     struct destination where; /* its chat is empty if the sender cannot be written to */
@@ -13,17 +14,26 @@ struct pairing_party {
     struct str name;
 };
 
+struct pairings *pairings_open(struct gateway *gateway);
+/* Accepts NULL. */
+void pairings_close(struct pairings *pairings);
+
+/* In a cluster the answer is good only while the node is ready. */
 bool pairing_is_approved(struct gateway *gateway, const struct pairing_party *party);
 
 /* Gives the sender a code, unless they have one or too many wait, and sends it to them. */
 void pairing_offer(struct gateway *gateway, const struct pairing_party *party);
 
-/* Writes all of them as items of a JSON array. */
-void pairing_put_list(struct gateway *gateway, struct buf *json);
+/* These write, and set *count, now or by the next gateway_sync(). */
 
-MUST_USE bool pairing_approve(struct gateway *gateway, struct str code, struct error *error);
+/* All of them, as items of a JSON array. */
+void pairing_put_list(struct gateway *gateway, struct buf *json);
+void pairing_approve(struct gateway *gateway, struct str code, size_t *count);
 /* On every account of the channel. */
-MUST_USE bool pairing_revoke(struct gateway *gateway, struct str channel, struct str sender,
-                             struct error *error);
+void pairing_revoke(struct gateway *gateway, struct str channel, struct str sender, size_t *count);
+
+/* For a command: blocks. Leaves out the senders that the cluster knows already. */
+MUST_USE bool pairings_copy(struct cluster *to, struct database *from, size_t *copied,
+                            struct error *error);
 
 #endif

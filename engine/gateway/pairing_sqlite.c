@@ -1,0 +1,108 @@
+/* The pairings of a single node. */
+#include "engine/core/clock.h"
+#include "engine/core/database.h"
+#include "engine/core/log.h"
+#include "engine/gateway/pairing_backend.h"
+
+#define PARTY_ARGS(party)                                                                          \
+    SQL_STR((party)->where.channel), SQL_STR((party)->where.account), SQL_STR((party)->sender)
+
+static int64_t expired_before(const struct pairings *pairings)
+{
+    return clock_wall_ms() - gateway_limits(pairings->gateway)->pairing_code_ms;
+}
+
+static bool is_approved(struct pairings *pairings, const struct pairing_party *party)
+{
+    return database_read_int(
+        pairings->gateway->database,
+        "SELECT 1 FROM pairings WHERE channel = ? AND account = ? AND sender = ? AND code IS NULL",
+        SQL_ARGS(PARTY_ARGS(party)));
+}
+
+static void offer(struct pairings *pairings, const struct pairing_party *party, struct str code)
+{
+    struct database *database = pairings->gateway->database;
+    /* A code that the sender has already counts as all of them. */
+    int64_t waiting = database_read_int(
+        database,
+        "SELECT sum(iif(sender = ?3, ?5, 1)) FROM pairings"
+        " WHERE channel = ?1 AND account = ?2 AND code IS NOT NULL AND asked_ms >= ?4",
+        SQL_ARGS(PARTY_ARGS(party), SQL_INT(expired_before(pairings)),
+                 SQL_INT(PAIRING_MOST_WAITING)));
+    if (waiting >= PAIRING_MOST_WAITING)
+        return;
+    database_write(database, "DELETE FROM pairings WHERE code IS NOT NULL AND asked_ms < ?",
+                   SQL_ARGS(SQL_INT(expired_before(pairings))));
+    database_write(
+        database,
+        "INSERT OR IGNORE INTO pairings (channel, account, sender, name, chat, code, asked_ms)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        SQL_ARGS(PARTY_ARGS(party), SQL_STR(party->name), SQL_STR(party->where.chat), SQL_STR(code),
+                 SQL_INT(clock_wall_ms())));
+    pairing_on_code(pairings, party, code, true);
+}
+
+struct found {
+    struct arena *arena;
+    struct destination where;
+};
+
+static bool read_destination(void *context, sqlite3_stmt *row)
+{
+    struct found *found = context;
+    found->where = (struct destination){.channel = database_column(row, 0, found->arena),
+                                        .account = database_column(row, 1, found->arena),
+                                        .chat = database_column(row, 2, found->arena)};
+    return false;
+}
+
+static void approve(struct pairings *pairings, struct str code, size_t *count)
+{
+    struct database *database = pairings->gateway->database;
+    AUTO(arena_release) struct arena arena = {0};
+    struct found found = {.arena = &arena};
+    struct error error;
+    if (!database_read(
+            database,
+            "SELECT channel, account, chat FROM pairings WHERE code = upper(?) AND asked_ms >= ?",
+            SQL_ARGS(SQL_STR(code), SQL_INT(expired_before(pairings))), read_destination, &found,
+            &error))
+        log_error("cannot read the pairings", LOG_TEXT("cause", error.message));
+    *count = found.where.channel.len > 0;
+    if (!*count)
+        return;
+    database_write(database, "UPDATE pairings SET code = NULL WHERE code = upper(?)",
+                   SQL_ARGS(SQL_STR(code)));
+    pairing_on_approved(pairings, &found.where);
+}
+
+static void revoke_sender(struct pairings *pairings, struct str channel, struct str sender,
+                          size_t *count)
+{
+    struct database *database = pairings->gateway->database;
+    const struct sql_arg *args = SQL_ARGS(SQL_STR(channel), SQL_STR(sender));
+    *count = (size_t)database_read_int(
+        database, "SELECT count(*) FROM pairings WHERE channel = ? AND sender = ?", args);
+    database_write(database, "DELETE FROM pairings WHERE channel = ? AND sender = ?", args);
+}
+
+#define ASKED SQL_TIME("asked_ms") " AS asked"
+
+static void put_list(struct pairings *pairings, struct buf *json)
+{
+    database_put_rows(pairings->gateway->database,
+                      "SELECT channel, account, sender, name,"
+                      " iif(code IS NULL, 'approved', 'waiting') AS state, code, " ASKED
+                      " FROM pairings WHERE code IS NULL OR asked_ms >= ?"
+                      " ORDER BY code IS NULL, asked_ms",
+                      SQL_ARGS(SQL_INT(expired_before(pairings))), json);
+}
+
+const struct pairing_backend pairings_in_sqlite = {
+    .is_approved = is_approved,
+    .offer = offer,
+    .approve = approve,
+    .revoke = revoke_sender,
+    .put_list = put_list,
+};
