@@ -12,7 +12,7 @@ void health_alive(const struct api_call *call)
 void health_ready(const struct api_call *call)
 {
     const char *reason = dispatcher_refuses_all(call->gateway->dispatcher);
-    if (!reason && !database_healthy(call->gateway->database))
+    if (!reason && call->gateway->database && !database_healthy(call->gateway->database))
         reason = "messages cannot be stored";
     if (reason)
         http_refuse(call->http, 503, "not_ready", "%s", reason);

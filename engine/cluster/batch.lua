@@ -26,6 +26,9 @@ function lib.refuse(reason)
   error({ err = reason })
 end
 
+-- Functions to call after the last operation.
+lib.on_end = {}
+
 function lib.run()
   if ARGV[5] ~= 'join' and not lib.is_visitor and not lib.is_member(lib.member) then
     lib.refuse('FENCED this node was silent for too long, and others have taken over from it')
@@ -36,5 +39,6 @@ function lib.run()
     replies[#replies + 1] = ops[ARGV[at]](unpack(ARGV, at + 2, last)) or false
     at = last + 1
   end
+  for _, close in ipairs(lib.on_end) do close() end
   return replies
 end

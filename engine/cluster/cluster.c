@@ -175,6 +175,17 @@ void cluster_sync(struct cluster *cluster, cluster_synced *done, void *context)
     timer_soon(&cluster->flush);
 }
 
+void cluster_send_batch(struct cluster *cluster)
+{
+    timer_soon(&cluster->flush);
+}
+
+void cluster_keep_count(void *count, const redisReply *reply, const struct error *error)
+{
+    if (!error)
+        *(size_t *)count = (size_t)redis_int(reply);
+}
+
 void cluster_forget(struct cluster *cluster, const void *context)
 {
     batch_forget(&cluster->sent, context);

@@ -56,6 +56,10 @@ void cluster_call(struct cluster *cluster, const char *operation, const struct s
                   cluster_replied *replied, void *context);
 /* Calls back after every call so far has. */
 void cluster_sync(struct cluster *cluster, cluster_synced *done, void *context);
+/* Has watchers told of CLUSTER_BATCH soon, even if no call is made. */
+void cluster_send_batch(struct cluster *cluster);
+/* A cluster_replied whose context is a size_t, for an operation that returns a count. */
+cluster_replied cluster_keep_count;
 /* Drops the callbacks that are due to this context. The operations still run. */
 void cluster_forget(struct cluster *cluster, const void *context);
 

@@ -59,6 +59,11 @@ bool node_name(const struct options *options, struct str state, struct arena *ar
            file_replace(path.ptr, arena_printf(arena, "%s\n", name->ptr), 0600, error);
 }
 
+struct str node_artifact(const struct artifact *artifact, struct arena *arena)
+{
+    return arena_printf(arena, "%016" PRIx64, artifact_checksum(artifact));
+}
+
 void node_describe(struct node *node)
 {
     if (!node)
@@ -71,9 +76,7 @@ void node_describe(struct node *node)
     json_put_str(&json, "address", api_address(gateway->api, &arena));
     json_put_str(&json, "state",
                  gateway->phase == GATEWAY_RUNNING ? STR("running") : STR("stopping"));
-    json_put_str(
-        &json, "artifact",
-        arena_printf(&arena, "%016" PRIx64, artifact_checksum(gateway->deployment->artifact)));
+    json_put_str(&json, "artifact", node_artifact(gateway->deployment->artifact, &arena));
     json_put_str(&json, "version", STR(PACKAGE_VERSION));
     json_close_object(&json);
     cluster_call(gateway->cluster, "describe", WORDS(buf_str(&json)), NULL, NULL);

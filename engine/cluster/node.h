@@ -18,6 +18,9 @@ MUST_USE bool node_find_cluster(const struct deployment *deployment, struct clus
 MUST_USE bool node_name(const struct options *options, struct str state, struct arena *arena,
                         struct str *name, struct error *error);
 
+/* How nodes name an artifact to each other. */
+struct str node_artifact(const struct artifact *artifact, struct arena *arena);
+
 /* Sets gateway->node and gateway->cluster. */
 MUST_USE bool node_open(struct gateway *gateway, struct error *error);
 

@@ -1,10 +1,10 @@
 /* The subcommands "inbox ...". */
+#include "engine/gateway/inbox.h"
 #include "engine/control/answer.h"
-#include "engine/gateway/backlog.h"
 
 static void put_inbox(struct gateway *gateway, struct buf *json)
 {
-    inbox_put_list(gateway->database, json);
+    gateway->inbox->put_list(gateway->inbox, json);
 }
 
 void control_inbox_list(const struct api_call *call)
@@ -15,8 +15,9 @@ void control_inbox_list(const struct api_call *call)
 void control_inbox_retry(const struct api_call *call)
 {
     struct control_change *change = control_retry_new(call);
+    struct inbox *inbox = call->gateway->inbox;
     struct error error;
-    if (backlog_retry(call->gateway->backlog, control_chosen_row(call), &change->count, &error))
+    if (inbox->retry(inbox, control_chosen_row(call), &change->count, &error))
         control_confirm(change);
     else
         http_refuse(call->http, 503, "unavailable", "%s", error.message);

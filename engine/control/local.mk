@@ -12,6 +12,7 @@ libengine_a_SOURCES += \
 	engine/control/metrics.c \
 	engine/control/outbox.c \
 	engine/control/pairing.c \
+	engine/control/pin.c \
 	engine/control/release.c \
 	engine/control/remote.c \
 	engine/control/status.c

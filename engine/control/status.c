@@ -2,12 +2,15 @@
 #include "engine/channels/accounts.h"
 #include "engine/channels/outbox.h"
 #include "engine/cluster/node.h"
+#include "engine/cluster/pins.h"
 #include "engine/control/answer.h"
-#include "engine/core/database.h"
 #include "engine/gateway/dispatcher.h"
+#include "engine/gateway/inbox.h"
 #include "engine/gateway/ledger.h"
 #include "engine/memory/shared.h"
 #include "stdlib/base/json_writer.h"
+
+enum { CLUSTER_LISTS = 2 }; /* the last of them */
 
 static void put_agent(struct gateway *gateway, struct buf *json, uint32_t agent)
 {
@@ -32,10 +35,15 @@ static void put_agent(struct gateway *gateway, struct buf *json, uint32_t agent)
     json_close_object(json);
 }
 
-static void put_agents(struct gateway *gateway, struct buf *json)
+static void put_known_agents(struct gateway *gateway, void *json)
 {
     for (uint32_t agent = 0; agent < artifact_agent_count(gateway->deployment->artifact); agent++)
         put_agent(gateway, json, agent);
+}
+
+static void put_agents(struct gateway *gateway, struct buf *json)
+{
+    ledger_refresh(gateway->ledger, put_known_agents, json);
 }
 
 static void put_memories(struct gateway *gateway, struct buf *json)
@@ -62,11 +70,7 @@ static void put_accounts(struct gateway *gateway, struct buf *json)
 
 static void put_queues(struct gateway *gateway, struct buf *json)
 {
-    database_put_rows(
-        gateway->database,
-        "SELECT 'inbox' AS queue, count(*) FILTER (WHERE state = 'pending') AS waiting,"
-        " count(*) FILTER (WHERE state = 'set-aside') AS setAside FROM inbox",
-        NULL, json);
+    gateway->inbox->put_counts(gateway->inbox, json);
     outbox_put_counts(gateway->outbox, json);
 }
 
@@ -79,7 +83,8 @@ void control_status(const struct api_call *call)
 {
     static const struct control_list lists[] = {
         {"agents", put_agents}, {"memory", put_memories}, {"accounts", put_accounts},
-        {"queues", put_queues}, {"nodes", put_nodes},
+        {"queues", put_queues}, {"nodes", put_nodes},     {"pins", pins_put_list},
     };
-    control_answer_lists(call, lists, COUNT_OF(lists) - !call->gateway->cluster);
+    control_answer_lists(call, lists,
+                         COUNT_OF(lists) - (call->gateway->cluster ? 0 : CLUSTER_LISTS));
 }

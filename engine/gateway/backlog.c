@@ -3,6 +3,7 @@
 #include "engine/channels/accounts.h"
 #include "engine/channels/download.h"
 #include "engine/channels/outbox.h"
+#include "engine/cluster/claims.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
 #include "engine/gateway/dispatcher.h"
@@ -19,6 +20,7 @@ struct pending {
     struct job job;
     struct inbox_entry entry;
     VEC(struct intake_listener) listeners; /* the first, and those of its repeats */
+    struct claim *claim;                   /* in a cluster */
     bool stored;
     struct download *download;
     struct timer typing;
@@ -47,6 +49,7 @@ static void end_pending(struct pending *pending, struct intake_result result)
     map_remove(&pending->backlog->by_event, pending->entry.event);
     VEC_EACH (listener, &pending->listeners)
         listener->on_result(listener->context, &result);
+    claim_release(pending->claim);
     download_cancel(pending->download);
     timer_release(&pending->typing);
     arena_release(&pending->arena);
@@ -65,17 +68,14 @@ static void write_outcome(struct pending *pending)
     const struct gateway *gateway = pending->backlog->gateway;
     const struct inbox_entry *entry = &pending->entry;
     struct str turn = pending->job.request.turn;
-    bool to_channel = entry->origin.channel.len;
-    if (pending->outcome == OUTCOME_OK) {
-        inbox_mark_answered(gateway->database, entry->row, to_channel ? STR("") : pending->result);
-        if (to_channel && !outbox_is_silent(pending->result))
-            outbox_add(gateway->outbox, turn, &entry->origin, pending->result);
+    struct inbox_conclusion conclusion = {entry, pending->claim, pending->outcome, pending->result};
+    if (!gateway->inbox->conclude(gateway->inbox, &conclusion) || !entry->origin.channel.len)
         return;
-    }
-    inbox_mark_set_aside(gateway->database, entry->row, pending->result);
-    if (to_channel)
+    if (pending->outcome != OUTCOME_OK)
         outbox_add(gateway->outbox, arena_printf(&pending->arena, "%s-apology", turn.ptr),
                    &entry->origin, apology_for(pending->outcome));
+    else if (!outbox_is_silent(pending->result))
+        outbox_add(gateway->outbox, turn, &entry->origin, pending->result);
 }
 
 static void end_all(struct pending_line *line)
@@ -90,7 +90,9 @@ static void end_all(struct pending_line *line)
 static void on_recorded(void *context, const struct error *error)
 {
     struct backlog *backlog = context;
-    if (error) {
+    /* In a cluster, the messages of a batch that failed go to whichever node claims them next. */
+    bool again = error && !backlog->gateway->cluster;
+    if (again) {
         STAILQ_CONCAT(&backlog->recording, &backlog->finished);
         STAILQ_CONCAT(&backlog->finished, &backlog->recording);
     } else {
@@ -98,7 +100,7 @@ static void on_recorded(void *context, const struct error *error)
     }
     if (!STAILQ_EMPTY(&backlog->finished))
         timer_start(&backlog->record,
-                    error ? gateway_limits(backlog->gateway)->channel_backoff_ms : 0);
+                    again ? gateway_limits(backlog->gateway)->channel_backoff_ms : 0);
 }
 
 static void record(void *context)
@@ -110,7 +112,7 @@ static void record(void *context)
     for (struct pending *each = STAILQ_FIRST(&backlog->recording); each;
          each = STAILQ_NEXT(each, in_line))
         write_outcome(each);
-    database_sync(backlog->gateway->database, on_recorded, backlog);
+    gateway_sync(backlog->gateway, on_recorded, backlog);
 }
 
 static void on_result(struct job *job, const struct job_result *result)
@@ -138,8 +140,12 @@ static void on_result(struct job *job, const struct job_result *result)
 
 static void on_delta(struct job *job, const struct turn_delta *delta)
 {
-    const struct intake_listener *first = CONTAINER_OF(job, struct pending, job)->listeners.items;
-    first->on_delta(first->context, delta);
+    const struct pending *pending = CONTAINER_OF(job, struct pending, job);
+    const struct intake_listener *first = pending->listeners.items;
+    if (pending->claim)
+        claim_pass_delta(pending->claim, delta);
+    else
+        first->on_delta(first->context, delta);
 }
 
 static void show_typing(void *context)
@@ -214,14 +220,14 @@ static struct pending *hold(struct backlog *backlog, const struct inbox_entry *e
         timer_init(&pending->typing, backlog->gateway->loop, show_typing, pending);
         timer_start(&pending->typing, FIRST_TYPING_MS);
     }
-    dispatcher_submit(backlog->gateway->dispatcher, &pending->job);
+    dispatcher_run(backlog->gateway->dispatcher, &pending->job);
     return pending;
 }
 
 void backlog_add(struct backlog *backlog, const struct inbox_entry *entry,
                  const struct intake_listener *listener)
 {
-    database_sync(backlog->gateway->database, on_stored, hold(backlog, entry, listener));
+    gateway_sync(backlog->gateway, on_stored, hold(backlog, entry, listener));
 }
 
 bool backlog_join(struct backlog *backlog, struct str event, const struct intake_listener *listener)
@@ -232,53 +238,13 @@ bool backlog_join(struct backlog *backlog, struct str event, const struct intake
     return pending;
 }
 
-struct resumption {
-    struct backlog *backlog;
-    bool was_set_aside;
-    size_t count;
-};
-
-static void resume(void *context, const struct inbox_entry *stored)
+void backlog_adopt(struct backlog *backlog, const struct inbox_entry *entry, struct claim *claim)
 {
-    struct resumption *resumption = context;
-    const struct gateway *gateway = resumption->backlog->gateway;
-    struct inbox_entry entry = *stored;
-    entry.request.replay = true;
-    bool has_agent = artifact_find_agent(gateway->deployment->artifact, entry.agent) != NO_AGENT;
-    bool to_channel = entry.origin.channel.len;
-    /* Offline, a customer's message must not be used up by a reply that is never sent. */
-    if ((to_channel && gateway->options->offline) ||
-        (resumption->was_set_aside &&
-         (!to_channel || !has_agent || map_get(&resumption->backlog->by_event, entry.event))))
-        return;
-    log_info(has_agent ? "message recovered" : "message set aside; its agent is gone",
-             LOG_STR("agent", entry.agent), LOG_STR("session", entry.request.session));
-    if (!has_agent) {
-        inbox_mark_set_aside(gateway->database, entry.row, STR("its agent is gone"));
-        return;
-    }
-    resumption->count++;
-    if (resumption->was_set_aside) {
-        inbox_mark_pending(gateway->database, entry.row);
-        backlog_add(resumption->backlog, &entry, NULL);
-    } else {
-        /* It is on disk already, whatever becomes of the open batch. */
-        on_stored(hold(resumption->backlog, &entry, NULL), NULL);
-    }
-}
-
-bool backlog_recover(struct backlog *backlog, struct error *error)
-{
-    return inbox_visit_pending(backlog->gateway->database, resume,
-                               &(struct resumption){.backlog = backlog}, error);
-}
-
-bool backlog_retry(struct backlog *backlog, int64_t id, size_t *count, struct error *error)
-{
-    struct resumption resumption = {backlog, .was_set_aside = true};
-    bool read = inbox_visit_set_aside(backlog->gateway->database, id, resume, &resumption, error);
-    *count = resumption.count;
-    return read;
+    struct pending *pending = hold(backlog, entry, NULL);
+    pending->claim = claim;
+    if (claim)
+        claim_bind(claim, &pending->job);
+    on_stored(pending, NULL);
 }
 
 bool backlog_busy(const struct backlog *backlog)

@@ -4,7 +4,6 @@
 #define OCL_GATEWAY_BACKLOG_H
 
 #include "engine/gateway/inbox.h"
-#include "engine/gateway/intake.h"
 
 struct backlog;
 
@@ -21,12 +20,9 @@ void backlog_add(struct backlog *backlog, const struct inbox_entry *entry,
 bool backlog_join(struct backlog *backlog, struct str event,
                   const struct intake_listener *listener);
 
-/* Runs the messages that an earlier run stored and did not answer. */
-MUST_USE bool backlog_recover(struct backlog *backlog, struct error *error);
-
-/* Runs a channel's message that was set aside again; with id 0, all of them. */
-MUST_USE bool backlog_retry(struct backlog *backlog, int64_t id, size_t *count,
-                            struct error *error);
+/* Copies an entry that is safely stored already, and runs it. Takes over the claim, which is NULL
+ * on a single node. */
+void backlog_adopt(struct backlog *backlog, const struct inbox_entry *entry, struct claim *claim);
 
 /* Whether a reply is about to be recorded. */
 bool backlog_busy(const struct backlog *backlog);

@@ -1,5 +1,6 @@
 #include "engine/gateway/dispatcher.h"
 
+#include "engine/cluster/queue.h"
 #include "engine/core/backoff.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
@@ -8,9 +9,6 @@
 #include "stdlib/base/map.h"
 
 #include <stdlib.h>
-
-/* Counts against the limit on queued bytes, so that tiny messages cannot queue without end. */
-#define JOB_OVERHEAD_BYTES (2 * KIB)
 
 struct agent {
     struct str id;
@@ -48,16 +46,15 @@ struct dispatcher *dispatcher_new(struct gateway *gateway)
     return dispatcher;
 }
 
-static struct str lane_of(const struct job *job)
-{
-    return str_or(job->lane, job->request.session);
-}
-
 const char *dispatcher_refuses_all(const struct dispatcher *dispatcher)
 {
-    if (dispatcher->gateway->phase != GATEWAY_RUNNING)
+    const struct gateway *gateway = dispatcher->gateway;
+    if (gateway->phase != GATEWAY_RUNNING)
         return "the engine is stopping";
-    if (dispatcher->bytes >= gateway_limits(dispatcher->gateway)->queued_bytes)
+    if (gateway->cluster && cluster_problem(gateway->cluster))
+        return cluster_problem(gateway->cluster);
+    size_t bytes = gateway->queue ? queue_bytes(gateway->queue) : dispatcher->bytes;
+    if (bytes >= gateway_limits(gateway)->queued_bytes)
         return "too much is waiting (gateway.limits.queued_bytes)";
     return NULL;
 }
@@ -66,12 +63,11 @@ const char *dispatcher_refuses(const struct dispatcher *dispatcher, const struct
 {
     const struct limits *limits = gateway_limits(dispatcher->gateway);
     const struct agent *agent = map_get(&dispatcher->agents_by_id, job->agent);
-    const struct conversation *conversation = map_get(&dispatcher->conversations, lane_of(job));
+    const struct conversation *conversation = map_get(&dispatcher->conversations, job_lane(job));
     if (agent && agent->jobs >= limits->queued_turns)
-        return "too many turns are waiting for this agent (gateway.limits.queued_turns)";
+        return AGENT_IS_FULL;
     if (conversation && conversation->job_count >= limits->conversation_turns)
-        return "too many turns are waiting in this conversation "
-               "(gateway.limits.conversation_turns)";
+        return CONVERSATION_IS_FULL;
     return dispatcher_refuses_all(dispatcher);
 }
 
@@ -134,9 +130,7 @@ void dispatcher_withdraw(struct job *job)
     struct dispatcher *dispatcher = conversation->dispatcher;
     bool was_first = job == TAILQ_FIRST(&conversation->jobs);
     TAILQ_REMOVE(&conversation->jobs, job, in_conversation);
-    if (--job->chain->jobs == 0)
-        free(job->chain);
-    job->chain = NULL;
+    job_leave_chain(job);
     dispatcher->jobs--;
     dispatcher->bytes -= job->bytes;
     conversation->agent->jobs--;
@@ -196,38 +190,26 @@ static struct agent *agent_for(struct dispatcher *dispatcher, struct str id)
 
 static struct conversation *conversation_for(struct dispatcher *dispatcher, const struct job *job)
 {
-    struct conversation *conversation = map_get(&dispatcher->conversations, lane_of(job));
+    struct conversation *conversation = map_get(&dispatcher->conversations, job_lane(job));
     if (!conversation) {
         conversation = NEW(struct conversation);
         conversation->dispatcher = dispatcher;
         conversation->agent = agent_for(dispatcher, job->agent);
-        conversation->session = str_clone(lane_of(job));
+        conversation->session = str_clone(job_lane(job));
         TAILQ_INIT(&conversation->jobs);
         map_put(&dispatcher->conversations, conversation->session, conversation);
     }
     return conversation;
 }
 
-static size_t request_bytes(const struct turn_request *request)
-{
-    size_t bytes = JOB_OVERHEAD_BYTES + request->text.len + request->extra_prompt.len;
-    VEC_EACH (image, &request->images)
-        bytes += image->base64.len;
-    VEC_EACH (line, &request->opening)
-        bytes += line->text.len;
-    return bytes;
-}
-
-void dispatcher_submit(struct dispatcher *dispatcher, struct job *job)
+void dispatcher_run(struct dispatcher *dispatcher, struct job *job)
 {
     struct conversation *conversation = conversation_for(dispatcher, job);
     job->request.job = ++dispatcher->last_job;
     job->conversation = conversation;
-    if (!job->chain)
-        job->chain = NEW(struct job_chain);
-    job->chain->jobs++;
+    job_join_chain(job);
     job->submitted_ms = clock_steady_ms();
-    job->bytes = request_bytes(&job->request);
+    job->bytes = job_bytes(&job->request);
     TAILQ_INSERT_TAIL(&conversation->jobs, job, in_conversation);
     conversation->job_count++;
     conversation->agent->jobs++;
@@ -236,11 +218,19 @@ void dispatcher_submit(struct dispatcher *dispatcher, struct job *job)
     run_if_due(job);
 }
 
+void dispatcher_submit(struct dispatcher *dispatcher, struct job *job)
+{
+    if (dispatcher->gateway->queue)
+        queue_submit(dispatcher->gateway->queue, job);
+    else
+        dispatcher_run(dispatcher, job);
+}
+
 void dispatcher_release(struct job *job)
 {
     struct dispatcher *dispatcher = job->conversation->dispatcher;
     dispatcher->bytes -= job->bytes;
-    job->bytes = request_bytes(&job->request);
+    job->bytes = job_bytes(&job->request);
     dispatcher->bytes += job->bytes;
     job->held = false;
     run_if_due(job);

@@ -7,6 +7,10 @@
 #include "engine/gateway/gateway.h"
 #include "engine/gateway/job.h"
 
+#define AGENT_IS_FULL "too many turns are waiting for this agent (gateway.limits.queued_turns)"
+#define CONVERSATION_IS_FULL                                                                       \
+    "too many turns are waiting in this conversation (gateway.limits.conversation_turns)"
+
 struct dispatcher;
 
 struct dispatcher *dispatcher_new(struct gateway *gateway);
@@ -18,8 +22,11 @@ const char *dispatcher_refuses_all(const struct dispatcher *dispatcher);
 /* Why this one cannot, or NULL. */
 const char *dispatcher_refuses(const struct dispatcher *dispatcher, const struct job *job);
 
-/* The job's agent must be in the present artifact. Its callbacks come from the loop. */
+/* The job's agent must be in the present artifact. Its callbacks come from the loop. In a
+ * cluster it waits in the queue that the nodes share, and may run on any of them. */
 void dispatcher_submit(struct dispatcher *dispatcher, struct job *job);
+/* The same, but on this node. */
+void dispatcher_run(struct dispatcher *dispatcher, struct job *job);
 
 /* A held job goes on, with what its request has gained, or is withdrawn without a result. */
 void dispatcher_release(struct job *job);

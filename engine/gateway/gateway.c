@@ -4,6 +4,8 @@
 #include "engine/channels/accounts.h"
 #include "engine/channels/outbox.h"
 #include "engine/cluster/node.h"
+#include "engine/cluster/queue.h"
+#include "engine/cluster/redis_inbox.h"
 #include "engine/cluster/role.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
@@ -99,7 +101,8 @@ static void check_drained(void *context)
     struct process *process = context;
     struct gateway *gateway = &process->gateway;
     bool busy = dispatcher_job_count(gateway->dispatcher) || api_busy(gateway->api) ||
-                backlog_busy(gateway->backlog) || outbox_busy(gateway->outbox);
+                backlog_busy(gateway->backlog) || queue_busy(gateway->queue) ||
+                outbox_busy(gateway->outbox);
     if (busy && clock_steady_ms() < process->drain_ends_ms)
         timer_start(&process->drain, DRAIN_POLL_MS);
     else if (gateway->cluster)
@@ -216,7 +219,10 @@ static int start(struct process *process, struct error *error)
     gateway->accounts = accounts_open(gateway);
     gateway->outbox = outbox_open(gateway);
     gateway->pairings = pairings_open(gateway);
-    if (!backlog_recover(gateway->backlog, error))
+    gateway->queue = gateway->cluster ? queue_open(gateway) : NULL;
+    gateway->inbox =
+        gateway->cluster ? redis_inbox_open(gateway) : sqlite_inbox_open(gateway, error);
+    if (!gateway->inbox)
         return EX_IOERR;
     gateway->scheduler = scheduler_open(gateway);
     retention_start(&process->retention, gateway);
@@ -245,6 +251,7 @@ static void stop(struct process *process)
     dispatcher_free(gateway->dispatcher);
     scheduler_close(gateway->scheduler);
     backlog_close(gateway->backlog);
+    queue_close(gateway->queue);
     intake_free(gateway->intake);
     pairings_close(gateway->pairings);
     outbox_close(gateway->outbox);

@@ -29,7 +29,8 @@ struct gateway {
     /* What it keeps is in exactly one of these two. */
     struct database *database;
     struct cluster *cluster;
-    struct node *node; /* in a cluster */
+    struct node *node; /* these two in a cluster */
+    struct queue *queue;
     struct roles *roles;
     struct token *token;
     struct http_client *http; /* see gateway_http() */
@@ -38,6 +39,7 @@ struct gateway {
     struct memory *memory; /* the shared one; made on first use */
     struct purge *purge;   /* in a cluster */
     struct intake *intake;
+    struct inbox *inbox;
     struct backlog *backlog;
     struct accounts *accounts;
     struct outbox *outbox;

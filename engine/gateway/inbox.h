@@ -1,47 +1,54 @@
-/* The durable record of routed messages. Writes join the database's open batch. */
+/* The durable record of routed messages: a table on a single node, and a queue in Redis for a
+ * cluster. It hands each message to the backlog of the node that is to run it, and does so again
+ * after a crash until the message is concluded. Writes join the open batch: see gateway_sync(). */
 #ifndef OCL_GATEWAY_INBOX_H
 #define OCL_GATEWAY_INBOX_H
 
-#include "engine/channels/attachment.h"
-#include "engine/channels/destination.h"
-#include "engine/core/database.h"
-#include "engine/ipc/protocol.h"
+#include "engine/gateway/inbox_entry.h"
+#include "engine/gateway/intake.h"
 
-struct inbox_entry {
-    uint64_t row;
-    struct str event; /* what makes a repeat a repeat; may be empty */
-    struct str agent;
-    struct str matched_by;
-    struct turn_request request;
-    struct destination origin; /* where its reply goes, unless a caller waits for it */
-    struct attachments attachments;
-    struct str reply;
+/* What to do with a message, unless it is a repeat. */
+enum inbox_handling { INBOX_RUN, INBOX_SET_ASIDE, INBOX_LEAVE_OUT };
+
+struct inbox_offer {
+    struct inbox_entry *entry;
+    enum inbox_handling handling;
+    struct str reason; /* for setting it aside */
+    /* Gets the result of the message if it runs, or that of the first if it is a repeat. NULL for a
+     * channel's. A caller may send a message that was set aside again; a channel only ever repeats
+     * itself. */
+    const struct intake_listener *listener;
+    /* Called once, now or by the next gateway_sync(). After an error nothing was done. */
+    void (*on_handled)(void *context, bool repeat, const struct error *error);
+    void *context;
 };
 
-/* For copying one; what is stored is JSON. */
-extern const struct record inbox_entry_record;
+struct claim;
 
-/* Each sets entry->row, and replaces a set-aside entry of the same event. */
-void inbox_add_pending(struct database *database, struct inbox_entry *entry);
-void inbox_add_set_aside(struct database *database, struct inbox_entry *entry, const char *reason);
+/* A message that has run. */
+struct inbox_conclusion {
+    const struct inbox_entry *entry;
+    struct claim *claim; /* as it came to the backlog */
+    enum outcome outcome;
+    struct str text; /* the reply, or else why it is set aside */
+};
 
-void inbox_mark_pending(struct database *database, uint64_t row);
-void inbox_mark_answered(struct database *database, uint64_t row, struct str reply);
-void inbox_mark_set_aside(struct database *database, uint64_t row, struct str reason);
+struct inbox {
+    /* Borrows nothing. */
+    void (*offer)(struct inbox *inbox, const struct inbox_offer *offer);
+    /* False, with nothing written, if the message is no longer this node's. */
+    bool (*conclude)(struct inbox *inbox, const struct inbox_conclusion *conclusion);
 
-/* Fills *entry, in the arena and without its message, if the event is known; otherwise leaves its
- * row 0. Its request is a replay if it is still pending. */
-MUST_USE bool inbox_find(struct database *database, struct str event, bool with_set_aside,
-                         struct arena *arena, struct inbox_entry *entry, struct error *error);
+    /* These three are done now or by the next gateway_sync(). */
+    /* Runs a channel's message that was set aside again; with id 0, all of them. */
+    bool (*retry)(struct inbox *inbox, int64_t id, size_t *count, struct error *error);
+    /* Each writes items of a JSON array: the entries that wait or were set aside, or how many. */
+    void (*put_list)(struct inbox *inbox, struct buf *json);
+    void (*put_counts)(struct inbox *inbox, struct buf *json);
+};
 
-/* Each visits entries oldest first; one is valid during its visit. A row of 0 stands for all. */
-typedef void inbox_visitor(void *context, const struct inbox_entry *entry);
-MUST_USE bool inbox_visit_pending(struct database *database, inbox_visitor *visit, void *context,
-                                  struct error *error);
-MUST_USE bool inbox_visit_set_aside(struct database *database, int64_t row, inbox_visitor *visit,
-                                    void *context, struct error *error);
-
-/* Writes the entries that wait or were set aside as items of a JSON array. */
-void inbox_put_list(struct database *database, struct buf *json);
+/* It lasts as long as the gateway's arena, and first runs the messages that an earlier run stored
+ * and did not answer. NULL on failure. */
+struct inbox *sqlite_inbox_open(struct gateway *gateway, struct error *error);
 
 #endif

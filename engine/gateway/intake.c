@@ -1,10 +1,11 @@
 #include "engine/gateway/intake.h"
 
 #include "engine/channels/outbox.h"
+#include "engine/cluster/cluster.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
-#include "engine/gateway/backlog.h"
 #include "engine/gateway/dispatcher.h"
+#include "engine/gateway/inbox.h"
 #include "engine/gateway/pairing.h"
 #include "engine/gateway/rate_limit.h"
 #include "stdlib/base/json_writer.h"
@@ -14,52 +15,67 @@
 
 enum { SPEAKER_MAX_BYTES = 80 };
 
+enum charge { CHARGE_BOT, CHARGE_GUEST, CHARGE_NOTICE, CHARGE_COUNT };
+
 struct intake {
     struct gateway *gateway;
-    struct rate_limit guests;
-    struct rate_limit notices; /* to guests who were limited */
-    struct rate_limit bots;
+    struct rate_limit rates[CHARGE_COUNT];
     uint64_t fates[FATE_COUNT];
 };
 
-/* A message on its way in, with what is known of it so far. */
+/* A message on its way in, with what is known of it so far. Whether it is a repeat is learnt last,
+ * so what is decided before that has no effect until then, or is taken back. */
 struct arrival {
     struct arena arena;
     struct intake *intake;
-    const struct inbound *message;
-    const struct intake_listener *listener; /* NULL for a channel's */
-    struct str channel;                     /* both normalised */
-    struct str account;
+    const struct inbound *message; /* these three only until it is offered to the inbox */
     struct sender sender;
     struct admission admission;
+
+    struct intake_listener listener; /* zero for a channel's */
+    struct str channel;              /* both normalised */
+    struct str account;
+    struct str peer;
+    struct str sender_id;
+    struct str id;
+    struct str binding; /* where the one that won stands */
     struct inbox_entry entry;
-    struct str earlier_turn;
-    bool must_come_again;
+    enum inbox_handling handling;
+    struct intake_result refusal; /* unless it is to run */
+    struct str payer;
+    bool charged[CHARGE_COUNT];
+    void (*stored)(void *context, bool safe);
+    void *context;
 };
 
 #define LOG_ARRIVAL(arrival)                                                                       \
     LOG_STR("channel", (arrival)->channel), LOG_STR("account", (arrival)->account),                \
-        LOG_STR("peer", (arrival)->message->where.peer.id),                                        \
-        LOG_STR("sender", (arrival)->sender.id), LOG_STR("id", (arrival)->message->id)
+        LOG_STR("peer", (arrival)->peer), LOG_STR("sender", (arrival)->sender_id),                 \
+        LOG_STR("id", (arrival)->id)
 
-static void tell_listener(const struct arrival *arrival, struct intake_result result)
+static bool has_caller(const struct arrival *arrival)
 {
-    if (arrival->listener)
-        arrival->listener->on_result(arrival->listener->context, &result);
+    return arrival->listener.on_result;
 }
 
-/* Returns false, for the step that drops it. */
-static bool drop(struct arrival *arrival, enum intake_verdict verdict, const char *reason,
-                 uint32_t retry_after_s)
+/* Returns false, for the step that refuses it. */
+static bool refuse(struct arrival *arrival, enum intake_verdict verdict, const char *reason,
+                   uint32_t retry_after_s)
 {
-    arrival->must_come_again = verdict == INTAKE_BUSY;
-    arrival->intake->fates[FATE_DROPPED]++;
-    log_warning(arrival->must_come_again ? "message not taken" : "message dropped",
-                LOG_ARRIVAL(arrival), LOG_TEXT("reason", reason));
-    tell_listener(arrival, (struct intake_result){.verdict = verdict,
-                                                  .text = str_from(reason),
-                                                  .retry_after_s = retry_after_s});
+    arrival->handling = INBOX_LEAVE_OUT;
+    arrival->refusal = (struct intake_result){.verdict = verdict,
+                                              .text = arena_copy(&arrival->arena, str_from(reason)),
+                                              .retry_after_s = retry_after_s};
     return false;
+}
+
+static void report_refusal(const struct arrival *arrival)
+{
+    arrival->intake->fates[FATE_DROPPED]++;
+    log_warning(arrival->refusal.verdict == INTAKE_BUSY ? "message not taken" : "message dropped",
+                LOG_ARRIVAL(arrival), LOG_STR("reason", arrival->refusal.text));
+    if (has_caller(arrival))
+        arrival->listener.on_result(arrival->listener.context, &arrival->refusal);
 }
 
 /* A key that no other combination of its parts can spell. */
@@ -88,10 +104,13 @@ static bool admit(struct arrival *arrival)
     const struct inbound *message = arrival->message;
     const struct artifact *artifact = gateway->deployment->artifact;
     struct error error;
+    /* It may have missed a pairing. */
+    if (gateway->cluster && cluster_problem(gateway->cluster))
+        return refuse(arrival, INTAKE_BUSY, cluster_problem(gateway->cluster), 1);
     if (!route_input_check(&message->where, &error))
-        return drop(arrival, INTAKE_NOT_ADMITTED, error.message, 0);
+        return refuse(arrival, INTAKE_NOT_ADMITTED, error.message, 0);
     if (message->from_bot && !message->bots_allowed)
-        return drop(arrival, INTAKE_NOT_ADMITTED, "it is from a bot (allowBots)", 0);
+        return refuse(arrival, INTAKE_NOT_ADMITTED, "it is from a bot (allowBots)", 0);
 
     arrival->admission = admission_decide(artifact, &message->where, &arrival->sender);
     if (arrival->admission.verdict == ADMISSION_PAIR) {
@@ -105,38 +124,7 @@ static bool admit(struct arrival *arrival)
             pairing_offer(gateway, &party);
     }
     return arrival->admission.verdict == ADMISSION_ADMIT ||
-           drop(arrival, INTAKE_NOT_ADMITTED, arrival->admission.reason, 0);
-}
-
-/* A caller may send a message that was set aside again; a channel only ever repeats itself. */
-static bool is_new(struct arrival *arrival)
-{
-    const struct gateway *gateway = arrival->intake->gateway;
-    if (!arrival->message->id.len)
-        return true;
-    struct str event = make_key(arrival, arrival->message->where.peer.id, arrival->message->id);
-    arrival->entry.event = event;
-    struct inbox_entry first = {0};
-    struct error error;
-    if (!backlog_join(gateway->backlog, event, arrival->listener)) {
-        if (!inbox_find(gateway->database, event, !arrival->listener, &arrival->arena, &first,
-                        &error))
-            return drop(arrival, INTAKE_BUSY, error.message, 0);
-        /* Its reply could not be recorded, so the same turn is run, to find it in the agent's
-         * store. */
-        if (arrival->listener && first.request.replay)
-            arrival->earlier_turn = first.request.turn;
-        if (!first.row || arrival->earlier_turn.len)
-            return true;
-    }
-    arrival->intake->fates[FATE_REPEATED]++;
-    log_info("message repeated", LOG_ARRIVAL(arrival));
-    if (first.row)
-        tell_listener(arrival, (struct intake_result){.agent = first.agent,
-                                                      .session = first.request.session,
-                                                      .matched_by = first.matched_by,
-                                                      .text = first.reply});
-    return false;
+           refuse(arrival, INTAKE_NOT_ADMITTED, arrival->admission.reason, 0);
 }
 
 static void assign_agent(struct arrival *arrival, const struct artifact *artifact, uint32_t agent)
@@ -145,7 +133,7 @@ static void assign_agent(struct arrival *arrival, const struct artifact *artifac
         admission_sender_withheld(artifact, agent, &arrival->message->where, &arrival->sender);
     VEC_EACH (tool, &by_sender)
         strs_push(&arrival->arena, &arrival->entry.request.withheld_tools, *tool);
-    arrival->entry.agent = artifact_agent_id(artifact, agent);
+    arrival->entry.agent = arena_copy(&arrival->arena, artifact_agent_id(artifact, agent));
 }
 
 struct str intake_session_key(struct arena *arena, const struct route *route,
@@ -167,8 +155,7 @@ static enum chat_type chat_type_of(const struct inbound *message)
     return message->where.peer.kind == PEER_DIRECT ? CHAT_DIRECT : CHAT_GROUP;
 }
 
-/* Returns where the winning binding stands. */
-static struct str route_message(struct arrival *arrival)
+static void route_message(struct arrival *arrival)
 {
     const struct artifact *artifact = arrival->intake->gateway->deployment->artifact;
     const struct inbound *message = arrival->message;
@@ -176,13 +163,13 @@ static struct str route_message(struct arrival *arrival)
     struct route route;
     route_find(artifact, &message->where, &route);
     bool in_room = message->where.peer.kind != PEER_DIRECT;
+    arrival->binding = arena_copy(arena, route.binding);
     arrival->entry.matched_by = str_from(route.matched_by);
-    arrival->entry.origin = message->reply_to;
+    record_clone(&destination_record, &message->reply_to, arena, &arrival->entry.origin);
     arrival->entry.attachments = message->attachments;
     arrival->entry.request = (struct turn_request){
         .session = intake_session_key(arena, &route, message),
-        .turn = str_or(arrival->earlier_turn, job_new_turn_key(arena)),
-        .replay = arrival->earlier_turn.len,
+        .turn = job_new_turn_key(arena),
         .text = message->text,
         .speaker = in_room ? speaker_of(arrival) : STR(""),
         .extra_prompt = arrival->admission.room_prompt,
@@ -199,7 +186,6 @@ static struct str route_message(struct arrival *arrival)
     };
     if (route.agent != NO_AGENT)
         assign_agent(arrival, artifact, route.agent);
-    return route.binding;
 }
 
 /* A channel cannot be told to try one conversation later, so its messages wait as long as there is
@@ -208,68 +194,54 @@ static bool has_room(struct arrival *arrival)
 {
     const struct dispatcher *dispatcher = arrival->intake->gateway->dispatcher;
     const struct job job = {.agent = arrival->entry.agent, .request = arrival->entry.request};
-    const char *refusal = arrival->listener ? dispatcher_refuses(dispatcher, &job)
-                                            : dispatcher_refuses_all(dispatcher);
-    return !refusal || drop(arrival, INTAKE_BUSY, refusal, 1);
+    const char *refusal = has_caller(arrival) ? dispatcher_refuses(dispatcher, &job)
+                                              : dispatcher_refuses_all(dispatcher);
+    return !refusal || refuse(arrival, INTAKE_BUSY, refusal, 1);
 }
 
 static bool set_aside(struct arrival *arrival, enum intake_verdict verdict, const char *reason,
                       uint32_t retry_after_s)
 {
+    refuse(arrival, verdict, reason, retry_after_s);
     /* A caller who is told to wait still has the message. */
-    if (!arrival->listener || verdict != INTAKE_RATE_LIMITED)
-        inbox_add_set_aside(arrival->intake->gateway->database, &arrival->entry, reason);
-    return drop(arrival, verdict, reason, retry_after_s);
+    if (!has_caller(arrival) || verdict != INTAKE_RATE_LIMITED)
+        arrival->handling = INBOX_SET_ASIDE;
+    return false;
 }
 
-struct charge {
-    struct rate_limit *limit;
-    struct str sender;
-};
-
-static void settle_charge(void *context, const struct error *error)
+/* Like rate_limit_take(). */
+static uint32_t charge(struct arrival *arrival, enum charge kind, uint32_t most)
 {
-    struct charge *charge = context;
-    if (error)
-        rate_limit_give_back(charge->limit, charge->sender);
-    str_free(&charge->sender);
-    free(charge);
-}
-
-/* Like rate_limit_take(). A message whose commit fails comes again, and must not count twice. */
-static uint32_t charge_sender(struct intake *intake, struct rate_limit *limit, struct str sender,
-                              uint32_t most)
-{
-    uint32_t wait_s = rate_limit_take(limit, sender, most);
-    if (!wait_s) {
-        struct charge *charge = NEW(struct charge);
-        *charge = (struct charge){limit, str_clone(sender)};
-        database_sync(intake->gateway->database, settle_charge, charge);
-    }
+    uint32_t wait_s = rate_limit_take(&arrival->intake->rates[kind], arrival->payer, most);
+    arrival->charged[kind] = !wait_s;
     return wait_s;
+}
+
+/* For a repeat, and for a message that will come again. */
+static void refund(struct arrival *arrival)
+{
+    for (size_t kind = 0; kind < CHARGE_COUNT; kind++) {
+        if (arrival->charged[kind])
+            rate_limit_give_back(&arrival->intake->rates[kind], arrival->payer);
+        arrival->charged[kind] = false;
+    }
 }
 
 static bool is_within_rates(struct arrival *arrival)
 {
-    struct intake *intake = arrival->intake;
-    const struct inbound *message = arrival->message;
-    const struct limits *limits = gateway_limits(intake->gateway);
-    struct str sender = make_key(arrival, arrival->sender.id, STR(""));
-    if (message->from_bot &&
-        charge_sender(intake, &intake->bots, sender, limits->bot_turns_per_hour))
+    const struct limits *limits = gateway_limits(arrival->intake->gateway);
+    bool from_bot = arrival->message->from_bot;
+    arrival->payer = make_key(arrival, arrival->sender_id, STR(""));
+    if (from_bot && charge(arrival, CHARGE_BOT, limits->bot_turns_per_hour))
         return set_aside(arrival, INTAKE_RATE_LIMITED,
                          "too many turns from this bot (gateway.limits.bot_turns_per_hour)", 0);
-    uint32_t wait_s =
-        arrival->entry.request.trusted
-            ? 0
-            : charge_sender(intake, &intake->guests, sender, limits->guest_turns_per_minute);
+    uint32_t wait_s = arrival->entry.request.trusted
+                          ? 0
+                          : charge(arrival, CHARGE_GUEST, limits->guest_turns_per_minute);
     if (!wait_s)
         return true;
-    if (!arrival->listener && !message->from_bot &&
-        !charge_sender(intake, &intake->notices, sender, 1))
-        outbox_add(
-            intake->gateway->outbox, job_new_turn_key(&arrival->arena), &message->reply_to,
-            STR("That is too many messages at once. Please wait a minute, and send it again."));
+    if (!has_caller(arrival) && !from_bot)
+        charge(arrival, CHARGE_NOTICE, 1);
     return set_aside(arrival, INTAKE_RATE_LIMITED,
                      "too many turns from this sender (gateway.limits.guest_turns_per_minute)",
                      wait_s);
@@ -283,69 +255,92 @@ static bool may_be_answered(struct arrival *arrival)
     return send_policy_allows(&arrival->intake->gateway->deployment->settings->send_policy,
                               arrival->channel, kinds[arrival->message->where.peer.kind],
                               arrival->entry.request.session) ||
-           drop(arrival, INTAKE_NOT_ADMITTED,
-                "session.sendPolicy denies replies in this conversation", 0);
+           refuse(arrival, INTAKE_NOT_ADMITTED,
+                  "session.sendPolicy denies replies in this conversation", 0);
 }
 
-static void route_and_store(struct arrival *arrival)
+static void on_handled(void *context, bool repeat, const struct error *error)
 {
-    const struct gateway *gateway = arrival->intake->gateway;
-    struct inbox_entry *entry = &arrival->entry;
-    struct str binding = route_message(arrival);
-    if (!may_be_answered(arrival) || !has_room(arrival) || !is_within_rates(arrival))
-        return;
-    if (!entry->agent.len) {
+    struct arrival *arrival = context;
+    const struct inbox_entry *entry = &arrival->entry;
+    if (repeat || error)
+        refund(arrival);
+    if (error)
+        refuse(arrival, INTAKE_BUSY, error->message, 1);
+    if (repeat) {
+        arrival->refusal = (struct intake_result){0};
+        arrival->intake->fates[FATE_REPEATED]++;
+        log_info("message repeated", LOG_ARRIVAL(arrival));
+    } else if (arrival->handling == INBOX_RUN) {
+        arrival->intake->fates[FATE_ROUTED]++;
+        log_info("message routed", LOG_ARRIVAL(arrival), LOG_STR("agent", entry->agent),
+                 LOG_STR("matchedBy", entry->matched_by), LOG_STR("binding", arrival->binding),
+                 LOG_TEXT("trust", entry->request.trusted ? "trusted" : "guest"));
+    } else {
+        report_refusal(arrival);
+    }
+    if (arrival->charged[CHARGE_NOTICE])
+        outbox_add(
+            arrival->intake->gateway->outbox, job_new_turn_key(&arrival->arena), &entry->origin,
+            STR("That is too many messages at once. Please wait a minute, and send it again."));
+}
+
+static void route_and_offer(struct arrival *arrival)
+{
+    struct inbox *inbox = arrival->intake->gateway->inbox;
+    if (arrival->id.len)
+        arrival->entry.event = make_key(arrival, arrival->peer, arrival->id);
+    route_message(arrival);
+    if (may_be_answered(arrival) && has_room(arrival) && is_within_rates(arrival) &&
+        !arrival->entry.agent.len)
         set_aside(arrival, INTAKE_NO_OWNER,
                   "no-owner: no binding matches, and there is no default agent", 0);
-        return;
-    }
-    arrival->intake->fates[FATE_ROUTED]++;
-    log_info("message routed", LOG_ARRIVAL(arrival), LOG_STR("agent", entry->agent),
-             LOG_STR("matchedBy", entry->matched_by), LOG_STR("binding", binding),
-             LOG_TEXT("trust", entry->request.trusted ? "trusted" : "guest"));
-    inbox_add_pending(gateway->database, entry);
-    backlog_add(gateway->backlog, entry, arrival->listener);
+    inbox->offer(inbox, &(struct inbox_offer){
+                            &arrival->entry, arrival->handling, arrival->refusal.text,
+                            has_caller(arrival) ? &arrival->listener : NULL, on_handled, arrival});
 }
 
-/* Returns false if the message must come again. */
-static bool take(struct intake *intake, const struct inbound *message,
-                 const struct intake_listener *listener)
+static void on_committed(void *context, const struct error *error)
 {
-    struct arrival arrival = {
-        .intake = intake, .message = message, .listener = listener, .sender = message->sender};
-    arrival.channel = unicode_fold(&arrival.arena, message->where.channel);
-    arrival.account = route_account_id(&arrival.arena, message->where.account);
-    if (admit(&arrival) && is_new(&arrival))
-        route_and_store(&arrival);
-    arena_release(&arrival.arena);
-    return !arrival.must_come_again;
+    struct arrival *arrival = context;
+    if (error)
+        refund(arrival);
+    if (arrival->stored)
+        arrival->stored(arrival->context, !error && arrival->refusal.verdict != INTAKE_BUSY);
+    arena_release(&arrival->arena);
+    free(arrival);
+}
+
+static void take(struct arrival start)
+{
+    struct arrival *arrival = NEW(struct arrival);
+    *arrival = start;
+    struct arena *arena = &arrival->arena;
+    const struct inbound *message = arrival->message;
+    arrival->sender = message->sender;
+    arrival->channel = arena_copy(arena, unicode_fold(arena, message->where.channel));
+    arrival->account = arena_copy(arena, route_account_id(arena, message->where.account));
+    arrival->peer = arena_copy(arena, message->where.peer.id);
+    arrival->sender_id = arena_copy(arena, message->sender.id);
+    arrival->id = arena_copy(arena, message->id);
+    if (admit(arrival))
+        route_and_offer(arrival);
+    else
+        report_refusal(arrival);
+    gateway_sync(arrival->intake->gateway, on_committed, arrival);
 }
 
 void intake_submit(struct intake *intake, const struct inbound *message,
                    const struct intake_listener *listener)
 {
-    take(intake, message, listener);
-}
-
-struct receipt {
-    bool taken;
-    void (*stored)(void *context, bool safe);
-    void *context;
-};
-
-static void on_committed(void *context, const struct error *error)
-{
-    struct receipt *receipt = context;
-    receipt->stored(receipt->context, receipt->taken && !error);
-    free(receipt);
+    take((struct arrival){.intake = intake, .message = message, .listener = *listener});
 }
 
 void intake_receive(struct intake *intake, const struct inbound *message,
                     void (*stored)(void *context, bool safe), void *context)
 {
-    struct receipt *receipt = NEW(struct receipt);
-    *receipt = (struct receipt){take(intake, message, NULL), stored, context};
-    database_sync(intake->gateway->database, on_committed, receipt);
+    take((struct arrival){
+        .intake = intake, .message = message, .stored = stored, .context = context});
 }
 
 uint64_t intake_count(const struct intake *intake, enum intake_fate fate)
@@ -357,8 +352,8 @@ struct intake *intake_new(struct gateway *gateway)
 {
     struct intake *intake = NEW(struct intake);
     intake->gateway = gateway;
-    intake->guests.window_ms = intake->notices.window_ms = RATE_MINUTE_MS;
-    intake->bots.window_ms = RATE_HOUR_MS;
+    for (size_t kind = 0; kind < CHARGE_COUNT; kind++)
+        intake->rates[kind].window_ms = kind == CHARGE_BOT ? RATE_HOUR_MS : RATE_MINUTE_MS;
     return intake;
 }
 
@@ -366,8 +361,7 @@ void intake_free(struct intake *intake)
 {
     if (!intake)
         return;
-    rate_limit_release(&intake->guests);
-    rate_limit_release(&intake->notices);
-    rate_limit_release(&intake->bots);
+    for (size_t kind = 0; kind < CHARGE_COUNT; kind++)
+        rate_limit_release(&intake->rates[kind]);
     free(intake);
 }

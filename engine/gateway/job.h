@@ -56,4 +56,15 @@ static inline struct str job_new_turn_key(struct arena *arena)
     return random_hex(arena, 12);
 }
 
+static inline struct str job_lane(const struct job *job)
+{
+    return str_or(job->lane, job->request.session);
+}
+
+/* What it counts for against the limit on queued bytes. */
+size_t job_bytes(const struct turn_request *request);
+
+void job_join_chain(struct job *job);
+void job_leave_chain(struct job *job);
+
 #endif

@@ -1,5 +1,6 @@
 #include "engine/gateway/ledger.h"
 
+#include "engine/cluster/cluster.h"
 #include "engine/core/clock.h"
 #include "engine/core/database.h"
 #include "stdlib/base/map.h"
@@ -32,6 +33,11 @@ static void save(void *context)
         save_tally(ledger, tally);
 }
 
+int64_t ledger_day(void)
+{
+    return clock_wall_ms() / DAY_MS;
+}
+
 struct tally *ledger_tally(struct ledger *ledger, struct str agent)
 {
     struct tally *tally = map_get(&ledger->tallies, agent);
@@ -40,13 +46,17 @@ struct tally *ledger_tally(struct ledger *ledger, struct str agent)
         *tally = (struct tally){.agent = str_clone(agent), .day = -1};
         map_put(&ledger->tallies, tally->agent, tally);
     }
-    int64_t today = clock_wall_ms() / DAY_MS;
+    struct database *database = ledger->gateway->database;
+    int64_t today = ledger_day();
     if (tally->day != today) {
         save_tally(ledger, tally);
         tally->day = today;
-        tally->tokens_today = (uint64_t)database_read_int(
-            ledger->gateway->database, "SELECT tokens FROM tokens_used WHERE agent = ? AND day = ?",
-            SQL_ARGS(SQL_STR(agent), SQL_INT(today)));
+        tally->tokens_today =
+            ledger->gateway->cluster
+                ? 0
+                : (uint64_t)database_read_int(
+                      database, "SELECT tokens FROM tokens_used WHERE agent = ? AND day = ?",
+                      SQL_ARGS(SQL_STR(agent), SQL_INT(today)));
     }
     return tally;
 }
@@ -60,14 +70,52 @@ void ledger_count_turn(struct ledger *ledger, struct str agent, const struct job
     tally->usage.input += result->usage.input;
     tally->usage.cached += result->usage.cached;
     tally->usage.output += result->usage.output;
-    tally->tokens_today += result->usage.input + result->usage.output;
-    tally->unsaved |= result->usage.input || result->usage.output;
+    uint64_t tokens = result->usage.input + result->usage.output;
+    tally->tokens_today += tokens;
+    if (tokens && ledger->gateway->cluster)
+        cluster_call(ledger->gateway->cluster, "ledger_add",
+                     WORDS(NUMBER(tally->day), agent, NUMBER(tokens)), NULL, NULL);
+    else if (tokens)
+        tally->unsaved = true;
     if (result->outcome != OUTCOME_OK) {
         str_free(&tally->last_error);
         tally->last_error = str_clone(result->text);
     }
     if (tally->unsaved && !timer_running(&ledger->save))
         timer_start(&ledger->save, SAVE_EVERY_MS);
+}
+
+void ledger_learn(struct ledger *ledger, struct str agent, uint64_t tokens_today)
+{
+    ledger_tally(ledger, agent)->tokens_today = tokens_today;
+}
+
+struct refresh {
+    struct ledger *ledger;
+    ledger_refreshed *done;
+    void *context;
+};
+
+static void on_totals(void *context, const redisReply *totals, const struct error *error)
+{
+    struct refresh *refresh = context;
+    for (size_t i = 0; !error && i < totals->elements; i += 2)
+        ledger_learn(refresh->ledger, redis_text(redis_item(totals, i)),
+                     (uint64_t)redis_int(redis_item(totals, i + 1)));
+    refresh->done(refresh->ledger->gateway, refresh->context);
+    free(refresh);
+}
+
+void ledger_refresh(struct ledger *ledger, ledger_refreshed *done, void *context)
+{
+    if (!ledger->gateway->cluster) {
+        done(ledger->gateway, context);
+        return;
+    }
+    struct refresh *refresh = NEW(struct refresh);
+    *refresh = (struct refresh){ledger, done, context};
+    cluster_call(ledger->gateway->cluster, "ledger_totals", WORDS(NUMBER(ledger_day())), on_totals,
+                 refresh);
 }
 
 struct ledger *ledger_open(struct gateway *gateway)

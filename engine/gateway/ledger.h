@@ -1,5 +1,5 @@
 /* What each agent has done and spent, for its budget, for status and for metrics. Only the day's
- * tokens outlast a restart. */
+ * tokens outlast a restart, and only they are shared by the nodes of a cluster. */
 #ifndef OCL_GATEWAY_LEDGER_H
 #define OCL_GATEWAY_LEDGER_H
 
@@ -29,5 +29,14 @@ struct tally *ledger_tally(struct ledger *ledger, struct str agent);
 
 void ledger_count_turn(struct ledger *ledger, struct str agent, const struct job_result *result,
                        int64_t took_ms);
+
+/* Days since the epoch, in UTC. */
+int64_t ledger_day(void);
+
+/* Takes up what the whole cluster has spent. */
+void ledger_learn(struct ledger *ledger, struct str agent, uint64_t tokens_today);
+/* Does that for every agent, and calls back now or by the next gateway_sync(). */
+typedef void ledger_refreshed(struct gateway *gateway, void *context);
+void ledger_refresh(struct ledger *ledger, ledger_refreshed *done, void *context);
 
 #endif

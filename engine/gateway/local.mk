@@ -11,10 +11,12 @@ libengine_a_SOURCES += \
 	engine/gateway/dispatcher.h \
 	engine/gateway/gateway.c \
 	engine/gateway/gateway.h \
-	engine/gateway/inbox.c \
 	engine/gateway/inbox.h \
+	engine/gateway/inbox_entry.c \
+	engine/gateway/inbox_entry.h \
 	engine/gateway/intake.c \
 	engine/gateway/intake.h \
+	engine/gateway/job.c \
 	engine/gateway/job.h \
 	engine/gateway/ledger.c \
 	engine/gateway/ledger.h \
@@ -39,6 +41,7 @@ libengine_a_SOURCES += \
 	engine/gateway/services.def \
 	engine/gateway/shortfall.c \
 	engine/gateway/shortfall.h \
+	engine/gateway/sqlite_inbox.c \
 	engine/gateway/state_dir.c \
 	engine/gateway/state_dir.h \
 	engine/gateway/token.c \
@@ -51,3 +54,4 @@ libengine_a_SOURCES += \
 	engine/gateway/worker_proxy.h
 
 CLUSTER_LUA += engine/gateway/token.lua
+CLUSTER_LUA += engine/gateway/ledger.lua

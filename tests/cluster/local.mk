@@ -1,5 +1,7 @@
 CLUSTER_SCENARIOS = \
 	tests/cluster/accounts.test.mjs \
+	tests/cluster/pins.test.mjs \
+	tests/cluster/queue.test.mjs \
 	tests/cluster/members.test.mjs \
 	tests/cluster/notes.test.mjs \
 	tests/cluster/outbox.test.mjs \

@@ -31,7 +31,7 @@ export async function startCluster(t, { size = 2, config = {}, limits = {}, scri
     { config: whole, ...rest, ...options, args: ['--node', name, ...options.args ?? rest.args ?? []] });
   const addNode = async (name, options) => {
     const node = await newNode(name, options).start();
-    nodes.push(node);
+    node.nextId = nodes.push(node) * 1_000_000; // or one node's bridged message would repeat another's
     return node;
   };
   for (const name of NAMES.slice(0, size)) await addNode(name);

@@ -1,0 +1,163 @@
+-- Running the jobs of queue.lua. The members are the consumers of one group, so a stream's pending
+-- entries say who runs what. A job's ticket is its entry's id, which is never used again.
+--
+--   ticket:LANE   "ID STREAM", while a member runs the conversation's first job
+--   ran:LANE      the member whose worker has the conversation as it stands, for an hour
+
+local GROUP, RAN_SECONDS, ALL = 'nodes', 3600, 1000000
+
+local function streams_of(member)
+  return { lib.key('urgent'), lib.key('ready', lib.node_of(member)), lib.key('ready') }
+end
+
+table.insert(lib.on_join, function()
+  for _, stream in ipairs(streams_of(lib.member)) do
+    redis.pcall('XGROUP', 'CREATE', stream, GROUP, '0', 'MKSTREAM')
+  end
+end)
+
+local function withdraw(lane, entry, stream)
+  redis.call('XACK', stream, GROUP, entry)
+  redis.call('XDEL', stream, entry)
+  redis.call('DEL', lib.key('ticket', lane))
+end
+
+-- Gives up a ticket. False if it is not the conversation's.
+local function surrender(lane, ticket)
+  if redis.call('GET', lib.key('ticket', lane)) ~= ticket then return false end
+  withdraw(lane, ticket:match('^(%S+) (.*)'))
+  return true
+end
+
+-- The conversations that wait for a node, with their entries.
+function lib.waiting_for(node)
+  local found = {}
+  for _, entry in ipairs(redis.call('XRANGE', lib.key('ready', node), '-', '+')) do
+    local lane = entry[2][2]
+    if redis.call('EXISTS', lib.key('ticket', lane)) == 0 then
+      found[#found + 1] = { lane = lane, entry = entry[1] }
+    end
+  end
+  return found
+end
+
+function lib.offer_afresh(node)
+  for _, waiting in ipairs(lib.waiting_for(node)) do
+    withdraw(waiting.lane, waiting.entry, lib.key('ready', node))
+    lib.offer(waiting.lane)
+  end
+end
+
+table.insert(lib.on_retire, function(member)
+  lib.offer_afresh(lib.node_of(member))
+  for _, stream in ipairs(streams_of(member)) do
+    for _, pending in ipairs(redis.call('XPENDING', stream, GROUP, '-', '+', ALL, member)) do
+      local lane = redis.call('XRANGE', stream, pending[1], pending[1])[1][2][2]
+      local id = redis.call('LINDEX', lib.key('lane', lane), 0)
+      withdraw(lane, pending[1], stream)
+      redis.call('HSET', lib.key('job', id), 'replay', '1')
+      lib.tell(lib.job(id, 'callers'), 'delta', '1 ')
+      lib.offer(lane)
+    end
+    redis.call('XGROUP', 'DELCONSUMER', stream, GROUP, member)
+  end
+end)
+
+local function finish(lane, outcome, result, kept_ms)
+  local id = lib.dequeue(lane)
+  local kind, callers = lib.job(id, 'kind', 'callers')
+  lib.tell(callers, 'result', outcome .. ' ' .. result)
+  if kind == 'message' then
+    lib.conclude_message(id, outcome == 'ok', result, kept_ms)
+  else
+    redis.call('DEL', lib.key('job', id))
+  end
+end
+
+function ops.claim_finish(lane, ticket, outcome, result, kept_ms, has_history)
+  if not surrender(lane, ticket) then return end
+  if has_history ~= '' then redis.call('SET', lib.key('ran', lane), lib.member, 'EX', RAN_SECONDS) end
+  finish(lane, outcome, result, kept_ms)
+end
+
+-- The member that queued a job could run it, and so can one with the artifact that it had then.
+local function able_node(id)
+  local origin, artifact = lib.job(id, 'origin', 'artifact')
+  local members = lib.members()
+  if origin ~= lib.member and members[origin] then return lib.node_of(origin) end
+  if members[lib.member].artifact == artifact then return nil end
+  for member, about in pairs(members) do
+    if about.artifact == artifact then return lib.node_of(member) end
+  end
+end
+
+-- For a job that this node cannot run, as happens while a config or a release rolls out.
+function ops.claim_pass(lane, ticket, reason, kept_ms)
+  if not surrender(lane, ticket) then return end
+  local id = redis.call('LINDEX', lib.key('lane', lane), 0)
+  local node = lib.job(id, 'pinned') == '' and able_node(id)
+  if node then return lib.offer(lane, node) end
+  finish(lane, 'unavailable', reason, kept_ms)
+  return 1
+end
+
+-- For a job whose agent this node's artifact pins, though that of its origin did not.
+function ops.claim_pin(lane, ticket, agent, node)
+  if not surrender(lane, ticket) then return end
+  redis.call('HSET', lib.key('job', redis.call('LINDEX', lib.key('lane', lane), 0)), 'pinned', '1')
+  lib.pin(agent, node)
+  lib.offer(lane)
+end
+
+-- The items of a claim are in the order of enum claim_item. Nil for a job that nobody waits for.
+local function claim(lane, entry, stream, day)
+  local id = redis.call('LINDEX', lib.key('lane', lane), 0)
+  local items = { lib.job(id, 'kind', 'agent', 'callers', 'body', 'turn', 'matchedBy', 'streaming',
+    'pinned', 'replay') }
+  local kind, agent, callers = unpack(items)
+  if kind ~= 'message' and not lib.is_member(callers:match('^%S*')) then
+    withdraw(lane, entry, stream)
+    finish(lane, 'unavailable', '')
+    return nil
+  end
+  local ticket_key, ticket = lib.key('ticket', lane), entry .. ' ' .. stream
+  redis.call('SET', ticket_key, ticket)
+  local moved = redis.call('GET', lib.key('ran', lane)) ~= lib.member
+  if moved then redis.call('DEL', lib.key('ran', lane)) end
+  for _, item in ipairs({ lane, ticket_key, ticket, moved, lib.tokens_used(day, agent) }) do
+    items[#items + 1] = item
+  end
+  return items
+end
+
+local function take_from(stream, room, day, claims)
+  while room > 0 do
+    local read = redis.call('XREADGROUP', 'GROUP', GROUP, lib.member, 'COUNT', room,
+      'STREAMS', stream, '>')
+    local entries, before = read and read[1][2] or {}, #claims
+    if #entries < room then lib.unread[stream] = nil end
+    for _, entry in ipairs(entries) do
+      claims[#claims + 1] = claim(entry[2][2], entry[1], stream, day)
+    end
+    if #claims - before == #entries then return end
+    room = room - (#claims - before)
+  end
+end
+
+local function is_any_running()
+  for _, about in pairs(lib.members()) do
+    if about.state == 'running' then return true end
+  end
+end
+
+-- A node that is stopping takes only what no other can, so that its own callers are answered.
+function ops.claims_take(room, stopping, day)
+  local urgent, own, shared = unpack(streams_of(lib.member))
+  local claims = {}
+  take_from(own, ALL, day, claims)
+  if stopping == '' or not is_any_running() then
+    take_from(urgent, ALL, day, claims)
+    take_from(shared, room - #claims, day, claims)
+  end
+  return { lib.queued_bytes(), claims }
+end

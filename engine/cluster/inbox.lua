@@ -1,0 +1,120 @@
+-- Messages are the jobs of queue.lua that outlast their callers.
+--
+--   seen:EVENT   a hash: job, while the message waits or is set aside; then what it was answered
+--   inbox        the IDs of those that wait, scored by themselves
+--   set-aside    the IDs of those that are set aside, scored by when they expire
+
+local waiting, set_aside, LISTED, EXCERPT_BYTES = lib.key('inbox'), lib.key('set-aside'), 1000, 240
+
+local function remember(event, kept_ms, ...)
+  if event == '' then return end
+  local seen = lib.key('seen', event)
+  redis.call('DEL', seen)
+  redis.call('HSET', seen, ...)
+  if kept_ms then redis.call('PEXPIRE', seen, kept_ms) end
+end
+
+local function put_aside(id, reason, kept_ms)
+  local key = lib.key('job', id)
+  redis.call('HSET', key, 'reason', reason, 'callers', '')
+  redis.call('PEXPIRE', key, kept_ms)
+  redis.call('ZADD', set_aside, lib.now + kept_ms, id)
+  remember(lib.job(id, 'event'), kept_ms, 'job', id)
+end
+
+local function put_in_line(id, job)
+  redis.call('ZADD', waiting, id, id)
+  remember(job.event, nil, 'job', id)
+  lib.enqueue(id, job)
+end
+
+function lib.conclude_message(id, answered, text, kept_ms)
+  redis.call('ZREM', waiting, id)
+  if not answered then return put_aside(id, text, kept_ms) end
+  local event, agent, lane, matched_by, patient =
+    lib.job(id, 'event', 'agent', 'lane', 'matchedBy', 'patient')
+  redis.call('DEL', lib.key('job', id))
+  -- A channel's reply is the outbox's to keep.
+  remember(event, kept_ms, 'agent', agent, 'session', lane, 'matchedBy', matched_by,
+    'reply', patient == '' and text or '')
+end
+
+table.insert(lib.on_beat, function()
+  redis.call('ZREMRANGEBYSCORE', set_aside, '-inf', lib.now)
+end)
+
+-- The verdict for a repeat, or else nil and the ID of an earlier try that was set aside.
+local function as_repeat(job)
+  if job.event == '' then return nil end
+  local id, agent, session, matched_by, reply = unpack(redis.call('HMGET',
+    lib.key('seen', job.event), 'job', 'agent', 'session', 'matchedBy', 'reply'))
+  if agent or (id and job.callers == '') then
+    return { 'answered', agent, session, matched_by, reply }
+  elseif id and redis.call('ZSCORE', waiting, id) then
+    redis.call('HSET', lib.key('job', id), 'callers', lib.job(id, 'callers') .. ',' .. job.callers)
+    return { 'waiting', lib.job(id, 'agent', 'lane', 'matchedBy') }
+  end
+  return nil, id
+end
+
+function ops.inbox_offer(handling, reason, kept_ms, agent_limit, lane_limit, ...)
+  local job, flat = lib.fields(...)
+  local verdict, earlier = as_repeat(job)
+  verdict = verdict or handling == 'run' and lib.refusal(job, agent_limit, lane_limit)
+  if verdict or handling == 'leave-out' then return verdict or { 'new' } end
+  if earlier then
+    redis.call('DEL', lib.key('job', earlier))
+    redis.call('ZREM', set_aside, earlier)
+  end
+  local id = lib.store_job(flat)
+  if handling == 'run' then put_in_line(id, job) else put_aside(id, reason, kept_ms) end
+  return { 'new' }
+end
+
+-- For a message that a single node answered.
+function ops.inbox_remember(event, kept_ms, agent, session, matched_by, reply)
+  if redis.call('EXISTS', lib.key('seen', event)) == 0 then
+    remember(event, kept_ms, 'agent', agent, 'session', session, 'matchedBy', matched_by,
+      'reply', reply)
+  end
+end
+
+local function by_number(a, b)
+  return tonumber(a) < tonumber(b)
+end
+
+function ops.inbox_retry(chosen)
+  local ids, count = chosen == '0' and redis.call('ZRANGE', set_aside, 0, -1) or { chosen }, 0
+  table.sort(ids, by_number)
+  for _, id in ipairs(ids) do
+    local key, job = lib.key('job', id), {}
+    job.event, job.agent, job.lane, job.bytes, job.pinned, job.node, job.patient =
+      lib.job(id, 'event', 'agent', 'lane', 'bytes', 'pinned', 'node', 'patient')
+    if job.patient == '1' and job.agent ~= '' and redis.call('ZREM', set_aside, id) == 1 then
+      redis.call('PERSIST', key)
+      redis.call('HSET', key, 'replay', '1', 'reason', '')
+      put_in_line(id, job)
+      count = count + 1
+    end
+  end
+  return count
+end
+
+-- Newest first. The items of a row are in the order of enum row_item.
+function ops.inbox_list()
+  local ids, rows = redis.call('ZREVRANGE', waiting, 0, LISTED - 1), {}
+  for _, id in ipairs(redis.call('ZREVRANGE', set_aside, 0, LISTED - 1)) do ids[#ids + 1] = id end
+  table.sort(ids, by_number)
+  for i = #ids, math.max(#ids - LISTED + 1, 1), -1 do
+    local received, lane, reason, body = lib.job(ids[i], 'received', 'lane', 'reason', 'body')
+    if body then
+      rows[#rows + 1] = { ids[i], redis.call('ZSCORE', waiting, ids[i]) ~= false, received, lane,
+        reason, (cjson.decode(body).text or ''):sub(1, EXCERPT_BYTES) }
+    end
+  end
+  return rows
+end
+
+function ops.inbox_counts()
+  return { redis.call('ZCARD', waiting), redis.call('ZCOUNT', set_aside, lib.now, '+inf') }
+end

@@ -1,0 +1,96 @@
+-- The jobs that wait or run, in order within each conversation. A conversation that has jobs has
+-- exactly one entry in one of the streams, which offers its first job to the nodes.
+--
+--   job:ID          a hash: the fields of queue.c, and callers, replay and reason
+--   jobs            the last ID
+--   lane:LANE       a conversation's IDs, oldest first
+--   queued          an agent -> how many jobs it has, and '' -> the bytes of all
+--   ready           the stream that a node with room takes from
+--   urgent          the one for jobs that a turn waits for, which need no room
+--   ready:NODE      the one for jobs that only that node can run
+--
+-- A caller is "MEMBER NUMBER", and a job's callers are joined by commas.
+
+local queued = lib.key('queued')
+
+-- The streams that gained an entry which this batch did not take -> whom to tell, or ''.
+lib.unread = {}
+
+function lib.job(id, ...)
+  return unpack(redis.call('HMGET', lib.key('job', id), ...))
+end
+
+-- The fields of a job, from the arguments of an operation.
+function lib.fields(...)
+  local flat, job = { ... }, {}
+  for i = 1, #flat, 2 do job[flat[i]] = flat[i + 1] end
+  return job, flat
+end
+
+function lib.tell(callers, topic, text)
+  for member, number in (callers or ''):gmatch('([^, ]+) (%d+)') do
+    lib.send(member, topic, number .. ' ' .. text)
+  end
+end
+
+-- To the given node, or else to those that may run the job.
+function lib.offer(lane, node)
+  local first = redis.call('LINDEX', lib.key('lane', lane), 0)
+  if not first then return end
+  local agent, pinned, urgent = lib.job(first, 'agent', 'pinned', 'urgent')
+  node = node or pinned ~= '' and lib.pinned_node(agent)
+  local stream = node and lib.key('ready', node) or lib.key(urgent ~= '' and 'urgent' or 'ready')
+  redis.call('XADD', stream, '*', 'lane', lane)
+  lib.unread[stream] = not node and '' or lib.member_of(node) or nil
+end
+
+table.insert(lib.on_end, function()
+  for _, member in pairs(lib.unread) do lib.send(member, 'work') end
+end)
+
+function lib.store_job(flat)
+  local id = redis.call('INCR', lib.key('jobs'))
+  redis.call('HSET', lib.key('job', id), 'received', lib.now, unpack(flat))
+  return id
+end
+
+function lib.enqueue(id, job)
+  if job.pinned ~= '' then lib.pin(job.agent, job.node) end
+  redis.call('HINCRBY', queued, job.agent, 1)
+  redis.call('HINCRBY', queued, '', job.bytes)
+  if redis.call('RPUSH', lib.key('lane', job.lane), id) == 1 then lib.offer(job.lane) end
+end
+
+-- Takes the first job off its conversation, whose entry in a stream must be gone.
+function lib.dequeue(lane)
+  local id = redis.call('LPOP', lib.key('lane', lane))
+  local agent, bytes = lib.job(id, 'agent', 'bytes')
+  if redis.call('HINCRBY', queued, agent, -1) == 0 then redis.call('HDEL', queued, agent) end
+  redis.call('HINCRBY', queued, '', -bytes)
+  lib.offer(lane)
+  return id
+end
+
+function lib.queued_bytes()
+  return redis.call('HGET', queued, '')
+end
+
+-- Why a caller cannot be kept waiting for this job, if so.
+function lib.refusal(job, agent_limit, lane_limit)
+  if job.patient ~= '' then return nil end
+  if tonumber(redis.call('HGET', queued, job.agent) or 0) >= tonumber(agent_limit) then
+    return { 'agent-full' }
+  elseif redis.call('LLEN', lib.key('lane', job.lane)) >= tonumber(lane_limit) then
+    return { 'conversation-full' }
+  end
+  local absence = job.pinned ~= '' and lib.absence(job.agent, job.node)
+  return absence and { 'refused', absence } or nil
+end
+
+function ops.queue_submit(agent_limit, lane_limit, ...)
+  local job, flat = lib.fields(...)
+  local refusal = lib.refusal(job, agent_limit, lane_limit)
+  if refusal then return refusal end
+  lib.enqueue(lib.store_job(flat), job)
+  return { 'new' }
+end

@@ -1,0 +1,24 @@
+/* A cluster's inbox: messages are jobs of its queue. */
+#ifndef OCL_CLUSTER_REDIS_INBOX_H
+#define OCL_CLUSTER_REDIS_INBOX_H
+
+#include "engine/cluster/cluster.h"
+#include "engine/gateway/inbox.h"
+
+/* It lasts as long as the gateway's arena. */
+struct inbox *redis_inbox_open(struct gateway *gateway);
+
+struct redis_inbox_order {
+    const struct inbox_entry *entry;
+    enum inbox_handling handling;
+    struct str reason;
+    struct str caller; /* its address, or empty */
+    cluster_replied *replied;
+    void *context;
+};
+
+/* Offers a message, with no gateway. */
+void redis_inbox_call(struct cluster *cluster, const struct artifact *artifact,
+                      const struct redis_inbox_order *order);
+
+#endif

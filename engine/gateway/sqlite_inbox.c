@@ -1,0 +1,214 @@
+#include "engine/core/clock.h"
+#include "engine/core/database.h"
+#include "engine/core/log.h"
+#include "engine/gateway/backlog.h"
+
+struct sqlite_inbox {
+    struct inbox interface;
+    struct gateway *gateway;
+};
+
+static struct gateway *gateway_of(struct inbox *inbox)
+{
+    return CONTAINER_OF(inbox, struct sqlite_inbox, interface)->gateway;
+}
+
+/* Sets entry->row, and replaces a set-aside entry of the same event. */
+static void add(struct database *database, struct inbox_entry *entry, struct str state,
+                struct str reason)
+{
+    AUTO(buf_release) struct buf message = {0};
+    inbox_entry_encode(&message, entry);
+    entry->row = (uint64_t)database_write(
+        database,
+        "INSERT OR REPLACE INTO inbox"
+        " (event, received_ms, state, agent, session, matched_by, turn, message, reason)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        SQL_ARGS(SQL_STR_OR_NULL(entry->event), SQL_INT(clock_wall_ms()), SQL_STR(state),
+                 SQL_STR(entry->agent), SQL_STR(entry->request.session), SQL_STR(entry->matched_by),
+                 SQL_STR(entry->request.turn), SQL_STR(buf_str(&message)),
+                 SQL_STR_OR_NULL(reason)));
+}
+
+static void mark_set_aside(struct database *database, uint64_t row, struct str reason)
+{
+    database_write(database, "UPDATE inbox SET state = 'set-aside', reason = ? WHERE id = ?",
+                   SQL_ARGS(SQL_STR(reason), SQL_INT(row)));
+}
+
+#define ENTRY_COLUMNS                                                                              \
+    "id, event, agent, matched_by, session, turn, reply, state = 'pending', message"
+enum { MESSAGE_COLUMN = 8 };
+
+struct reading {
+    struct arena *arena;
+    struct inbox_entry *entry;
+};
+
+static bool read_entry(void *context, sqlite3_stmt *row)
+{
+    const struct reading *reading = context;
+    *reading->entry = (struct inbox_entry){
+        .row = (uint64_t)sqlite3_column_int64(row, 0),
+        .event = database_column(row, 1, reading->arena),
+        .agent = database_column(row, 2, reading->arena),
+        .matched_by = database_column(row, 3, reading->arena),
+        .request.session = database_column(row, 4, reading->arena),
+        .request.turn = database_column(row, 5, reading->arena),
+        .reply = database_column(row, 6, reading->arena),
+        .request.replay = sqlite3_column_int(row, 7),
+    };
+    return false;
+}
+
+static void offer(struct inbox *inbox, const struct inbox_offer *offer)
+{
+    const struct gateway *gateway = gateway_of(inbox);
+    const struct intake_listener *listener = offer->listener;
+    struct inbox_entry entry = *offer->entry;
+    if (backlog_join(gateway->backlog, entry.event, listener)) {
+        offer->on_handled(offer->context, true, NULL);
+        return;
+    }
+    AUTO(arena_release) struct arena arena = {0};
+    struct inbox_entry first = {0};
+    struct error error;
+    if (entry.event.len &&
+        !database_read(gateway->database,
+                       "SELECT " ENTRY_COLUMNS
+                       " FROM inbox WHERE event = ? AND (state <> 'set-aside' OR ?)",
+                       SQL_ARGS(SQL_STR(entry.event), SQL_INT(!listener)), read_entry,
+                       &(struct reading){&arena, &first}, &error)) {
+        offer->on_handled(offer->context, false, &error);
+        return;
+    }
+    /* Its reply could not be recorded, so the same turn is run, to find it in the agent's store. */
+    entry.request.replay = listener && first.request.replay;
+    if (entry.request.replay)
+        entry.request.turn = first.request.turn;
+    bool repeat = first.row && !entry.request.replay;
+    offer->on_handled(offer->context, repeat, NULL);
+    if (repeat && listener) {
+        listener->on_result(listener->context,
+                            &(struct intake_result){.agent = first.agent,
+                                                    .session = first.request.session,
+                                                    .matched_by = first.matched_by,
+                                                    .text = first.reply});
+    } else if (!repeat && offer->handling == INBOX_SET_ASIDE) {
+        add(gateway->database, &entry, STR("set-aside"), offer->reason);
+    } else if (!repeat && offer->handling == INBOX_RUN) {
+        add(gateway->database, &entry, STR("pending"), STR(""));
+        backlog_add(gateway->backlog, &entry, listener);
+    }
+}
+
+static bool conclude(struct inbox *inbox, const struct inbox_conclusion *conclusion)
+{
+    struct database *database = gateway_of(inbox)->database;
+    const struct inbox_entry *entry = conclusion->entry;
+    if (conclusion->outcome != OUTCOME_OK)
+        mark_set_aside(database, entry->row, conclusion->text);
+    else
+        database_write(
+            database, "UPDATE inbox SET state = 'answered', message = NULL, reply = ? WHERE id = ?",
+            SQL_ARGS(SQL_STR(entry->origin.channel.len ? STR("") : conclusion->text),
+                     SQL_INT(entry->row)));
+    return true;
+}
+
+struct resumption {
+    const struct gateway *gateway;
+    bool was_set_aside;
+    size_t count;
+    struct error *error;
+    bool failed;
+};
+
+static void resume(struct resumption *resumption, struct inbox_entry *entry)
+{
+    const struct gateway *gateway = resumption->gateway;
+    entry->request.replay = true;
+    bool has_agent = artifact_find_agent(gateway->deployment->artifact, entry->agent) != NO_AGENT;
+    bool to_channel = entry->origin.channel.len;
+    /* Offline, a customer's message must not be used up by a reply that is never sent. */
+    if ((to_channel && gateway->options->offline) ||
+        (resumption->was_set_aside &&
+         (!to_channel || !has_agent || backlog_join(gateway->backlog, entry->event, NULL))))
+        return;
+    log_info(has_agent ? "message recovered" : "message set aside; its agent is gone",
+             LOG_STR("agent", entry->agent), LOG_STR("session", entry->request.session));
+    if (!has_agent) {
+        mark_set_aside(gateway->database, entry->row, STR("its agent is gone"));
+        return;
+    }
+    resumption->count++;
+    if (resumption->was_set_aside) {
+        database_write(gateway->database,
+                       "UPDATE inbox SET state = 'pending', reason = NULL WHERE id = ?",
+                       SQL_ARGS(SQL_INT(entry->row)));
+        backlog_add(gateway->backlog, entry, NULL);
+    } else {
+        backlog_adopt(gateway->backlog, entry, NULL);
+    }
+}
+
+static bool resume_row(void *context, sqlite3_stmt *row)
+{
+    struct resumption *resumption = context;
+    AUTO(arena_release) struct arena arena = {0};
+    struct inbox_entry entry;
+    read_entry(&(struct reading){&arena, &entry}, row);
+    AUTO(json_release)
+    struct json_object *json =
+        json_parse_object(database_column(row, MESSAGE_COLUMN, &arena), resumption->error);
+    resumption->failed = !json;
+    if (!json)
+        return error_wrap(resumption->error, "inbox entry %lld is damaged", (long long)entry.row);
+    inbox_entry_decode(&entry, json, &arena);
+    resume(resumption, &entry);
+    return true;
+}
+
+static bool retry(struct inbox *inbox, int64_t id, size_t *count, struct error *error)
+{
+    struct resumption resumption = {gateway_of(inbox), .was_set_aside = true, .error = error};
+    bool read = database_read(resumption.gateway->database,
+                              "SELECT " ENTRY_COLUMNS
+                              " FROM inbox WHERE state = 'set-aside' AND ? IN (0, id) ORDER BY id",
+                              SQL_ARGS(SQL_INT(id)), resume_row, &resumption, error);
+    *count = resumption.count;
+    return read && !resumption.failed;
+}
+
+static void put_list(struct inbox *inbox, struct buf *json)
+{
+    database_put_rows(
+        gateway_of(inbox)->database,
+        "SELECT id, state, " SQL_TIME(
+            "received_ms") " AS received, session, reason,"
+                           " substr(json_extract(message, '$.text'), 1, 60) AS text"
+                           " FROM inbox WHERE state <> 'answered' ORDER BY id DESC LIMIT 1000",
+        NULL, json);
+}
+
+static void put_counts(struct inbox *inbox, struct buf *json)
+{
+    database_put_rows(
+        gateway_of(inbox)->database,
+        "SELECT 'inbox' AS queue, count(*) FILTER (WHERE state = 'pending') AS waiting,"
+        " count(*) FILTER (WHERE state = 'set-aside') AS setAside FROM inbox",
+        NULL, json);
+}
+
+struct inbox *sqlite_inbox_open(struct gateway *gateway, struct error *error)
+{
+    struct sqlite_inbox *inbox = ARENA_NEW(&gateway->arena, struct sqlite_inbox);
+    *inbox = (struct sqlite_inbox){{offer, conclude, retry, put_list, put_counts}, gateway};
+    struct resumption resumption = {gateway, .error = error};
+    /* What was resumed before a failure is left for the next start, and concludes nothing. */
+    bool read =
+        database_read(gateway->database,
+                      "SELECT " ENTRY_COLUMNS " FROM inbox WHERE state = 'pending' ORDER BY id",
+                      NULL, resume_row, &resumption, error);
+    return read && !resumption.failed ? &inbox->interface : NULL;
+}
