@@ -1,6 +1,5 @@
 #include "engine/cluster/batch.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 struct batch_waiter {
@@ -9,11 +8,6 @@ struct batch_waiter {
     cluster_synced *synced;
     void *context;
 };
-
-struct str batch_number(char digits[static NUMBER_BYTES], int64_t value)
-{
-    return (struct str){digits, (size_t)snprintf(digits, NUMBER_BYTES, "%" PRId64, value)};
-}
 
 void batch_add(struct batch *batch, const char *operation, const struct strs *args,
                cluster_replied *replied, void *context)

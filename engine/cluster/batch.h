@@ -9,16 +9,6 @@ typedef void cluster_replied(void *context, const redisReply *reply, const struc
 /* error is NULL on success. */
 typedef void cluster_synced(void *context, const struct error *error);
 
-/* The arguments of an operation: WORDS(key, NUMBER(now), FLAG(done)). They last for their block. */
-#define WORDS(...)                                                                                 \
-    (&(struct strs){.items = (struct str[]){__VA_ARGS__},                                          \
-                    .count = sizeof((struct str[]){__VA_ARGS__}) / sizeof(struct str)})
-#define NUMBER(value) batch_number((char[NUMBER_BYTES]){0}, (int64_t)(value))
-#define FLAG(value) ((value) ? STR("1") : STR(""))
-
-enum { NUMBER_BYTES = 24 };
-struct str batch_number(char digits[static NUMBER_BYTES], int64_t value);
-
 /* The zero value is empty. */
 struct batch {
     struct arena arena;

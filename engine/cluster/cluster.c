@@ -121,13 +121,6 @@ static void lose(struct cluster *cluster, const char *why)
         tell_watchers(cluster, CLUSTER_LOST);
 }
 
-static void send_words(struct redis_link *link, const struct strs *words)
-{
-    AUTO(buf_release) struct buf command = {0};
-    redis_put_command(&command, words);
-    redis_link_send(link, buf_str(&command));
-}
-
 static void send_batch(struct cluster *cluster)
 {
     const struct strs *opening =
@@ -260,7 +253,8 @@ static void await_replica(struct cluster *cluster, const redisReply *replies)
 {
     cluster->held = redis_copy(&cluster->sent.arena, replies);
     cluster->awaited = AWAITS_REPLICA;
-    send_words(cluster->commands, WORDS(STR("WAIT"), STR("1"), NUMBER(beats_ms(cluster, 3))));
+    redis_link_send_words(cluster->commands,
+                          WORDS(STR("WAIT"), STR("1"), NUMBER(beats_ms(cluster, 3))));
 }
 
 static void on_reply(void *context, const redisReply *reply)
@@ -313,7 +307,7 @@ static void load_script(void *context)
     AUTO(buf_release) struct buf script = {0};
     script_put(&script);
     cluster->awaited = AWAITS_DIGEST;
-    send_words(cluster->commands, WORDS(STR("SCRIPT"), STR("LOAD"), buf_str(&script)));
+    redis_link_send_words(cluster->commands, WORDS(STR("SCRIPT"), STR("LOAD"), buf_str(&script)));
 }
 
 static void subscribe(void *context)
@@ -321,7 +315,7 @@ static void subscribe(void *context)
     const struct cluster *cluster = context;
     AUTO(arena_release) struct arena arena = {0};
     struct str own = arena_printf(&arena, "%s%s", cluster->channels.ptr, cluster->member.data);
-    send_words(cluster->messages, WORDS(STR("SUBSCRIBE"), cluster->channels, own));
+    redis_link_send_words(cluster->messages, WORDS(STR("SUBSCRIBE"), cluster->channels, own));
 }
 
 static void on_broken(void *cluster, const char *why, UNUSED bool refused)
@@ -401,7 +395,7 @@ struct cluster *cluster_open(const struct cluster_setup *setup, struct error *er
     }
     /* Channels are common to all of a server's databases. */
     cluster->channels = arena_printf(arena, "%s::%" PRIu64 ":", cluster->setup.prefix.ptr,
-                                     redis_link_url(cluster->commands)->database);
+                                     redis_link_url(cluster->commands)->server.database);
     cluster->process = random_hex(arena, PROCESS_ID_BYTES);
     error_format(&cluster->problem, 0, "this node has not yet joined its cluster");
     TAILQ_INIT(&cluster->watchers);

@@ -100,26 +100,25 @@ static const struct job *find_turn(const struct worker_proxy *proxy, struct str 
     return job;
 }
 
-static void serve_fenced(const struct worker_proxy *proxy, const struct store_request *request)
+static void serve_store(const struct worker_proxy *proxy, const struct store_request *request)
 {
-    const struct job *turn = find_turn(proxy, request->order.session);
+    const struct job *turn = proxy->fences ? find_turn(proxy, request->order.session) : NULL;
     if (turn)
         relay_serve(proxy->redis, proxy->link, request,
                     (struct store_fence){turn->ticket_key, turn->ticket});
-    else
-        relay_refuse(proxy->link, request, STR("this node has no turn of the conversation"));
-}
-
-static void on_store_request(void *context, const void *message)
-{
-    struct worker_proxy *proxy = context;
-    const struct store_request *request = message;
-    if (!proxy->redis)
-        on_end(proxy, true);
     else if (proxy->fences && request->order.verb == STORE_APPEND)
-        serve_fenced(proxy, request);
+        relay_refuse(proxy->link, request, STR("this node has no turn of the conversation"));
     else
         relay_serve(proxy->redis, proxy->link, request, (struct store_fence){0});
+}
+
+static void on_store_request(void *context, const void *request)
+{
+    struct worker_proxy *proxy = context;
+    if (proxy->redis)
+        serve_store(proxy, request);
+    else
+        on_end(proxy, true);
 }
 
 static void on_failure(void *context, const void *message)

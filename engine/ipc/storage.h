@@ -19,7 +19,7 @@ enum {
     STORE_PAGE_BYTES = 65536, /* a read stops once it has so many */
 };
 
-/* If it has a key, an append succeeds only while that key in Redis holds the ticket. */
+/* If it has a key, an append or a read succeeds only while that key in Redis holds the ticket. */
 struct store_fence {
     struct str key;
     struct str ticket;

@@ -15,10 +15,16 @@ libengine_a_SOURCES += \
 	engine/store/redis_link.h \
 	engine/store/redis_probe.c \
 	engine/store/redis_probe.h \
+	engine/store/redis_sentinel.c \
+	engine/store/redis_sentinel.h \
+	engine/store/redis_socket.c \
+	engine/store/redis_socket.h \
 	engine/store/redis_tls.c \
 	engine/store/redis_tls.h \
 	engine/store/redis_url.c \
 	engine/store/redis_url.h \
+	engine/store/redis_words.c \
+	engine/store/redis_words.h \
 	engine/store/relay.c \
 	engine/store/relay.h \
 	engine/store/session_file.c \

@@ -153,7 +153,7 @@ bool placement_find(const struct placement *wanted, struct arena *arena, struct 
 {
     struct redis_url url;
     if (wanted->kind == STORE_REDIS && (!redis_url_parse(wanted->redis_url, arena, &url, error) ||
-                                        (url.tls && !redis_tls_check(error))))
+                                        (url.server.tls && !redis_tls_check(error))))
         return false;
     if (!check_storage(wanted, error) || !read_note(wanted, arena, actual, error))
         return false;

@@ -1,5 +1,4 @@
 /* The shared store. Each order is one run of sessions.lua, which Redis runs whole. */
-#include "engine/cluster/batch.h"
 #include "engine/store/backend.h"
 #include "engine/store/redis_client.h"
 #include "stdlib/base/random.h"
@@ -81,7 +80,10 @@ static void send_order(const struct redis_backend *backend, const struct store_o
     push_all(&errand->arena, &words, opening);
     push_all(&errand->arena, &words, args);
     push_all(&errand->arena, &words, &order->lines);
-    redis_client_send(backend->client, &words, on_reply, exchange);
+    /* In a cluster, the batch that ends a turn waits for a replica. */
+    bool writes = order->verb == STORE_APPEND || order->verb == STORE_REMOVE;
+    (writes && !backend->cluster_prefix.len ? redis_client_write : redis_client_send)(
+        backend->client, &words, on_reply, exchange);
 }
 
 static void run(struct backend *interface, const struct store_order *order, backend_done *done,
@@ -97,7 +99,9 @@ static void run(struct backend *interface, const struct store_order *order, back
                          order->fence.key, order->fence.ticket));
         break;
     case STORE_READ:
-        send_order(backend, order, errand, WORDS(NUMBER(order->cursor), NUMBER(STORE_PAGE_BYTES)));
+        send_order(backend, order, errand,
+                   WORDS(NUMBER(order->cursor), NUMBER(STORE_PAGE_BYTES), order->fence.key,
+                         order->fence.ticket));
         break;
     case STORE_LIST:
         send_order(backend, order, errand, WORDS(NUMBER(order->limit), FLAG(order->oldest_first)));

@@ -6,10 +6,13 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-enum { REDIAL_MS = 100 };
+enum { REDIAL_MS = 100, REPLICA_WAIT_MS = 1000 };
 
 struct command {
     struct buf bytes;
+    bool needs_replica;
+    struct arena arena;
+    const redisReply *held; /* its reply, while that of the question after it is awaited */
     int64_t deadline_ms;
     redis_replied *replied;
     void *context;
@@ -46,6 +49,7 @@ static void end_first(struct redis_client *client, const redisReply *reply, cons
                      failure);
     command->replied(command->context, failure ? NULL : reply, failure ? &error : NULL);
     buf_release(&command->bytes);
+    arena_release(&command->arena);
     free(command);
 }
 
@@ -56,9 +60,14 @@ static void fail_until(struct redis_client *client, int64_t deadline_ms, const c
         end_first(client, NULL, failure);
 }
 
-static void on_reply(void *client, const redisReply *reply)
+static void transmit(const struct redis_client *client, struct command *command)
 {
-    end_first(client, reply, reply->type == REDIS_REPLY_ERROR ? reply->str : NULL);
+    command->held = NULL;
+    redis_link_send(client->link, buf_str(&command->bytes));
+    if (command->needs_replica && redis_link_had_replica(client->link))
+        redis_link_send_words(client->link, WORDS(STR("WAIT"), STR("1"), NUMBER(REPLICA_WAIT_MS)));
+    else if (command->needs_replica)
+        redis_link_send_words(client->link, WORDS(STR("ROLE")));
 }
 
 static void on_open(void *context)
@@ -67,7 +76,7 @@ static void on_open(void *context)
     error_format(&client->problem, 0, "it does not answer");
     for (struct command *each = STAILQ_FIRST(&client->commands); each;
          each = STAILQ_NEXT(each, queue))
-        redis_link_send(client->link, buf_str(&each->bytes));
+        transmit(client, each);
 }
 
 static void on_broken(void *context, const char *why, bool refused)
@@ -77,6 +86,27 @@ static void on_broken(void *context, const char *why, bool refused)
     timer_start(&client->dial, REDIAL_MS);
     if (refused)
         fail_until(client, clock_steady_ms() + client->patience_ms, why);
+}
+
+/* If a replica has come or gone, the command is sent again to whichever is the primary then. */
+static void on_reply(void *context, const redisReply *reply)
+{
+    struct redis_client *client = context;
+    struct command *command = STAILQ_FIRST(&client->commands);
+    if (command->needs_replica && !command->held) {
+        command->held = redis_copy(&command->arena, reply);
+        return;
+    }
+    if (command->held && reply->type != REDIS_REPLY_ERROR) {
+        if (redis_link_had_replica(client->link) ? !redis_int(reply)
+                                                 : redis_role_has_replica(reply)) {
+            redis_link_hang_up(client->link);
+            on_broken(client, "no replica confirmed a write", false);
+            return;
+        }
+        reply = command->held;
+    }
+    end_first(client, reply, reply->type == REDIS_REPLY_ERROR ? reply->str : NULL);
 }
 
 static void dial(void *context)
@@ -99,11 +129,12 @@ static void on_deadline(void *context)
     watch_deadline(client);
 }
 
-void redis_client_send(struct redis_client *client, const struct strs *words,
-                       redis_replied *replied, void *context)
+static void submit(struct redis_client *client, const struct strs *words, bool needs_replica,
+                   redis_replied *replied, void *context)
 {
     struct command *command = NEW(struct command);
-    *command = (struct command){.deadline_ms = clock_steady_ms() + client->patience_ms,
+    *command = (struct command){.needs_replica = needs_replica,
+                                .deadline_ms = clock_steady_ms() + client->patience_ms,
                                 .replied = replied,
                                 .context = context};
     redis_put_command(&command->bytes, words);
@@ -111,9 +142,21 @@ void redis_client_send(struct redis_client *client, const struct strs *words,
     if (command == STAILQ_FIRST(&client->commands))
         watch_deadline(client);
     if (redis_link_is_open(client->link))
-        redis_link_send(client->link, buf_str(&command->bytes));
+        transmit(client, command);
     else if (!timer_running(&client->dial))
         timer_soon(&client->dial);
+}
+
+void redis_client_send(struct redis_client *client, const struct strs *words,
+                       redis_replied *replied, void *context)
+{
+    submit(client, words, false, replied, context);
+}
+
+void redis_client_write(struct redis_client *client, const struct strs *words,
+                        redis_replied *replied, void *context)
+{
+    submit(client, words, redis_link_url(client->link)->sentinels.count, replied, context);
 }
 
 struct redis_client *redis_client_new(struct event_base *loop, struct str url, int64_t patience_ms,

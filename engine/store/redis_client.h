@@ -19,5 +19,8 @@ void redis_client_close(struct redis_client *client);
 
 void redis_client_send(struct redis_client *client, const struct strs *words,
                        redis_replied *replied, void *context);
+/* The same, but where Sentinels watch a primary that has a replica, the answer waits for that. */
+void redis_client_write(struct redis_client *client, const struct strs *words,
+                        redis_replied *replied, void *context);
 
 #endif

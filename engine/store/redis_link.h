@@ -1,14 +1,12 @@
 /* One connection to a Redis primary, which never holds up the loop. Nothing is sent twice: what a
- * broken connection means for the commands on it is for its owner to say. */
+ * broken connection means for the commands on it is for its owner to say. If the URL names
+ * Sentinels, each dial asks them for the primary, and the link breaks once they name another. */
 #ifndef OCL_STORE_REDIS_LINK_H
 #define OCL_STORE_REDIS_LINK_H
 
 #include "engine/core/loop.h"
 #include "engine/store/redis_url.h"
-#include "stdlib/base/buf.h"
-#include "stdlib/base/vec.h"
-
-#include <hiredis/hiredis.h>
+#include "engine/store/redis_words.h"
 
 struct redis_link;
 
@@ -37,20 +35,12 @@ void redis_link_dial(struct redis_link *link);
 void redis_link_hang_up(struct redis_link *link);
 bool redis_link_is_open(const struct redis_link *link);
 
-/* A command as it travels: the number of its words, then each word. */
-void redis_put_count(struct buf *command, size_t words);
-void redis_put_word(struct buf *command, struct str word);
-void redis_put_command(struct buf *command, const struct strs *words);
-
 /* The link must be open. */
 void redis_link_send(struct redis_link *link, struct str command);
+void redis_link_send_words(struct redis_link *link, const struct strs *words);
 
-/* Empty unless the reply is a string. */
-struct str redis_text(const redisReply *reply);
-/* An integer, or a string of digits; otherwise 0. */
-int64_t redis_int(const redisReply *reply);
-/* An item of an array. One that is not there is nil. */
-const redisReply *redis_item(const redisReply *reply, size_t index);
-const redisReply *redis_copy(struct arena *arena, const redisReply *reply);
+/* Whether a reply to ROLE, or that of a Sentinel's primary as the link was opened, shows one. */
+bool redis_role_has_replica(const redisReply *role);
+bool redis_link_had_replica(const struct redis_link *link);
 
 #endif

@@ -1,18 +1,29 @@
-/* redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], or rediss:// for TLS. */
+/* redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], or the Sentinels that know the server:
+ *
+ *     redis+sentinel://[[USER]:PASSWORD@]HOST[:PORT][,HOST[:PORT]...]/SERVICE[/DATABASE]
+ *
+ * The Sentinels' own login follows as ?sentinel_user=USER&sentinel_password=PASSWORD. With rediss
+ * in place of redis, every connection has TLS. */
 #ifndef OCL_STORE_REDIS_URL_H
 #define OCL_STORE_REDIS_URL_H
 
-#include "stdlib/base/arena.h"
 #include "stdlib/base/error.h"
+#include "stdlib/base/vec.h"
 
-struct redis_url {
+struct redis_server {
     bool tls;
     struct str user;
     struct str password;
     struct str host; /* without brackets */
     uint64_t port;
     uint64_t database;
-    struct str shown; /* without the user and the password */
+};
+
+struct redis_url {
+    struct redis_server server; /* with Sentinels, its host and port are for them to say */
+    VEC(struct redis_server) sentinels;
+    struct str service;
+    struct str shown; /* without users and passwords */
 };
 
 /* The error does not repeat the URL. */

@@ -20,16 +20,19 @@ local function outdate_copies()
   if cluster ~= '' then redis.call('DEL', cluster .. '::ran:' .. session) end
 end
 
+local function check_fence(ticket_key, ticket)
+  if ticket_key ~= '' and redis.call('GET', ticket_key) ~= ticket then
+    error({ err = 'FENCED this node no longer has the conversation' })
+  end
+end
+
 local verbs = {}
 
 function verbs.append(id, remembered_ms, active_ms, ticket_key, ticket)
   local appended = own .. 'appended:' .. id
-  if redis.call('EXISTS', appended) == 1 then return end
-  if ticket_key == '' then
-    outdate_copies()
-  elseif redis.call('GET', ticket_key) ~= ticket then
-    error({ err = 'FENCED this node no longer has the conversation' })
-  end
+  if redis.call('PEXPIRE', appended, remembered_ms) == 1 then return end
+  check_fence(ticket_key, ticket)
+  if ticket_key == '' then outdate_copies() end
   redis.call('SETNX', own .. 'version', ours)
   redis.call('SET', appended, '', 'PX', remembered_ms)
   redis.call('ZREM', other_kind, session)
@@ -39,7 +42,9 @@ function verbs.append(id, remembered_ms, active_ms, ticket_key, ticket)
   end
 end
 
-function verbs.read(cursor, page_bytes)
+-- The fence keeps a turn from reading at a primary that has been replaced.
+function verbs.read(cursor, page_bytes, ticket_key, ticket)
+  check_fence(ticket_key, ticket)
   local left, room, found = redis.call('LLEN', lines), tonumber(page_bytes), {}
   if cursor ~= '0' then left = math.min(left, tonumber(cursor)) end
   while left > 0 and room > 0 do

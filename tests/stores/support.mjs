@@ -11,7 +11,7 @@ import { until } from '../support/servers.mjs';
 export const KINDS = ['sqlite', 'file', 'redis'];
 export const OWNER = 'agent:main:openai-user:owner';
 
-async function freePort() {
+export async function freePort() {
   const server = net.createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
