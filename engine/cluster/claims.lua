@@ -53,7 +53,7 @@ table.insert(lib.on_retire, function(member)
   for _, stream in ipairs(streams_of(member)) do
     for _, pending in ipairs(redis.call('XPENDING', stream, GROUP, '-', '+', ALL, member)) do
       local lane = redis.call('XRANGE', stream, pending[1], pending[1])[1][2][2]
-      local id = redis.call('LINDEX', lib.key('lane', lane), 0)
+      local id = redis.call('LINDEX', lib.key('turns', lane), 0)
       withdraw(lane, pending[1], stream)
       redis.call('HSET', lib.key('job', id), 'replay', '1')
       lib.tell(lib.job(id, 'callers'), 'delta', '1 ')
@@ -94,7 +94,7 @@ end
 -- For a job that this node cannot run, as happens while a config or a release rolls out.
 function ops.claim_pass(lane, ticket, reason, kept_ms)
   if not surrender(lane, ticket) then return end
-  local id = redis.call('LINDEX', lib.key('lane', lane), 0)
+  local id = redis.call('LINDEX', lib.key('turns', lane), 0)
   local node = lib.job(id, 'pinned') == '' and able_node(id)
   if node then return lib.offer(lane, node) end
   finish(lane, 'unavailable', reason, kept_ms)
@@ -104,14 +104,14 @@ end
 -- For a job whose agent this node's artifact pins, though that of its origin did not.
 function ops.claim_pin(lane, ticket, agent, node)
   if not surrender(lane, ticket) then return end
-  redis.call('HSET', lib.key('job', redis.call('LINDEX', lib.key('lane', lane), 0)), 'pinned', '1')
+  redis.call('HSET', lib.key('job', redis.call('LINDEX', lib.key('turns', lane), 0)), 'pinned', '1')
   lib.pin(agent, node)
   lib.offer(lane)
 end
 
 -- The items of a claim are in the order of enum claim_item. Nil for a job that nobody waits for.
 local function claim(lane, entry, stream, day)
-  local id = redis.call('LINDEX', lib.key('lane', lane), 0)
+  local id = redis.call('LINDEX', lib.key('turns', lane), 0)
   local items = { lib.job(id, 'kind', 'agent', 'callers', 'body', 'turn', 'matchedBy', 'streaming',
     'pinned', 'replay') }
   local kind, agent, callers = unpack(items)

@@ -38,7 +38,8 @@ struct cluster {
     bool subscribed;
 
     enum standing standing;
-    bool stopped;
+    bool stopped; /* it does not connect again */
+    bool leaving;
     struct str process; /* tells its own former memberships from another engine's */
     uint64_t joins;
     struct buf member;
@@ -147,6 +148,10 @@ static void flush(void *context)
     if (cluster->standing < LOADING || cluster->awaited != AWAITS_NOTHING)
         return;
     tell_watchers(cluster, CLUSTER_BATCH);
+    /* Last, or what follows it would be held by a member that nobody retires. */
+    if (cluster->leaving)
+        batch_add(&cluster->open, "leave", NULL, NULL, NULL);
+    cluster->leaving = false;
     cluster->sent = cluster->open;
     cluster->open = (struct batch){0};
     if (cluster->sent.word_count)
@@ -425,8 +430,7 @@ struct cluster *cluster_visit(const struct cluster_setup *setup, struct error *e
 
 void cluster_leave(struct cluster *cluster, cluster_synced *done, void *context)
 {
-    cluster->stopped = true;
-    cluster_call(cluster, "leave", NULL, NULL, NULL);
+    cluster->stopped = cluster->leaving = true;
     cluster_sync(cluster, done, context);
 }
 

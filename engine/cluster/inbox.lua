@@ -72,11 +72,38 @@ function ops.inbox_offer(handling, reason, kept_ms, agent_limit, lane_limit, ...
 end
 
 -- For a message that a single node answered.
-function ops.inbox_remember(event, kept_ms, agent, session, matched_by, reply)
-  if redis.call('EXISTS', lib.key('seen', event)) == 0 then
-    remember(event, kept_ms, 'agent', agent, 'session', session, 'matchedBy', matched_by,
-      'reply', reply)
+function ops.inbox_remember(event, received, kept_ms, agent, session, matched_by, reply)
+  local left_ms = received + kept_ms - lib.now
+  if left_ms <= 0 or redis.call('EXISTS', lib.key('seen', event)) == 1 then return false end
+  remember(event, left_ms, 'agent', agent, 'session', session, 'matchedBy', matched_by,
+    'reply', reply)
+  return true
+end
+
+-- A page of all messages: the next cursor, and for each its key, whether it waits, its event, its
+-- session and its turn.
+function ops.inbox_scan(cursor)
+  local page = redis.call('SCAN', cursor, 'MATCH', lib.key('*'), 'COUNT', LISTED, 'TYPE', 'hash')
+  local rows = {}
+  for _, key in ipairs(page[2]) do
+    local kind, name = key:match('^(%a+):(.*)', #lib.key('') + 1)
+    local session = kind == 'seen' and redis.call('HGET', key, 'session')
+    if session then
+      rows[#rows + 1] = { key, false, name, session, '' }
+    elseif kind == 'job' and lib.job(name, 'kind') == 'message' then
+      rows[#rows + 1] = { key, redis.call('ZSCORE', waiting, name) ~= false,
+        lib.job(name, 'event', 'lane', 'turn') }
+    end
   end
+  return { page[1], rows }
+end
+
+-- Of a key from inbox_scan, unless its message waits.
+function ops.inbox_erase(key)
+  local id = key:match('^job:(.*)', #lib.key('') + 1)
+  if id and redis.call('ZREM', set_aside, id) == 0 then return false end
+  if id then redis.call('DEL', lib.key('seen', lib.job(id, 'event') or '')) end
+  return redis.call('DEL', key)
 end
 
 local function by_number(a, b)

@@ -11,6 +11,7 @@ libengine_a_SOURCES += \
 	engine/cluster/cluster.h \
 	engine/cluster/copy.c \
 	engine/cluster/copy.h \
+	engine/cluster/inbox_copy.c \
 	engine/cluster/node.c \
 	engine/cluster/node.h \
 	engine/cluster/pins.c \

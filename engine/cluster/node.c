@@ -105,6 +105,9 @@ bool node_open(struct gateway *gateway, struct error *error)
     if (!node_find_cluster(gateway->deployment, &setup, error) ||
         !node_name(gateway->options, gateway->roots.state, &gateway->arena, &setup.node, error))
         return false;
+    /* Offline nodes keep to themselves, so that they answer no customer of the others. */
+    if (gateway->options->offline)
+        setup.prefix = arena_printf(&gateway->arena, "%s+offline", setup.prefix.ptr);
     gateway->cluster = cluster_open(&setup, error);
     if (!gateway->cluster)
         return error_wrap(error, "cluster.redis");

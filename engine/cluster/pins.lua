@@ -39,7 +39,7 @@ table.insert(lib.on_join, function()
 end)
 
 local function send_callers_away(node, lane)
-  for _, id in ipairs(redis.call('LRANGE', lib.key('lane', lane), 0, -1)) do
+  for _, id in ipairs(redis.call('LRANGE', lib.key('turns', lane), 0, -1)) do
     local callers, patient = lib.job(id, 'callers', 'patient')
     if patient == '' then
       lib.tell(callers, 'result', 'unavailable ' .. absence_of(node))

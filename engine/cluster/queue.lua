@@ -3,7 +3,7 @@
 --
 --   job:ID          a hash: the fields of queue.c, and callers, replay and reason
 --   jobs            the last ID
---   lane:LANE       a conversation's IDs, oldest first
+--   turns:LANE      a conversation's IDs, oldest first
 --   queued          an agent -> how many jobs it has, and '' -> the bytes of all
 --   ready           the stream that a node with room takes from
 --   urgent          the one for jobs that a turn waits for, which need no room
@@ -35,7 +35,7 @@ end
 
 -- To the given node, or else to those that may run the job.
 function lib.offer(lane, node)
-  local first = redis.call('LINDEX', lib.key('lane', lane), 0)
+  local first = redis.call('LINDEX', lib.key('turns', lane), 0)
   if not first then return end
   local agent, pinned, urgent = lib.job(first, 'agent', 'pinned', 'urgent')
   node = node or pinned ~= '' and lib.pinned_node(agent)
@@ -58,12 +58,12 @@ function lib.enqueue(id, job)
   if job.pinned ~= '' then lib.pin(job.agent, job.node) end
   redis.call('HINCRBY', queued, job.agent, 1)
   redis.call('HINCRBY', queued, '', job.bytes)
-  if redis.call('RPUSH', lib.key('lane', job.lane), id) == 1 then lib.offer(job.lane) end
+  if redis.call('RPUSH', lib.key('turns', job.lane), id) == 1 then lib.offer(job.lane) end
 end
 
 -- Takes the first job off its conversation, whose entry in a stream must be gone.
 function lib.dequeue(lane)
-  local id = redis.call('LPOP', lib.key('lane', lane))
+  local id = redis.call('LPOP', lib.key('turns', lane))
   local agent, bytes = lib.job(id, 'agent', 'bytes')
   if redis.call('HINCRBY', queued, agent, -1) == 0 then redis.call('HDEL', queued, agent) end
   redis.call('HINCRBY', queued, '', -bytes)
@@ -77,10 +77,10 @@ end
 
 -- Why a caller cannot be kept waiting for this job, if so.
 function lib.refusal(job, agent_limit, lane_limit)
-  if job.patient ~= '' then return nil end
+  if job.patient ~= '' or job.callers == '' then return nil end
   if tonumber(redis.call('HGET', queued, job.agent) or 0) >= tonumber(agent_limit) then
     return { 'agent-full' }
-  elseif redis.call('LLEN', lib.key('lane', job.lane)) >= tonumber(lane_limit) then
+  elseif redis.call('LLEN', lib.key('turns', job.lane)) >= tonumber(lane_limit) then
     return { 'conversation-full' }
   end
   local absence = job.pinned ~= '' and lib.absence(job.agent, job.node)

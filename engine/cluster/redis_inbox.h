@@ -21,4 +21,9 @@ struct redis_inbox_order {
 void redis_inbox_call(struct cluster *cluster, const struct artifact *artifact,
                       const struct redis_inbox_order *order);
 
+/* For a command: copies a single node's inbox. It may be run twice. */
+MUST_USE bool redis_inbox_copy(struct cluster *to, struct database *from,
+                               const struct artifact *artifact, size_t *copied,
+                               struct error *error);
+
 #endif

@@ -197,11 +197,13 @@ static int start(struct process *process, struct error *error)
     gateway->state_fd = state_dir_lock(gateway->roots.state, error);
     if (gateway->state_fd < 0)
         return EX_CANTCREAT;
-    gateway->database = state_dir_open_database(gateway->loop, gateway->roots.state, error);
-    if (!gateway->database)
-        return EX_CANTCREAT;
-    if (node_is_clustered(gateway->deployment) && !node_open(gateway, error))
+    if (!node_is_clustered(gateway->deployment)) {
+        gateway->database = state_dir_open_database(gateway->loop, gateway->roots.state, error);
+        if (!gateway->database)
+            return EX_CANTCREAT;
+    } else if (!node_open(gateway, error)) {
         return EX_CONFIG;
+    }
     gateway->token = token_new(gateway);
     if (!token_supply(gateway->token, gateway->deployment, error))
         return EX_CANTCREAT;
@@ -225,7 +227,8 @@ static int start(struct process *process, struct error *error)
     if (!gateway->inbox)
         return EX_IOERR;
     gateway->scheduler = scheduler_open(gateway);
-    retention_start(&process->retention, gateway);
+    if (gateway->database)
+        retention_start(&process->retention, gateway);
 
     shortfall_report(gateway);
     node_announce(gateway->node);

@@ -1,6 +1,6 @@
 #include "engine/gateway/ledger.h"
 
-#include "engine/cluster/cluster.h"
+#include "engine/cluster/copy.h"
 #include "engine/core/clock.h"
 #include "engine/core/database.h"
 #include "stdlib/base/map.h"
@@ -140,4 +140,12 @@ void ledger_close(struct ledger *ledger)
     map_release(&ledger->tallies);
     timer_release(&ledger->save);
     free(ledger);
+}
+
+bool ledger_copy(struct cluster *to, struct database *from, size_t *copied, struct error *error)
+{
+    return cluster_copy_rows(to, "ledger_import", from,
+                             "SELECT day, agent, tokens FROM tokens_used"
+                             " WHERE day >= unixepoch() / 86400",
+                             copied, error);
 }

@@ -39,4 +39,8 @@ void ledger_learn(struct ledger *ledger, struct str agent, uint64_t tokens_today
 typedef void ledger_refreshed(struct gateway *gateway, void *context);
 void ledger_refresh(struct ledger *ledger, ledger_refreshed *done, void *context);
 
+/* For a command: copies today's spending into a cluster. It may be run twice. */
+MUST_USE bool ledger_copy(struct cluster *to, struct database *from, size_t *copied,
+                          struct error *error);
+
 #endif

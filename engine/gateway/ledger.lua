@@ -13,6 +13,13 @@ function ops.ledger_add(day, agent, tokens)
   redis.call('EXPIRE', lib.key('tokens', day), KEPT_SECONDS)
 end
 
+-- For what a single node spent, which may be copied twice.
+function ops.ledger_import(day, agent, tokens)
+  local more = tokens - (lib.tokens_used(day, agent) or 0)
+  if more > 0 then ops.ledger_add(day, agent, more) end
+  return more > 0
+end
+
 function ops.ledger_totals(day)
   return redis.call('HGETALL', lib.key('tokens', day))
 end

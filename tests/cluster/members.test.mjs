@@ -55,3 +55,10 @@ test('a reload cannot change the cluster', async (t) => {
   const { nodes: [a] } = await startCluster(t, { size: 1 });
   assert.match((await a.reload({ cluster: { prefix: 'other' } })).cause, /takes a restart/);
 });
+
+test('an offline node takes no part in the work of the others', async (t) => {
+  const { nodes: [a], addNode } = await startCluster(t, { size: 1 });
+  const offline = await addNode('b', { args: ['--offline'] });
+  assert.deepEqual([await namesSeenBy(a), await namesSeenBy(offline)], ['a', 'b']);
+  assert.match((await offline.inbound('hello')).reply, /^\[offline\]/);
+});
