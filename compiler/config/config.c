@@ -12,6 +12,9 @@
 #include <ctype.h>
 #include <errno.h>
 
+/* A generous guess at what the tree, the program and the analyses take. */
+enum { HEAP_PER_SOURCE_BYTE = 16 };
+
 enum target target_named(struct str name)
 {
     return str_is(name, "engine")     ? TARGET_ENGINE
@@ -107,6 +110,7 @@ static bool open_config(struct config *config, const char *path, struct ast **ro
         return false;
     struct source *source =
         sources_add(&config->sources, str_from(is_stdin ? "<stdin>" : path), &text);
+    heap_expect(HEAP_PER_SOURCE_BYTE * source->text.len);
     if (is_read)
         *root = read_tree(config, source);
     else

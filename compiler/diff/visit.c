@@ -103,7 +103,7 @@ struct str visit_sender_on(struct str channel, struct str key)
 static bool split_topic(struct str id, struct str *chat, struct str *topic)
 {
     struct str marker = STR(ACCESS_TOPIC);
-    const char *found = memmem(str_ptr(id), id.len, marker.ptr, marker.len);
+    const char *found = str_find(id, marker);
     if (found) {
         *chat = str_first(id, (size_t)(found - id.ptr));
         *topic = str_skip(id, chat->len + marker.len);

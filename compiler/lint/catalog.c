@@ -9,7 +9,7 @@ EMBED(catalog_config_manual, "doc/config-rules.md");
 /* Removes the text up to the next heading. */
 static struct str take_section(struct str *rest)
 {
-    const char *end = memmem(rest->ptr, rest->len, "\n#", 2);
+    const char *end = str_find(*rest, STR("\n#"));
     struct str section = str_first(*rest, end ? (size_t)(end - rest->ptr) + 1 : rest->len);
     *rest = str_skip(*rest, section.len);
     return section;

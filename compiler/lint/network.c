@@ -27,7 +27,7 @@ static bool open_artifact(struct network *network)
 
 static void note_id(struct map *taken, struct str id)
 {
-    const char *start = memmem(str_ptr(id), id.len, OTHER, strlen(OTHER));
+    const char *start = str_find(id, STR(OTHER));
     if (start)
         map_put(taken, str_skip(id, (size_t)(start - id.ptr)), taken);
 }

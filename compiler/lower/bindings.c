@@ -325,6 +325,9 @@ void lower_bindings(struct lowering *lowering)
         lower_enum(ast_get(session, "groupScope"), group_scope_names, GROUP_SCOPE_GROUP);
 
     const struct agent *heir = lower_channel_heir(lowering);
+    VEC_RESERVE(lowering->arena, &program->bindings,
+                ast_count(ast_get(lowering->root, "bindings")) +
+                    ast_count(ast_get(lowering->root, "channels")));
     VEC_EACH (agent, &program->agents) {
         AST_EACH (node, ast_get((*agent)->node, "bindings"))
             lower_nested(lowering, node, (*agent)->number);

@@ -34,7 +34,7 @@ static uint32_t find_pair(const struct artifact *artifact, uint32_t scope, struc
 static uint32_t find_id(const struct artifact *artifact, uint32_t scope, struct str id,
                         uint32_t limit)
 {
-    if (scope == SCOPE_NONE || !id.len || str_is(id, ACCESS_ANY))
+    if (!id.len || str_is(id, ACCESS_ANY))
         return INDEX_MISSING;
     return index_find(&artifact->index, scope, id, limit);
 }
@@ -129,7 +129,7 @@ static void enter_room(struct walk *walk, enum access_layout layout)
     }
     struct str id = id_trim(input->peer.id);
     struct str marker = STR(ACCESS_TOPIC);
-    const char *topic = id.ptr ? memmem(id.ptr, id.len, marker.ptr, marker.len) : NULL;
+    const char *topic = str_find(id, marker);
     if (!topic) {
         enter(walk, find_room(walk));
         return;

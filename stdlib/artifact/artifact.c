@@ -7,8 +7,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static_assert(sizeof(struct artifact_header) == 144, "the header has no hidden padding");
 static_assert(sizeof(struct stored_row) == 28, "a row has no hidden padding");
@@ -63,8 +63,15 @@ struct artifact *artifact_open(struct str bytes, struct error *error)
     return artifact;
 }
 
-/* Copying over a mapped file would change or remove the pages under a running program. */
-static bool map_sealed_copy(const char *path, struct str *bytes, struct error *error)
+/* The kernel aligns a mapping for huge pages if it is a whole number of them. */
+static size_t mapping_size(size_t size)
+{
+    return size < HUGE_PAGE_BYTES ? size : size + -size % HUGE_PAGE_BYTES;
+}
+
+/* A copy, since writing over a mapped file would change or remove the pages under a running
+ * program. */
+static bool map_copy(const char *path, struct str *bytes, struct error *error)
 {
     struct stat status;
     AUTO(fd_close) int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -75,37 +82,32 @@ static bool map_sealed_copy(const char *path, struct str *bytes, struct error *e
     if ((uint64_t)status.st_size > ARTIFACT_MAX_BYTES)
         return error_set(error, "larger than an artifact can be (%zu MiB)",
                          ARTIFACT_MAX_BYTES / MIB);
-
-    AUTO(fd_close) int copy = memfd_create("artifact", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    size_t size = 0;
-    ssize_t copied = copy < 0 ? -1 : 1;
-    while (copied > 0 && size < (size_t)status.st_size) {
-        copied = sendfile(copy, file, NULL, (size_t)status.st_size - size);
-        size += copied > 0 ? (size_t)copied : 0;
-    }
-    if (copied < 0 ||
-        fcntl(copy, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE | F_SEAL_SEAL) < 0)
-        return error_errno(error, "cannot copy");
+    size_t size = (size_t)status.st_size;
     if (!size)
         return error_set(error, "the artifact is truncated: it is empty");
-    void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, copy, 0);
-    if (mapping == MAP_FAILED)
+
+    char *copy =
+        mmap(NULL, mapping_size(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (copy == MAP_FAILED)
         return error_errno(error, "cannot map");
-    *bytes = (struct str){mapping, size};
-    return true;
+    *bytes = (struct str){copy, size};
+    prefer_huge_pages(copy, mapping_size(size));
+    /* If the file shrinks meanwhile, the rest stays zero and the checksum tells. */
+    if (read(file, copy, size) < 0)
+        return error_errno(error, "cannot read");
+    return mprotect(copy, mapping_size(size), PROT_READ) == 0 || error_errno(error, "cannot map");
 }
 
 struct artifact *artifact_load(const char *path, struct error *error)
 {
     struct str bytes = {0};
-    struct artifact *artifact =
-        map_sealed_copy(path, &bytes, error) ? artifact_open(bytes, error) : NULL;
+    struct artifact *artifact = map_copy(path, &bytes, error) ? artifact_open(bytes, error) : NULL;
     if (artifact) {
         artifact->mapping = (void *)bytes.ptr;
         return artifact;
     }
     if (bytes.len)
-        munmap((void *)bytes.ptr, bytes.len);
+        munmap((void *)bytes.ptr, mapping_size(bytes.len));
     error_prefix(error, "%s", path);
     return NULL;
 }
@@ -115,7 +117,7 @@ void artifact_close(struct artifact **artifact)
     if (!*artifact)
         return;
     if ((*artifact)->mapping)
-        munmap((*artifact)->mapping, (*artifact)->header->size);
+        munmap((*artifact)->mapping, mapping_size((*artifact)->header->size));
     arena_release(&(*artifact)->arena);
     free(*artifact);
     *artifact = NULL;

@@ -21,7 +21,7 @@ bool artifact_has_magic(struct str bytes);
  * result can be out of bounds. Borrows bytes, which must be aligned to 8. NULL on failure. */
 struct artifact *artifact_open(struct str bytes, struct error *error);
 
-/* The same for a file, of which it maps a sealed copy: changes to the file do not reach it. */
+/* The same for a file, of which it keeps a copy: changes to the file do not reach it. */
 struct artifact *artifact_load(const char *path, struct error *error);
 
 /* Accepts NULL. For AUTO(). */

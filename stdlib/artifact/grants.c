@@ -40,7 +40,7 @@ bool glob_matches(struct str pattern, struct str text)
     if (!str_consume(&text, piece))
         return false;
     while (str_cut(pattern, '*', &piece, &pattern)) {
-        const char *found = memmem(str_ptr(text), text.len, str_ptr(piece), piece.len);
+        const char *found = str_find(text, piece);
         if (!found)
             return false;
         text = str_skip(text, (size_t)(found - str_ptr(text)) + piece.len);

@@ -23,6 +23,8 @@ bool index_verify(const struct index *index)
 
 uint32_t index_find(const struct index *index, uint32_t scope, struct str key, uint32_t limit)
 {
+    if (scope == SCOPE_NONE)
+        return INDEX_MISSING;
     uint64_t hash = index_hash(index->seed, scope, key);
     for (uint32_t step = 0; step < INDEX_MAX_STEPS; step++) {
         struct index_slot slot = index->slots[(hash + step) & (index->slot_count - 1)];

@@ -15,6 +15,15 @@ NEVER_NULL void *allocated(void *pointer);
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xreallocarray(void *pointer, size_t count, size_t size);
 
+/* Asks the kernel for huge pages in a range that is not touched yet. In a virtual machine, faults
+ * and TLB misses on small pages are a large part of the work on megabytes of data. */
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+void prefer_huge_pages(void *start, size_t size);
+
+/* Does so for about the next size bytes of the heap, which then never shrinks. For a program that
+ * soon ends. */
+void heap_expect(size_t size);
+
 /* One zeroed object, to be released with free(). */
 #define NEW(type) ((type *)xcalloc(1, sizeof(type)))
 

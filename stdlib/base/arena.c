@@ -3,13 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Under AddressSanitizer each allocation gets a block of its own, so that overruns are seen. */
-#if defined(__SANITIZE_ADDRESS__) || defined(OCL_SANITIZED)
-enum { FIRST_BLOCK = 0, LARGEST_BLOCK = 0, ALIGNMENT = 1 };
-#else
-enum { FIRST_BLOCK = 1000, LARGEST_BLOCK = 256000, ALIGNMENT = 8 };
-#endif
-
 struct arena_block {
     struct arena_block *next;
     _Alignas(8) char bytes[];
@@ -23,34 +16,23 @@ static char *add_block(struct arena *arena, size_t size)
     return block->bytes;
 }
 
-static char *reserve(struct arena *arena, size_t wanted)
+void *arena_grow(struct arena *arena, size_t size)
 {
-    size_t size = (size_max(wanted, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (size > arena->left) {
-        size_t block_size = size_min(size_max(arena->block_size * 2, FIRST_BLOCK), LARGEST_BLOCK);
-        /* A large request stands alone, so the rest of the current block stays usable. */
-        if (size > block_size / 2)
-            return add_block(arena, size);
-        arena->next = add_block(arena, block_size);
-        arena->left = arena->block_size = block_size;
-    }
-    char *bytes = arena->next;
-    arena->next += size;
-    arena->left -= size;
+    size_t block_size =
+        size_min(size_max(arena->block_size * 2, ARENA_FIRST_BLOCK), ARENA_LARGEST_BLOCK);
+    /* A large request stands alone, so the rest of the current block stays usable. */
+    if (size > block_size / 2)
+        return add_block(arena, size);
+    char *bytes = add_block(arena, block_size);
+    arena->block_size = block_size;
+    arena->next = bytes + size;
+    arena->left = block_size - size;
     return bytes;
-}
-
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
-{
-    size_t total = 0;
-    if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX / 2)
-        out_of_memory();
-    return memset(reserve(arena, total), 0, total);
 }
 
 struct str arena_copy(struct arena *arena, struct str text)
 {
-    char *copy = reserve(arena, text.len + 1);
+    char *copy = arena_reserve(arena, text.len + 1, 1);
     memcpy(copy, str_ptr(text), text.len);
     copy[text.len] = '\0';
     return (struct str){copy, text.len};
@@ -67,7 +49,7 @@ struct str arena_vprintf(struct arena *arena, const char *format, va_list args)
         out_of_memory();
     if ((size_t)len < sizeof small)
         return arena_copy(arena, (struct str){small, (size_t)len});
-    char *text = reserve(arena, (size_t)len + 1);
+    char *text = arena_reserve(arena, (size_t)len + 1, 1);
     vsnprintf(text, (size_t)len + 1, format, args);
     return (struct str){text, (size_t)len};
 }

@@ -15,8 +15,36 @@ struct arena {
     size_t block_size;
 };
 
-/* Zeroed, and aligned for pointers, 64-bit integers and doubles. */
-NEVER_NULL void *arena_alloc(struct arena *arena, size_t count, size_t size);
+/* Under AddressSanitizer each allocation gets a block of its own, so that overruns are seen. */
+#if defined(__SANITIZE_ADDRESS__) || defined(OCL_SANITIZED)
+enum { ARENA_FIRST_BLOCK = 0, ARENA_LARGEST_BLOCK = 0, ARENA_ALIGNMENT = 1 };
+#else
+enum { ARENA_FIRST_BLOCK = 1000, ARENA_LARGEST_BLOCK = 256000, ARENA_ALIGNMENT = 8 };
+#endif
+
+/* For arena_reserve(), when the current block is too small. */
+NEVER_NULL void *arena_grow(struct arena *arena, size_t size);
+
+/* Not zeroed. Aligned for pointers, 64-bit integers and doubles. */
+NEVER_NULL static inline void *arena_reserve(struct arena *arena, size_t count, size_t size)
+{
+    size_t total = 0;
+    if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX / 2)
+        out_of_memory();
+    total = (size_max(total, 1) + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
+    if (total > arena->left)
+        return arena_grow(arena, total);
+    char *bytes = arena->next;
+    arena->next += total;
+    arena->left -= total;
+    return bytes;
+}
+
+/* Likewise, but zeroed. */
+NEVER_NULL static inline void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    return memset(arena_reserve(arena, count, size), 0, count * size);
+}
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, 1, sizeof(type)))
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
 

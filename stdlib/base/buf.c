@@ -7,22 +7,13 @@
 
 enum { SMALLEST_CAPACITY = 120 };
 
-char *buf_reserve(struct buf *buf, size_t count)
+void buf_grow(struct buf *buf, size_t count)
 {
     if (count > PTRDIFF_MAX / 4)
         out_of_memory();
-    if (!buf->data || count >= buf->capacity - buf->len) {
-        size_t grown = size_max(buf->capacity + buf->capacity / 2, SMALLEST_CAPACITY);
-        buf->capacity = size_max(grown, buf->len + count + 1);
-        buf->data = xreallocarray(buf->data, buf->capacity, 1);
-        buf->data[buf->len] = '\0';
-    }
-    return buf->data + buf->len;
-}
-
-void buf_advance(struct buf *buf, size_t count)
-{
-    buf->len += count;
+    size_t grown = size_max(buf->capacity + buf->capacity / 2, SMALLEST_CAPACITY);
+    buf->capacity = size_max(grown, buf->len + count + 1);
+    buf->data = xreallocarray(buf->data, buf->capacity, 1);
     buf->data[buf->len] = '\0';
 }
 
@@ -30,12 +21,6 @@ void buf_add(struct buf *buf, struct str text)
 {
     memcpy(buf_reserve(buf, text.len), str_ptr(text), text.len);
     buf_advance(buf, text.len);
-}
-
-void buf_add_char(struct buf *buf, char c)
-{
-    *buf_reserve(buf, 1) = c;
-    buf_advance(buf, 1);
 }
 
 void buf_add_hex(struct buf *buf, struct str bytes)

@@ -23,19 +23,18 @@ bool str_eq_ascii_nocase(struct str a, struct str b)
     return true;
 }
 
-bool str_starts_with(struct str s, struct str prefix)
-{
-    return str_eq(str_first(s, prefix.len), prefix);
-}
-
 bool str_ends_with(struct str s, struct str suffix)
 {
     return s.len >= suffix.len && str_eq(str_skip(s, s.len - suffix.len), suffix);
 }
 
-bool str_contains(struct str s, struct str part)
+const char *str_find(struct str s, struct str part)
 {
-    return memmem(str_ptr(s), s.len, str_ptr(part), part.len) != NULL;
+    /* memmem() first fills a table, which costs more than all of a search in an id. */
+    const char *first = part.len ? memchr(str_ptr(s), part.ptr[0], s.len) : str_ptr(s);
+    if (!first || part.len <= 1)
+        return first;
+    return memmem(first, s.len - (size_t)(first - s.ptr), part.ptr, part.len);
 }
 
 bool str_consume(struct str *s, struct str prefix)

@@ -63,9 +63,20 @@ static inline struct str str_skip(struct str s, size_t count)
 
 int str_compare(struct str a, struct str b);
 bool str_eq_ascii_nocase(struct str a, struct str b);
-bool str_starts_with(struct str s, struct str prefix);
 bool str_ends_with(struct str s, struct str suffix);
-bool str_contains(struct str s, struct str part);
+
+static inline bool str_starts_with(struct str s, struct str prefix)
+{
+    return s.len >= prefix.len && str_eq((struct str){s.ptr, prefix.len}, prefix);
+}
+
+/* Where part first stands in s, or NULL. */
+const char *str_find(struct str s, struct str part);
+
+static inline bool str_contains(struct str s, struct str part)
+{
+    return str_find(s, part) != NULL;
+}
 
 /* If *s starts with prefix, removes it and returns true. */
 bool str_consume(struct str *s, struct str prefix);

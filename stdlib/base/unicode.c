@@ -93,6 +93,13 @@ static bool is_printable(int32_t c)
 void utf8_add_printable(struct buf *out, struct str text)
 {
     while (text.len) {
+        size_t plain = 0;
+        while (plain < text.len && text.ptr[plain] >= ' ' && text.ptr[plain] <= '~')
+            plain++;
+        buf_add(out, str_first(text, plain));
+        text = str_skip(text, plain);
+        if (!text.len)
+            break;
         struct str start = text;
         int32_t c = utf8_next(&text);
         if (is_printable(c))
@@ -151,11 +158,16 @@ struct str unicode_lower(struct str text, char *out)
 {
     size_t len = 0;
     for (struct str rest = text; rest.len;) {
-        struct str before = str_first(text, text.len - rest.len);
         char byte = rest.ptr[0];
+        if ((unsigned char)byte < 0x80) {
+            out[len++] = (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
+            rest = str_skip(rest, 1);
+            continue;
+        }
+        struct str before = str_first(text, text.len - rest.len);
         int32_t c = utf8_next(&rest);
-        if (c < 0x80) {
-            out[len++] = (char)(c >= 'A' && c <= 'Z' ? byte + ('a' - 'A') : byte);
+        if (c == UTF8_INVALID) {
+            out[len++] = byte;
         } else if (c == CAPITAL_I_WITH_DOT) {
             out[len++] = 'i';
             len += encode(COMBINING_DOT_ABOVE, out + len);

@@ -2,20 +2,14 @@
 
 #include "stdlib/base/buf.h"
 
-void *vec_grow(struct arena *arena, void *items, uint32_t count, uint32_t *capacity,
-               size_t item_size)
+void *vec_move(struct arena *arena, const void *items, uint32_t count, size_t wanted,
+               uint32_t *capacity, size_t item_size)
 {
-    if (count < *capacity) {
-        memset((char *)items + count * item_size, 0, item_size);
-        return items;
-    }
-    if (count > UINT32_MAX / 2)
+    if (wanted > UINT32_MAX)
         out_of_memory();
-    *capacity = count ? count * 2 : 2;
-    void *grown = arena_alloc(arena, *capacity, item_size);
-    if (count)
-        memcpy(grown, items, count * item_size);
-    return grown;
+    *capacity = (uint32_t)wanted;
+    void *moved = arena_reserve(arena, wanted, item_size);
+    return count ? memcpy(moved, items, count * item_size) : moved;
 }
 
 void strs_push(struct arena *arena, struct strs *list, struct str text)

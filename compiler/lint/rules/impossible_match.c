@@ -40,10 +40,11 @@ static bool check_fact(struct lint *lint, const struct binding *row, const struc
 void lint_impossible_match(struct lint *lint)
 {
     ROWS_EACH_SOUND (row, lint) {
-        if (!row->match.guild.len && !row->match.team.len && !row->match.roles.count)
-            continue;
+        const bool is_asked[] = {[ROW_GUILD] = row->match.guild.len > 0,
+                                 [ROW_TEAM] = row->match.team.len > 0,
+                                 [ROW_ROLES] = row->match.roles.count > 0};
         for (size_t i = 0; i < COUNT_OF(facts) && *row_state(lint, row) == ROW_SOUND; i++) {
-            if (check_fact(lint, row, &facts[i]))
+            if (is_asked[facts[i].field] && check_fact(lint, row, &facts[i]))
                 *row_state(lint, row) = ROW_DEAD;
         }
     }

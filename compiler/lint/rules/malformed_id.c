@@ -49,7 +49,7 @@ static const struct channel_ids *ids_of(struct str channel)
 
 static bool fits(const struct id_form *form, struct str id)
 {
-    const char *topic = memmem(str_ptr(id), id.len, ACCESS_TOPIC, strlen(ACCESS_TOPIC));
+    const char *topic = str_find(id, STR(ACCESS_TOPIC));
     size_t len = topic ? (size_t)(topic - id.ptr) : id.len;
     for (size_t i = 0; form->first && i < len; i++) {
         if (!id.ptr[i] || !strchr(i ? form->rest : form->first, id.ptr[i]))

@@ -22,5 +22,6 @@ static void check_tree(struct lint *lint, const struct ast *node)
 
 void lint_unexpanded_variable(struct lint *lint)
 {
-    check_tree(lint, lint->root);
+    if (lint->program->config->has_templates)
+        check_tree(lint, lint->root);
 }

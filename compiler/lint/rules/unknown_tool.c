@@ -30,7 +30,7 @@ static bool is_known(const struct vocabulary *vocabulary, const struct tool_list
     struct str name = entry->entries.items[0];
     struct str family;
     struct str rest;
-    const char *server_end = memmem(name.ptr, name.len, "__", 2);
+    const char *server_end = str_find(name, STR("__"));
     str_cut(name, '_', &family, &rest);
     if (tool_list_reach(entry) || entry->by_plugin_pattern || str_is(name, MCP_PLUGIN) ||
         map_get(&vocabulary->declared, name) || names_is_channel(family) ||
