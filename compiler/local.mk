@@ -60,6 +60,8 @@ occ_SOURCES = \
 	compiler/lower/unsupported.c \
 	compiler/lower/values.c \
 	compiler/main.c \
+	compiler/output.c \
+	compiler/output.h \
 	compiler/pipeline.c \
 	compiler/pipeline.h
 

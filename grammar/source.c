@@ -92,8 +92,10 @@ struct position source_position(struct sources *sources, struct span span)
     uint32_t line = line_of(sources, source, span.begin);
     uint32_t start = source->line_starts.items[line];
     uint32_t offset = span.begin > start ? span.begin : start;
-    return (struct position){line + 1,
-                             chars_before(source, offset) - chars_before(source, start) + 1};
+    uint32_t chars = offset - start < BLOCK_BYTES
+                         ? count_chars(buf_str(&source->text).ptr + start, offset - start)
+                         : chars_before(source, offset) - chars_before(source, start);
+    return (struct position){line + 1, chars + 1};
 }
 
 struct span source_line(struct sources *sources, struct span span)

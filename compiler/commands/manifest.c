@@ -1,8 +1,10 @@
 /* occ manifest FILE */
+#include "compiler/output.h"
 #include "compiler/pipeline.h"
 #include "stdlib/base/json_writer.h"
 
 enum { AGENT };
+enum { WITHIN_AGENT = 3 }; /* levels of nesting */
 
 static const struct command_option options[] = {
     [AGENT] = {"agent", "ID", "show this agent alone, without the gateway's settings", 0},
@@ -40,8 +42,15 @@ static enum exit_status run(const struct invocation *invocation)
     AUTO(buf_release) struct buf out = {0};
     json_open_object(&json, NULL);
     json_open_object(&json, "agents");
-    for (uint32_t i = 0; i < count; i++)
+    size_t depth = 0;
+    for (uint32_t i = 0; i < count; i++) {
         put_agent(&json, unit.artifact, first + i);
+        /* The brace that closes the agent stays, so that a comma follows it. */
+        json_indent_at(&out, str_first(buf_str(&json), json.len - 1), depth);
+        buf_drop(&json, json.len - 1);
+        depth = WITHIN_AGENT;
+        output_spill(&out);
+    }
     json_close_object(&json);
     if (!wanted) {
         json_open_object(&json, "gateway");
@@ -49,9 +58,9 @@ static enum exit_status run(const struct invocation *invocation)
         json_close_object(&json);
     }
     json_close_object(&json);
-    json_indent(&out, buf_str(&json));
-    command_print(unicode_trim(buf_str(&out)));
-    command_print(STR("\n"));
+    json_indent_at(&out, buf_str(&json), depth);
+    buf_add_char(&out, '\n');
+    command_print(buf_str(&out));
     return EXIT_FINE;
 }
 

@@ -1,10 +1,11 @@
 /* What each agent gains and loses the use of. */
 #include "compiler/diff/diff.h"
 #include "compiler/diff/grants.h"
+#include "stdlib/artifact/layout.h"
 
 static struct str key_of(struct arena *arena, const struct grant *grant)
 {
-    return arena_printf(arena, "%s %s", grant->kind, grant->what.ptr);
+    return ARENA_CONCAT(arena, str_from(grant->kind), STR(" "), grant->what);
 }
 
 /* Lists the grants of one side that the other lacks. */
@@ -18,6 +19,25 @@ static void add_missing(struct diff *diff, struct str id, const struct grant_rea
         if (!map_get(&known, key_of(own->arena, grant)))
             diff_add_grant(diff, id, gained, grant->kind, grant->what);
     }
+}
+
+/* Beside its manifest, only the settings and the policies for senders bear on an agent's grants. */
+static bool depends_on_manifest_alone(const struct diff *diff)
+{
+    const struct artifact *before = diff->artifacts[BEFORE];
+    const struct artifact *after = diff->artifacts[AFTER];
+    AUTO(buf_release) struct buf old = {0};
+    AUTO(buf_release) struct buf new = {0};
+    record_encode(&old, &settings_record, artifact_settings(before));
+    record_encode(&new, &settings_record, artifact_settings(after));
+    return !before->access.agent_tools && !after->access.agent_tools &&
+           str_eq(buf_str(&old), buf_str(&new));
+}
+
+static struct str manifest_of(const struct artifact *artifact, struct str id)
+{
+    uint32_t agent = artifact_find_agent(artifact, id);
+    return agent == NO_AGENT ? STR("") : artifact_manifest_bytes(artifact, agent);
 }
 
 static void compare_agent(struct diff *diff, struct grant_reader readers[static SIDE_COUNT],
@@ -36,10 +56,13 @@ void diff_agents(struct diff *diff)
         {diff->artifacts[BEFORE], &diff->lists[BEFORE], .arena = &scratch},
         {diff->artifacts[AFTER], &diff->lists[AFTER], .arena = &scratch},
     };
+    bool manifests_decide = depends_on_manifest_alone(diff);
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         for (uint32_t i = 0; i < artifact_agent_count(diff->artifacts[side]); i++) {
             struct str id = artifact_agent_id(diff->artifacts[side], i);
-            if (side == BEFORE || artifact_find_agent(diff->artifacts[BEFORE], id) == NO_AGENT)
+            struct str old = manifest_of(diff->artifacts[BEFORE], id);
+            bool is_same = manifests_decide && str_eq(old, manifest_of(diff->artifacts[AFTER], id));
+            if (!is_same && (side == BEFORE || !old.len))
                 compare_agent(diff, readers, id);
             arena_release(&scratch);
         }

@@ -3,8 +3,6 @@
 #include "compiler/lint/network.h"
 #include "stdlib/artifact/layout.h"
 
-#define BYTES_OF(object) ((struct str){(const char *)&(object), sizeof(object)})
-
 /* Which of the indexed facts some claims of a tier have. */
 struct rival_shape {
     enum tier tier;
@@ -18,23 +16,16 @@ struct rival_index {
     struct rival_sets found;
 };
 
-static void add_field(struct buf *key, struct str text)
-{
-    uint32_t len = (uint32_t)text.len;
-    buf_add(key, BYTES_OF(len));
-    buf_add(key, text);
-}
-
 static struct str write_key(struct buf *key, const struct claim *claim, struct rival_shape shape)
 {
     buf_truncate(key, 0);
     buf_add_char(key, (char)shape.tier);
     buf_add_char(key, (char)shape.facts);
     buf_add_char(key, (char)shape.homes);
-    add_field(key, claim->channel);
+    buf_add_field(key, claim->channel);
     for (unsigned fact = 0; fact < FACT_COUNT; fact++) {
         if (shape.facts & FACT_BIT(fact))
-            add_field(key, claim->facts[fact]);
+            buf_add_field(key, claim->facts[fact]);
     }
     return buf_str(key);
 }
@@ -209,6 +200,32 @@ void claims_pair(struct claims *before, struct claims *after)
     keep_longest_run(before);
 }
 
+/* Counts a claim in with an item of a list, which may be the next one. */
+static void twin_index_add(struct arena *arena, struct twin_index *index, uint32_t item,
+                           const struct claim *claim)
+{
+    if (item == index->spans.count)
+        *VEC_PUSH(arena, &index->spans) = (struct twins){0};
+    for (uint32_t i = item;; i &= i - 1) {
+        struct twins *span = &index->spans.items[i];
+        span->lacks_some |= !claim->twin;
+        if (claim->twin && claim->twin->position > span->last)
+            span->last = claim->twin->position;
+        if (!i)
+            return;
+    }
+}
+
+uint32_t twin_index_next(const struct twin_index *index, uint32_t from, const struct claim *claim)
+{
+    for (uint32_t i = from; i < index->spans.count; i += i ? i & -i : index->spans.count) {
+        const struct twins *span = &index->spans.items[i];
+        if (span->last > claim->position || (span->lacks_some && !claim->twin))
+            return i;
+    }
+    return index->spans.count;
+}
+
 static struct rival_index *build_index(struct claims *claims, unsigned facts)
 {
     struct arena *arena = &claims->arena;
@@ -229,16 +246,17 @@ static struct rival_index *build_index(struct claims *claims, unsigned facts)
             *set = (struct rivals){.tier = shape.tier, .homes = shape.homes};
             map_put(&index->sets, arena_copy(arena, buf_str(&key)), set);
         }
-        if (claim->twin && claim->twin->position > set->last_twin)
-            set->last_twin = claim->twin->position;
 
         buf_add(&key, BYTES_OF(claim->outcome));
         struct rival_group *group = map_get(&groups, buf_str(&key));
         if (!group) {
             group = ARENA_NEW(arena, struct rival_group);
+            group->position = set->groups.count;
             *VEC_PUSH(arena, &set->groups) = group;
             map_put(&groups, arena_copy(arena, buf_str(&key)), group);
         }
+        twin_index_add(arena, &set->twins, group->position, claim);
+        twin_index_add(arena, &group->twins, group->claims.count, claim);
         *VEC_PUSH(arena, &group->claims) = claim;
     }
     return index;

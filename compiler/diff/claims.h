@@ -88,9 +88,27 @@ struct route_input claims_blank_message(const struct claims *claims, struct str 
                                         struct str roles[static 2]);
 struct route_input claims_complete(const struct claims *claims, struct route_input message);
 
+/* What becomes of some rivals in the other table. */
+struct twins {
+    uint32_t last;   /* the greatest position among their twins */
+    bool lacks_some; /* one has no twin */
+};
+
+/* A list that can be searched by its items' twins: spans[i] sums up those of the items from i on,
+ * as many as the lowest set bit of i says, and spans[0] those of all. */
+struct twin_index {
+    VEC(struct twins) spans;
+};
+
+/* The first item from this one on that may have a rival whose twin does not beat the claim, or one
+ * past the end. Rivals that have no twin count only if the claim has none. */
+uint32_t twin_index_next(const struct twin_index *index, uint32_t from, const struct claim *claim);
+
 /* Rivals with one outcome. */
 struct rival_group {
     VEC(const struct claim *) claims; /* the strongest first */
+    struct twin_index twins;
+    uint32_t position; /* in its set */
 };
 
 /* Claims that can each share a message with some other claim. */
@@ -98,7 +116,7 @@ struct rivals {
     enum tier tier;
     unsigned homes;                   /* which of HOME_FACTS they have */
     VEC(struct rival_group *) groups; /* in the order of their first claims */
-    uint32_t last_twin;               /* the greatest position among the twins */
+    struct twin_index twins;
 };
 
 struct rival_sets {

@@ -12,8 +12,8 @@ void diff_add_grant(struct diff *diff, struct str agent, bool gained, const char
         map_put(&diff->agents_by_id, agent, change);
         *VEC_PUSH(&diff->arena, &diff->agents) = change;
     }
-    struct str key =
-        arena_printf(&diff->arena, "%s %d %s %.*s", agent.ptr, gained, kind, STR_ARG(what));
+    struct str key = ARENA_CONCAT(&diff->arena, agent, str_from(gained ? " +" : " -"),
+                                  str_from(kind), STR(" "), what);
     if (map_get(&diff->grants_listed, key))
         return;
     map_put(&diff->grants_listed, key, change);
@@ -28,6 +28,7 @@ void diff_compare(struct diff *diff, const struct artifact *before, const struct
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         const struct artifact *artifact = diff->artifacts[side];
         lists_read(&diff->lists[side], artifact, &diff->arena);
+        VEC_RESERVE(&diff->arena, &diff->rows[side], table_row_count(artifact));
         for (uint32_t i = 0; i < table_row_count(artifact); i++)
             *VEC_PUSH(&diff->arena, &diff->rows[side]) = table_row(artifact, i, &diff->arena);
     }

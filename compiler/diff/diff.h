@@ -61,7 +61,7 @@ struct diff {
     const struct artifact *artifacts[SIDE_COUNT];
     struct rows rows[SIDE_COUNT];
     struct lists lists[SIDE_COUNT];
-    VEC(struct bound_place) bound;
+    VEC(struct bound_place *) bound;
     struct map agents_by_id;
     struct map grants_listed;
 };
@@ -81,6 +81,7 @@ void diff_senders(struct diff *diff);
 void diff_add_grant(struct diff *diff, struct str agent, bool gained, const char *kind,
                     struct str what);
 
+/* May print the start of a long report; see output.h. */
 typedef void diff_writer(struct buf *out, const struct diff *diff);
 diff_writer diff_write_text, diff_write_json, diff_write_markdown;
 

@@ -1,6 +1,7 @@
 /* One JSON object for programs: {"routes": [...], "agents": [...]}. */
 #include "compiler/diff/diff.h"
 #include "compiler/diff/message.h"
+#include "compiler/output.h"
 #include "stdlib/base/json_writer.h"
 
 static void put_destination(struct buf *out, const char *key, const struct destination *to)
@@ -49,6 +50,7 @@ void diff_write_json(struct buf *out, const struct diff *diff)
         if (change->has_more)
             json_put_bool(out, "more", true);
         json_close_object(out);
+        output_spill(out);
     }
     json_close_array(out);
     json_open_array(out, "agents");
@@ -60,6 +62,7 @@ void diff_write_json(struct buf *out, const struct diff *diff)
         put_grants(out, "gains", agent, true);
         put_grants(out, "loses", agent, false);
         json_close_object(out);
+        output_spill(out);
     }
     json_close_array(out);
     if (diff->incomplete)

@@ -2,12 +2,14 @@
 #include "compiler/diff/diff.h"
 #include "compiler/diff/message.h"
 #include "compiler/lint/example.h"
+#include "compiler/output.h"
 
 static void add_line(struct buf *out, const char *start, struct str text)
 {
     buf_add(out, str_from(start));
     utf8_add_printable(out, text);
     buf_add_char(out, '\n');
+    output_spill(out);
 }
 
 static struct str describe_destination(struct arena *arena, const struct destination *to)
@@ -15,9 +17,9 @@ static struct str describe_destination(struct arena *arena, const struct destina
     struct str by = to->binding.len ? arena_printf(arena, "%s, line %u", to->binding.ptr, to->line)
                                     : STR("no binding");
     if (!to->agent.len)
-        return arena_printf(arena, "nobody (%s)", by.ptr);
-    return arena_printf(arena, "%s%s, session %s (%s)", to->agent.ptr,
-                        to->trusted ? ", trusted" : "", to->session.ptr, by.ptr);
+        return ARENA_CONCAT(arena, STR("nobody ("), by, STR(")"));
+    return ARENA_CONCAT(arena, to->agent, str_from(to->trusted ? ", trusted" : ""),
+                        STR(", session "), to->session, STR(" ("), by, STR(")"));
 }
 
 void diff_write_text(struct buf *out, const struct diff *diff)

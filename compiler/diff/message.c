@@ -37,10 +37,23 @@ void message_put_json(struct buf *out, const char *key, const struct route_input
     json_close_object(out);
 }
 
+void message_add_key(struct buf *key, const struct route_input *message)
+{
+    const struct str fields[] = {message->channel,   message->account,   message->peer.id,
+                                 message->peer.name, message->parent.id, message->parent.name,
+                                 message->guild_id,  message->team_id,   message->team_name};
+    buf_add_char(key, (char)message->peer.kind);
+    buf_add_char(key, (char)message->parent.kind);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        buf_add_field(key, fields[i]);
+    VEC_EACH (role, &message->roles)
+        buf_add_field(key, *role);
+}
+
 static void add_fact(struct arena *arena, struct strs *facts, const char *label, struct str value)
 {
     if (value.len)
-        strs_push(arena, facts, arena_printf(arena, "%s%.*s", label, STR_ARG(value)));
+        strs_push(arena, facts, ARENA_CONCAT(arena, str_from(label), value));
 }
 
 struct str message_describe(struct arena *arena, const struct route_input *message)
@@ -66,7 +79,7 @@ struct str message_describe(struct arena *arena, const struct route_input *messa
     add_fact(arena, &facts, "account ", message->account);
     struct str channel = str_or(message->channel, STR("any other channel"));
     struct str rest = str_or(strs_join(arena, &facts, STR(", ")), STR("any chat"));
-    return arena_printf(arena, "%.*s: %.*s", STR_ARG(channel), STR_ARG(rest));
+    return ARENA_CONCAT(arena, channel, STR(": "), rest);
 }
 
 struct str message_unused_name(struct arena *arena, const struct map *used, const char *stem)

@@ -14,4 +14,7 @@ struct str message_describe(struct arena *arena, const struct route_input *messa
 /* The stem, with a number after it if that is what it takes to be no key of the map. */
 struct str message_unused_name(struct arena *arena, const struct map *used, const char *stem);
 
+/* Appends bytes that are the same only for the same message. */
+void message_add_key(struct buf *key, const struct route_input *message);
+
 #endif

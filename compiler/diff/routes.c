@@ -94,8 +94,9 @@ static struct route_change *list_change(struct comparison *comparison, struct ro
     struct route_input kindless = change.facts;
     kindless.peer.kind = PEER_CHANNEL;
     AUTO(buf_release) struct buf key = {0};
-    buf_printf(&key, "%u %u ", routes[BEFORE].row, routes[AFTER].row);
-    message_put_json(&key, NULL, &kindless);
+    buf_add(&key, BYTES_OF(routes[BEFORE].row));
+    buf_add(&key, BYTES_OF(routes[AFTER].row));
+    message_add_key(&key, &kindless);
     struct route_change *known = map_get(&comparison->listed, buf_str(&key));
     if (known) {
         struct peer *peer = &known->facts.peer;
@@ -178,16 +179,37 @@ static bool adds_nothing(const struct search *search, struct outcome theirs)
     return outcome_eq(theirs, own) || outcome_eq(theirs, claims_outcome(claims, search->least_row));
 }
 
+/* Skips rivals whose twins beat the claim, since a message that they share is not the claim's. */
+static uint32_t next_rival(const struct search *search, const struct twin_index *twins,
+                           uint32_t from, bool as_parent)
+{
+    return as_parent || search->is_link ? from : twin_index_next(twins, from, search->claim);
+}
+
 static void try_group(struct search *search, const struct rival_group *group, bool unusual,
                       bool as_parent)
 {
     const struct claim *claim = search->claim;
-    VEC_EACH (each, &group->claims) {
-        const struct claim *rival = *each;
+    for (uint32_t i = 0;
+         (i = next_rival(search, &group->twins, i, as_parent)) < group->claims.count; i++) {
+        const struct claim *rival = group->claims.items[i];
         if (is_done(search, unusual) || (!as_parent && rival->row >= search->least_row))
             return;
         if (!claim->twin || (rival->twin && rival->twin->position > claim->position))
             try_message(search, rival, as_parent);
+    }
+}
+
+static void try_set(struct search *search, const struct rivals *set, bool unusual, bool as_parent)
+{
+    for (uint32_t i = 0; (i = next_rival(search, &set->twins, i, as_parent)) < set->groups.count;
+         i++) {
+        const struct rival_group *group = set->groups.items[i];
+        const struct claim *first = group->claims.items[0];
+        if (is_done(search, unusual) || (!as_parent && first->row >= search->least_row))
+            return;
+        if (!adds_nothing(search, first->outcome))
+            try_group(search, group, unusual, as_parent);
     }
 }
 
@@ -210,18 +232,10 @@ static void try_rivals(struct search *search, bool unusual, bool as_parent)
     VEC_EACH (each, sets) {
         const struct rivals *set = *each;
         bool own_tier_only = claim->twin || as_parent;
-        if (set->tier < claim->tier || (own_tier_only && set->tier != claim->tier) ||
-            (claim->twin && set->last_twin <= claim->position))
+        if (set->tier < claim->tier || (own_tier_only && set->tier != claim->tier))
             continue;
-        if (!as_parent && !search->is_link && is_unusual(search, set) != unusual)
-            continue;
-        VEC_EACH (group, &set->groups) {
-            const struct claim *first = (*group)->claims.items[0];
-            if (is_done(search, unusual) || (!as_parent && first->row >= search->least_row))
-                break;
-            if (!adds_nothing(search, first->outcome))
-                try_group(search, *group, unusual, as_parent);
-        }
+        if (as_parent || search->is_link || is_unusual(search, set) == unusual)
+            try_set(search, set, unusual, as_parent);
     }
 }
 
@@ -298,7 +312,9 @@ static void note_bound(struct diff *diff, const struct claims *claims, const str
     struct route_input place = claims_blank_message(claims, claim->channel, roles);
     claim_apply(claim, &place, false);
     keep_roles(diff, &place);
-    *VEC_PUSH(&diff->arena, &diff->bound) = (struct bound_place){place, is_rerouted};
+    struct bound_place *bound = ARENA_NEW(&diff->arena, struct bound_place);
+    *bound = (struct bound_place){place, is_rerouted};
+    *VEC_PUSH(&diff->arena, &diff->bound) = bound;
 }
 
 static void compare_kind(struct comparison *comparison, enum peer_kind kind)

@@ -22,7 +22,7 @@ struct survey {
 
 static struct str bot_key(struct arena *arena, struct str channel, struct str account)
 {
-    return arena_printf(arena, "%.*s:%.*s", STR_ARG(channel), STR_ARG(account));
+    return ARENA_CONCAT(arena, channel, STR(":"), account);
 }
 
 static const struct access_account *find_policy(const struct artifact *artifact, struct str key)
@@ -317,7 +317,7 @@ void diff_senders(struct diff *diff)
     add_bots(&survey, AFTER);
     visit_policies(&survey);
     VEC_EACH (bound, &diff->bound)
-        visit_conversations(&survey, bound);
+        visit_conversations(&survey, *bound);
     map_release(&survey.changed_by_channel);
     map_release(&survey.bots_by_key);
     map_release(&survey.bots_by_channel);

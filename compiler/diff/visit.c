@@ -57,7 +57,7 @@ void visits_begin(struct visits *visits)
         }
     }
     VEC_EACH (bound, &visits->diff->bound)
-        map_put(&used, bound->place.peer.id, bound);
+        map_put(&used, (*bound)->place.peer.id, bound);
     visits->tries = BASE_TRIES + TRIES_PER_ITEM * items;
     visits->unnamed = message_unused_name(&visits->arena, &used, "1234");
 }
@@ -206,8 +206,8 @@ static void record(struct visit *visit, const struct receptions *met, struct str
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         if (agents[side].len)
             diff_add_grant(diff, agents[side], side == AFTER, "sender",
-                           arena_printf(&visit->arena, "%.*s on %s (%s)", STR_ARG(who), where.ptr,
-                                        terms[side].ptr));
+                           ARENA_CONCAT(&visit->arena, who, STR(" on "), where, STR(" ("),
+                                        terms[side], STR(")")));
     }
 }
 
@@ -297,7 +297,7 @@ static struct gate gate_of(struct visit *visit, enum side side)
     uint32_t within = narrow(artifact, &gate, policy->rooms.places, outer, outer);
     if (has_inner)
         narrow(artifact, &gate, within, inner,
-               arena_printf(&visit->arena, "#%.*s", STR_ARG(visit->place.peer.name)));
+               ARENA_CONCAT(&visit->arena, STR("#"), visit->place.peer.name));
     return gate;
 }
 
@@ -332,7 +332,7 @@ static void visit_direct(struct visit *visit)
     met = receive(visit, message, sender);
     if (!fares_as_stranger(visit, &met))
         record(visit, &met,
-               arena_printf(&visit->arena, "%.*s, if paired,", STR_ARG(str_or(id, STR("anyone")))));
+               ARENA_CONCAT(&visit->arena, str_or(id, STR("anyone")), STR(", if paired,")));
 }
 
 void visit_place(struct visits *visits, const struct visited_bot *bot, struct route_input place)
@@ -342,7 +342,7 @@ void visit_place(struct visits *visits, const struct visited_bot *bot, struct ro
     place.channel = bot->channel;
     place.account = bot->account;
     AUTO(buf_release) struct buf key = {0};
-    message_put_json(&key, NULL, &place);
+    message_add_key(&key, &place);
     if (map_get(&visits->places, buf_str(&key)))
         return;
     map_put(&visits->places, arena_copy(&visits->arena, buf_str(&key)), visits);

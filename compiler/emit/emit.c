@@ -4,8 +4,6 @@
 #include "compiler/lower/cells.h"
 #include "stdlib/artifact/layout.h"
 
-#define BYTES_OF(object) ((struct str){(const char *)&(object), sizeof(object)})
-
 struct emitter {
     const struct program *program;
     bool is_bare;

@@ -23,7 +23,10 @@ static void add_option(struct buf *out, const char *name, const char *prefix, st
     if (!value.len)
         return;
     bool is_plain = is_plain_word(value);
-    buf_printf(out, "%s--%s %s%s", out->len ? " " : "", name, is_plain ? "" : "'", prefix);
+    buf_add(out, out->len ? STR(" --") : STR("--"));
+    buf_add(out, str_from(name));
+    buf_add(out, is_plain ? STR(" ") : STR(" '"));
+    buf_add(out, str_from(prefix));
     if (is_plain) {
         buf_add(out, value);
         return;

@@ -29,7 +29,8 @@ static struct str class_of(struct search *search, const struct reach_path *path)
 static bool is_new(struct search *search, const struct reach_path *step, struct str class,
                    const void *target)
 {
-    struct str key = arena_printf(search->arena, "%p %s %s", target, step->through, class.ptr);
+    struct str key =
+        ARENA_CONCAT(search->arena, BYTES_OF(target), str_from(step->through), STR(" "), class);
     bool is_first = !map_get(&search->seen, key);
     map_put(&search->seen, key, search);
     return is_first;

@@ -237,18 +237,13 @@ static void lower_topics(struct lowering *lowering, struct ast *channel)
     }
 }
 
-static bool is_bound_whole(const struct program *program, struct str channel)
-{
-    VEC_EACH (row, &program->bindings) {
-        if (match_tier(&row->match) == TIER_CHANNEL && !row->match.roles.count &&
-            str_eq(row->match.channel, channel))
-            return true;
-    }
-    return false;
-}
-
 static void lower_channel_bindings(struct lowering *lowering, const struct agent *heir)
 {
+    AUTO(map_release) struct map bound_whole = {0};
+    VEC_EACH (row, &lowering->program->bindings) {
+        if (heir && match_tier(&row->match) == TIER_CHANNEL && !row->match.roles.count)
+            map_put(&bound_whole, row->match.channel, row->node);
+    }
     AST_EACH (channel, ast_get(lowering->root, "channels")) {
         struct str name = unicode_fold(lowering->arena, ast_key(channel));
         if (!channel_has_policy(ast_key(channel)) || !ast_is(channel, AST_OBJECT) ||
@@ -256,7 +251,8 @@ static void lower_channel_bindings(struct lowering *lowering, const struct agent
             continue;
         if (channel_profile_of(name)->topics_choose_agents)
             lower_topics(lowering, channel);
-        if (heir && !is_bound_whole(lowering->program, name)) {
+        if (heir && !map_get(&bound_whole, name)) {
+            map_put(&bound_whole, name, channel);
             struct binding binding = new_binding(lowering, BINDING_IMPLIED, channel, heir->number);
             binding.match.channel = name;
             add_row(lowering, binding);

@@ -38,6 +38,19 @@ struct str arena_copy(struct arena *arena, struct str text)
     return (struct str){copy, text.len};
 }
 
+struct str arena_concat(struct arena *arena, const struct str *parts, size_t count)
+{
+    size_t len = 0;
+    for (size_t i = 0; i < count; i++)
+        len += parts[i].len;
+    char *text = arena_reserve(arena, len + 1, 1);
+    char *end = text;
+    for (size_t i = 0; i < count; i++)
+        end = mempcpy(end, str_ptr(parts[i]), parts[i].len);
+    *end = '\0';
+    return (struct str){text, len};
+}
+
 struct str arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
     char small[256];

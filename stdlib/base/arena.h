@@ -52,6 +52,11 @@ NEVER_NULL static inline void *arena_alloc(struct arena *arena, size_t count, si
 struct str arena_copy(struct arena *arena, struct str text);
 struct str arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
 struct str arena_vprintf(struct arena *arena, const char *format, va_list args) VPRINTF_LIKE(2);
+struct str arena_concat(struct arena *arena, const struct str *parts, size_t count);
+/* Of any number of struct str, and several times quicker than arena_printf(). */
+#define ARENA_CONCAT(arena, ...)                                                                   \
+    arena_concat(arena, (const struct str[]){__VA_ARGS__},                                         \
+                 COUNT_OF(((const struct str[]){__VA_ARGS__})))
 
 /* Frees everything and leaves the arena ready for use. */
 void arena_release(struct arena *arena);

@@ -23,6 +23,15 @@ void buf_add(struct buf *buf, struct str text)
     buf_advance(buf, text.len);
 }
 
+void buf_add_field(struct buf *buf, struct str text)
+{
+    size_t len = text.len;
+    for (; len >= UINT8_MAX; len -= UINT8_MAX)
+        buf_add_char(buf, (char)UINT8_MAX);
+    buf_add_char(buf, (char)len);
+    buf_add(buf, text);
+}
+
 void buf_add_hex(struct buf *buf, struct str bytes)
 {
     static const char digits[] = "0123456789abcdef";

@@ -43,6 +43,8 @@ static inline void buf_add_char(struct buf *buf, char c)
 }
 
 void buf_add(struct buf *buf, struct str text);
+/* With its length before it, so that a run of fields can be the key of a map. */
+void buf_add_field(struct buf *buf, struct str text);
 void buf_add_hex(struct buf *buf, struct str bytes);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2);
 void buf_vprintf(struct buf *buf, const char *format, va_list args) VPRINTF_LIKE(2);

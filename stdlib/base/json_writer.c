@@ -145,22 +145,42 @@ static size_t string_length(struct str json)
     return end + 1;
 }
 
+/* Up to and with the next bracket, comma or colon that is in no string. */
+static size_t piece_length(struct str json)
+{
+    size_t len = 0;
+    while (len < json.len) {
+        char c = json.ptr[len];
+        if (c == ',' || c == ':' || c == '{' || c == '[')
+            return len + 1;
+        if (len && (c == '}' || c == ']'))
+            break;
+        len += c == '"' ? string_length(str_skip(json, len)) : 1;
+    }
+    return len;
+}
+
 void json_indent(struct buf *out, struct str json)
 {
-    size_t depth = 0;
-    while (json.len) {
-        char c = json.ptr[0];
-        bool empty = str_starts_with(json, STR("{}")) || str_starts_with(json, STR("[]"));
-        size_t len = c == '"' ? string_length(json) : 1 + (size_t)empty;
-        if ((c == '}' || c == ']') && depth)
+    json_indent_at(out, json, 0);
+}
+
+void json_indent_at(struct buf *out, struct str json, size_t depth)
+{
+    for (bool is_empty = false; json.len;) {
+        if ((json.ptr[0] == '}' || json.ptr[0] == ']') && !is_empty && depth)
             break_line(out, --depth);
-        buf_add(out, str_first(json, len));
-        if ((c == '{' || c == '[') && !empty)
+        struct str piece = str_first(json, piece_length(json));
+        buf_add(out, piece);
+        json = str_skip(json, piece.len);
+        char last = piece.ptr[piece.len - 1];
+        bool opens = last == '{' || last == '[';
+        is_empty = opens && json.len && (json.ptr[0] == '}' || json.ptr[0] == ']');
+        if (opens && !is_empty)
             break_line(out, ++depth);
-        else if (c == ',')
+        else if (last == ',')
             break_line(out, depth);
-        else if (c == ':')
+        else if (last == ':')
             buf_add_char(out, ' ');
-        json = str_skip(json, len);
     }
 }

@@ -27,5 +27,7 @@ void json_add_escaped(struct buf *out, struct str text);
 
 /* Appends compact JSON, as written above, with line breaks and two-space indents. */
 void json_indent(struct buf *out, struct str json);
+/* The same for a part of a document, which starts this many levels deep. */
+void json_indent_at(struct buf *out, struct str json, size_t depth);
 
 #endif

@@ -18,6 +18,9 @@ struct str {
     }
 #define STR(literal) ((struct str)STR_INIT(literal))
 
+/* The bytes of an object, which must have no padding if they are compared or stored. */
+#define BYTES_OF(object) ((struct str){(const char *)&(object), sizeof(object)})
+
 /* The two arguments of a "%.*s" conversion. */
 #define STR_ARG(s) (int)(s).len, str_ptr(s)
 

@@ -66,7 +66,8 @@ static void check_entry(const struct vocabulary *vocabulary, const struct ast *n
     if (!entry.entries.count || is_known(vocabulary, &entry))
         return;
     struct str name = entry.entries.items[0];
-    struct str likely = nearest(lint, name);
+    bool wants_likely = vocabulary->is_open || diags_want_hints(lint->diags);
+    struct str likely = wants_likely ? nearest(lint, name) : STR("");
     if (vocabulary->is_open && !likely.len && !str_starts_with(name, STR("group:")))
         return;
     struct diag *diag =
