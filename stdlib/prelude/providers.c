@@ -1,6 +1,6 @@
 #include "stdlib/prelude/providers.h"
 
-static const struct provider providers[] = {
+const struct provider builtin_providers[] = {
     {"openai", "openai-completions", "https://api.openai.com/v1", "OPENAI_API_KEY",
      "max_completion_tokens", .embedding_model = "text-embedding-3-small"},
     {"anthropic", "anthropic-messages", "https://api.anthropic.com", "ANTHROPIC_API_KEY",
@@ -21,18 +21,20 @@ static const struct provider providers[] = {
      .max_tokens_field = "max_tokens"},
     {"ollama", "ollama", "http://127.0.0.1:11434", "OLLAMA_API_KEY", "max_tokens",
      .embedding_model = "nomic-embed-text", .key_optional = true},
+    {0},
 };
 
 const struct provider custom_provider = {
     "", "openai-completions", "", "", "max_tokens", .key_optional = true,
 };
 
-static const struct provider_api apis[] = {
+const struct provider_api provider_apis[] = {
     {"openai-completions", MODEL_API_OPENAI, "", ""},
     {"openai-responses", MODEL_API_OPENAI, "", ""},
     {"anthropic-messages", MODEL_API_ANTHROPIC, "", "/v1"},
     {"google-generative-ai", MODEL_API_OPENAI, "/v1beta/openai", "/v1beta"},
     {"ollama", MODEL_API_OPENAI, "/v1", ""},
+    {0},
 };
 
 /* The first prefix that fits wins, so a narrower one stands before a wider. */
@@ -101,9 +103,9 @@ const struct model_param model_params[MODEL_PARAM_COUNT] = {
 
 const struct provider *provider_named(struct str name)
 {
-    for (size_t i = 0; i < COUNT_OF(providers); i++) {
-        if (str_is(name, providers[i].name))
-            return &providers[i];
+    for (const struct provider *provider = builtin_providers; provider->name; provider++) {
+        if (str_is(name, provider->name))
+            return provider;
     }
     return NULL;
 }
@@ -111,9 +113,9 @@ const struct provider *provider_named(struct str name)
 const struct provider_api *provider_api_named(struct str name)
 {
     static const struct provider_api unsupported = {"", MODEL_API_UNSUPPORTED, "", ""};
-    for (size_t i = 0; i < COUNT_OF(apis); i++) {
-        if (str_is(name, apis[i].name))
-            return &apis[i];
+    for (const struct provider_api *api = provider_apis; api->name; api++) {
+        if (str_is(name, api->name))
+            return api;
     }
     return &unsupported;
 }

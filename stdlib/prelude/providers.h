@@ -42,6 +42,10 @@ struct model_param {
 enum { MODEL_PARAM_COUNT = 8 };
 extern const struct model_param model_params[MODEL_PARAM_COUNT];
 
+/* Each ends in a row with no name. */
+extern const struct provider builtin_providers[];
+extern const struct provider_api provider_apis[];
+
 /* NULL if the folded name is not built in. */
 const struct provider *provider_named(struct str name);
 /* What holds for a provider that is not built in. */

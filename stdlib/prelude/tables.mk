@@ -11,3 +11,12 @@ libprelude_a_SOURCES = \
 	stdlib/prelude/tools.h \
 	stdlib/prelude/unsupported.c \
 	stdlib/prelude/unsupported.h
+
+check_PROGRAMS += stdlib/prelude/tabulate
+stdlib_prelude_tabulate_LDADD = libprelude.a $(STDLIB) $(BASE_LIBS)
+EXTRA_stdlib_prelude_tabulate_DEPENDENCIES = $(STDLIB)
+
+.PHONY: migrating-tables
+migrating-tables: stdlib/prelude/tabulate$(EXEEXT)
+	$(AM_V_GEN)stdlib/prelude/tabulate $(srcdir)/doc/migrating.md >migrating.md && \
+	    mv migrating.md $(srcdir)/doc/migrating.md

@@ -4,6 +4,7 @@ COMPILER_TESTS = \
 	tests/compiler/artifact.test.mjs \
 	tests/compiler/commands.test.mjs \
 	tests/compiler/manifest.test.mjs \
+	tests/compiler/migrating.test.mjs \
 	tests/compiler/routing.test.mjs \
 	tests/compiler/unsupported.test.mjs
 TESTS += $(COMPILER_TESTS)
