@@ -76,7 +76,9 @@ end
 
 function ops.claim_finish(lane, ticket, outcome, result, kept_ms, has_history)
   if not surrender(lane, ticket) then return end
-  if has_history ~= '' then redis.call('SET', lib.key('ran', lane), lib.member, 'EX', RAN_SECONDS) end
+  if has_history ~= '' then
+    redis.call('SET', lib.key('ran', lane), lib.member, 'EX', RAN_SECONDS)
+  end
   finish(lane, outcome, result, kept_ms)
 end
 

@@ -196,8 +196,7 @@ static void put_rows(void *json, const redisReply *rows, const struct error *err
         json_put_int(json, "id", redis_int(redis_item(row, ROW_ID)));
         json_put_str(json, "state",
                      redis_int(redis_item(row, ROW_WAITS)) ? STR("pending") : STR("set-aside"));
-        json_put_str(json, "received",
-                     CLOCK_TEXT(redis_int(redis_item(row, ROW_RECEIVED_MS))));
+        json_put_str(json, "received", CLOCK_TEXT(redis_int(redis_item(row, ROW_RECEIVED_MS))));
         json_put_str(json, "session", redis_text(redis_item(row, ROW_SESSION)));
         json_put_str(json, "reason", redis_text(redis_item(row, ROW_REASON)));
         json_put_str(json, "text", excerpt(redis_text(redis_item(row, ROW_TEXT))));

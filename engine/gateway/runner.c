@@ -1,5 +1,6 @@
 #include "engine/gateway/runner.h"
 
+#include "engine/core/backoff.h"
 #include "engine/core/log.h"
 #include "engine/gateway/claim.h"
 #include "engine/gateway/ledger.h"
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 
 enum {
-    LONGEST_BACKOFF_MS = 30000,
     LOCKED_RETRY_MS = 50,
     MOST_CRASHES = 3, /* a job that has seen so many may be their cause */
 };
@@ -122,9 +122,8 @@ static void on_result(void *context, struct job *job, const struct job_result *r
 
 static int64_t back_off(struct runner *runner)
 {
-    int64_t wait = (int64_t)gateway_limits(runner->gateway)->worker_backoff_ms
-                   << size_min(runner->failures++, 16);
-    wait = wait < LONGEST_BACKOFF_MS ? wait : LONGEST_BACKOFF_MS;
+    int64_t wait =
+        backoff_ms(gateway_limits(runner->gateway)->worker_backoff_ms, runner->failures++);
     timer_start(&runner->backoff, wait);
     return wait;
 }

@@ -71,7 +71,8 @@ test('a worker that keeps crashing is replaced ever more slowly, and its turn is
   provider.script = ({ last }) => (last.text === 'poison' ? process.kill(engine.workerPid('main'), 'SIGKILL') && never : 'ok');
   assert.equal((await engine.chat('poison')).status, 503);
   assert.equal((await engine.chat('harmless')).reply, 'ok');
-  assert.deepEqual(engine.logged('worker lost').map((line) => line.restart_ms), [20, 40, 80]);
+  const waits = engine.logged('worker lost').map((line) => line.restart_ms);
+  assert.deepEqual(waits.map((ms, n) => ms >= 20 << n && ms < 25 << n), [true, true, true], `${waits}`);
 });
 
 test('a worker that cannot start says why', async (t) => {
