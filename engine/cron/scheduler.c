@@ -178,9 +178,7 @@ struct scheduler *scheduler_open(struct gateway *gateway)
     timetable_load(&scheduler->timetable, gateway->deployment);
     if (gateway->cluster)
         cluster_watch(gateway->cluster, &scheduler->watcher);
-    /* It would use up the cluster's slots, and deliver nothing. */
-    if (!gateway->cluster || !gateway->options->offline)
-        role_want(gateway, &scheduler->role);
+    role_want(gateway, &scheduler->role);
     return scheduler;
 }
 
@@ -219,8 +217,6 @@ bool scheduler_run_now(struct scheduler *scheduler, struct str name, size_t *sta
         return false;
     if (gateway->phase != GATEWAY_RUNNING)
         return error_set(error, "the engine is stopping");
-    if (gateway->cluster && gateway->options->offline)
-        return error_set(error, "this node is offline, and the cluster would deliver the reply");
     AUTO(arena_release) struct arena arena = {0};
     struct run_record record = run_record_new(&arena, job->key, 0, RUN_RUNNING);
     cron_store(gateway)->begin(gateway, &record, started);
