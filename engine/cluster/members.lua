@@ -83,8 +83,9 @@ function ops.join()
   return ops.beat()
 end
 
+-- What follows in the batch may still claim something, so it takes effect after the last operation.
 function ops.leave()
-  retire(lib.member, true)
+  table.insert(lib.on_end, 1, function() retire(lib.member, true) end)
 end
 
 function ops.describe(json)
