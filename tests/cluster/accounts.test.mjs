@@ -92,6 +92,19 @@ test("any node takes Slack's signed events", async (t) => {
   assert.deepEqual(await posted(mock, 1), ['re: hi']);
 });
 
+test('a turn on a node that does not hold the account fetches its files and shows the typing sign', async (t) => {
+  const slow = gate();
+  const config = { agents: { entries: { main: { node: 'b' } } } };
+  const script = ({ last }) => slow.then(() => last.text);
+  const { nodes: [a], mock } = await startBots(t, 'telegram', { config, script });
+  mock.files.set('notes', 'the text');
+  mock.say({ document: { file_id: 'notes', file_name: 'notes', mime_type: 'text/plain' } });
+  await until(() => mock.callsOf('sendChatAction').length);
+  slow.open();
+  assert.match((await posted(mock, 1))[0], /the text$/);
+  assert.equal(a.workerPid('main'), undefined);
+});
+
 test('every node shows the holder and its health, in status and in metrics', async (t) => {
   const { nodes: [a, b], mock } = await startBots(t, 'telegram');
   const row = { channel: 'telegram', account: 'default', node: 'a', health: 'up', lastError: '' };
@@ -127,8 +140,7 @@ test('an offline node holds no account', async (t) => {
   const { mock, addNode } = await startBots(t, 'telegram', { size: 0 });
   const a = await addNode('a', { args: ['--offline'] });
   assert.deepEqual([await accountsAt(a), mock.calls], [[], []]);
-  await addNode('b');
-  assert.equal(await holderSeenBy(a), 'b');
+  assert.equal(await holderSeenBy(await addNode('b')), 'b');
 });
 
 test('a holder that loses Redis stops polling until it is back', async (t) => {

@@ -73,7 +73,8 @@ test('a holder that was paused sends nothing late', async (t) => {
 });
 
 test('a confirmation that comes while Redis is away is recorded once it is back', async (t) => {
-  const { nodes: [a], mock, redis } = await startBots(t, 'telegram', { size: 1, limits: { channel_backoff_ms: 60000 } });
+  const limits = { channel_backoff_ms: 60000 };
+  const { nodes: [a], mock, redis } = await startBots(t, 'telegram', { size: 1, limits });
   const send = holdNextSend(mock);
   mock.say({ text: 'hi' });
   await send.arrived;
