@@ -92,5 +92,6 @@ void fuzz_one(struct str input)
 
     uint64_t written = (uint64_t)(lseek(fd, 0, SEEK_END) - file.end);
     REQUIRE(ftruncate(fd, file.end + (off_t)(hash_str(input, 0) % written)) == 0);
-    REQUIRE(count_added(fd, &lines, &arena) % order.lines.count == 0);
+    size_t added = count_added(fd, &lines, &arena);
+    REQUIRE(added == 0 || added == order.lines.count);
 }
