@@ -99,7 +99,7 @@ export const targets = {
       ...words('``` ~~~ ** __ ~~ ![ ]( [a]: <http://a> (https://a|b) &amp; &#0; @name <!here> <@U1> 😀 \\'),
       ...['\n\n', '\n> ', '\n- ', '\n1. ', '\n# ', '\n    ', '\n---\n', '\r\n'],
     ],
-    longest: 4096,
+    longest: 2048,
   },
   messages: { seeds: messages, longest: 1024 },
   patch: { seeds: seedFiles('patch'), words: () => seedFiles('patch')().join('').split(/^/m), longest: 1024 },

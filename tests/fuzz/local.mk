@@ -39,6 +39,12 @@ tests_fuzz_messages_LDADD = $(FUZZ_LIBS) $(ENGINE_LINK)
 tests_fuzz_patch_LDADD = $(FUZZ_LIBS) $(ENGINE_LINK)
 tests_fuzz_store_LDADD = $(FUZZ_LIBS) $(ENGINE_LINK)
 
+tests_fuzz_channels_SOURCES = tests/fuzz/channels.c tests/fuzz/mutator.c
+tests_fuzz_chat_request_SOURCES = tests/fuzz/chat_request.c tests/fuzz/mutator.c
+tests_fuzz_config_SOURCES = tests/fuzz/config.c tests/fuzz/mutator.c
+tests_fuzz_events_SOURCES = tests/fuzz/events.c tests/fuzz/mutator.c
+tests_fuzz_store_SOURCES = tests/fuzz/store.c tests/fuzz/mutator.c
+
 EXTRA_DIST += \
 	tests/fuzz/failed \
 	tests/fuzz/inputs.mjs \

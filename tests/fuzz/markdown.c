@@ -8,7 +8,7 @@
 #include <ctype.h>
 
 /* Small, so that short inputs are split, yet with room for a long fence line, all escaped. */
-enum { SMALL_LIMIT = 1000, DEEPEST = 16 };
+enum { SMALL_LIMIT = 800, DEEPEST = 16 };
 
 /* Telegram refuses a message whose tags do not nest. */
 static void require_nested_tags(struct str html)
