@@ -70,8 +70,10 @@ static bool read_update_line(struct parser *parser, struct str line, struct erro
 static bool read_line(struct parser *parser, struct str line, struct error *error)
 {
     parser->blank_lines += !line.len;
-    if (!line.len || start_file(parser, line))
+    if (!line.len)
         return true;
+    if (start_file(parser, line))
+        return parser->file->path.len || error_set(error, "a path must follow \"File:\"");
     if (!parser->file || parser->file->action == PATCH_DELETE)
         return error_set(error, "expected \"*** Add File:\", \"*** Update File:\" or "
                                 "\"*** Delete File:\"");
