@@ -74,11 +74,27 @@ int state_dir_lock(struct str folder, struct error *error)
     return -1;
 }
 
+bool state_dir_has_database(struct str folder)
+{
+    AUTO(buf_release) struct buf path = {0};
+    buf_printf(&path, "%s/" GATEWAY_DATABASE, folder.ptr);
+    return access(path.data, F_OK) == 0 || errno != ENOENT;
+}
+
+bool state_dir_check_imported(struct str folder, struct error *error)
+{
+    return !state_dir_has_database(folder) ||
+           error_set(error,
+                     "%s has the state of a single node; run 'ocl-engine cluster import "
+                     "GATEWAY.BIN' to bring it into the cluster",
+                     folder.ptr);
+}
+
 struct database *state_dir_open_database(struct event_base *loop, struct str folder,
                                          struct error *error)
 {
     static const struct database_schema schema = {schema_steps, COUNT_OF(schema_steps)};
     AUTO(buf_release) struct buf path = {0};
-    buf_printf(&path, "%s/gateway.sqlite", folder.ptr);
+    buf_printf(&path, "%s/" GATEWAY_DATABASE, folder.ptr);
     return database_open(loop, path.data, &schema, error);
 }

@@ -20,6 +20,13 @@ struct str state_dir_socket_path(struct arena *arena, int folder_fd);
  * failure. */
 int state_dir_lock(struct str folder, struct error *error);
 
+#define GATEWAY_DATABASE "gateway.sqlite"
+
+/* Only a single node has one, until it is imported into a cluster. */
+bool state_dir_has_database(struct str folder);
+/* For a node of a cluster: fails if it has, and says what to do. */
+MUST_USE bool state_dir_check_imported(struct str folder, struct error *error);
+
 struct database *state_dir_open_database(struct event_base *loop, struct str folder,
                                          struct error *error);
 

@@ -1,5 +1,7 @@
 #include "engine/sandbox/doctor/checks.h"
 
+#include "engine/cluster/node.h"
+#include "engine/gateway/state_dir.h"
 #include "engine/sandbox/keeper/docker_api.h"
 #include "engine/sandbox/keeper/mount_plan.h"
 #include "engine/sandbox/keeper/task.h"
@@ -210,21 +212,60 @@ static void check_programs(struct examination *examination, const struct launch 
     }
 }
 
+static void report_risks(struct examination *examination, const struct launch *launch,
+                         const struct redis_profile *profile)
+{
+    find(examination, VERDICT_OK, launch, "%s answers", profile->shown.ptr);
+    VEC_EACH (risk, &profile->risks)
+        find(examination, VERDICT_WARNING, launch, "%s: %s", profile->shown.ptr, risk->ptr);
+}
+
+/* This tries the rights of Redis's user, and the version of the cluster's format. */
+static bool can_visit(struct cluster_setup *setup, struct error *error)
+{
+    setup->loop = loop_new();
+    struct cluster *cluster = cluster_visit(setup, error);
+    bool visited = cluster;
+    cluster_close(cluster);
+    event_base_free(setup->loop);
+    return visited;
+}
+
+static void check_cluster(struct examination *examination, UNUSED const struct launch *launch)
+{
+    struct cluster_setup setup = {.node = STR(""), .lease_ms = TRIAL_MS};
+    struct redis_profile profile;
+    struct error error;
+    if (!node_is_clustered(examination->deployment))
+        return;
+    if (!state_dir_check_imported(examination->roots.state, &error))
+        find(examination, VERDICT_PROBLEM, NULL, "%s", error.message);
+    if (!node_find_cluster(examination->deployment, &setup, &error) ||
+        !redis_probe_server(setup.url, &examination->arena, &profile, &error) ||
+        (!profile.unfit.len && !can_visit(&setup, &error)))
+        find(examination, VERDICT_PROBLEM, NULL, "%s", error.message);
+    else if (profile.unfit.len)
+        find(examination, VERDICT_PROBLEM, NULL, "%s: %s", profile.shown.ptr, profile.unfit.ptr);
+    else
+        report_risks(examination, NULL, &profile);
+}
+
 static void check_sessions(struct examination *examination, const struct launch *launch)
 {
     struct placement placement =
         survey_placement(examination->deployment->survey, &launch->manifest, &examination->arena);
+    bool has_own_redis = placement.kind == STORE_REDIS && !placement.cluster_prefix.len;
+    struct redis_profile profile;
     struct error error;
-    bool durable = false;
     if (!placement_check(&placement, &error) ||
-        (placement.kind == STORE_REDIS && !redis_probe(&placement, &durable, &error)))
+        (has_own_redis && !redis_probe_sessions(&placement, &error)))
         find(examination, VERDICT_PROBLEM, launch, "%s", error.message);
-    else if (placement.kind == STORE_REDIS)
-        find(examination, durable ? VERDICT_OK : VERDICT_WARNING, launch, "%s answers%s",
-             placement_describe(&placement, &examination->arena).ptr,
-             durable ? ""
-                     : ", but may lose answered turns without appendonly yes, appendfsync always "
-                       "and maxmemory-policy noeviction");
+    else if (has_own_redis &&
+             redis_probe_server(placement.redis_url, &examination->arena, &profile, &error))
+        report_risks(examination, launch, &profile);
+    else if (has_own_redis)
+        find(examination, VERDICT_WARNING, launch, "its settings cannot be checked: %s",
+             error.message);
 }
 
 static const struct check {
@@ -236,6 +277,7 @@ static const struct check {
     {"folders", false, check_state},        {"folders", true, check_folders},
     {"bubblewrap", true, check_bubblewrap}, {"docker", true, check_docker},
     {"programs", true, check_programs},     {"sessions", true, check_sessions},
+    {"cluster", false, check_cluster},
 };
 
 static void run_each(struct examination *examination, const struct launch *launch)
