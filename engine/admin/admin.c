@@ -48,7 +48,8 @@ static bool visit_cluster(struct admin *admin)
     struct cluster_setup setup = {admin->loop, .node = STR(""), .lease_ms = CLUSTER_PATIENCE_MS};
     if (!node_is_clustered(admin->deployment))
         return true;
-    if (node_find_cluster(admin->deployment, &setup, &admin->error))
+    if (node_find_cluster(admin->deployment, &setup, &admin->error) &&
+        node_name(admin->options, admin->root, &admin->arena, &admin->node, &admin->error))
         admin->cluster = cluster_visit(&setup, &admin->error);
     return admin->cluster;
 }
@@ -80,6 +81,29 @@ bool admin_say(struct admin *admin, const char *format, ...)
     return true;
 }
 
+void admin_list(struct admin *admin, const char *key, const char *opening, const struct strs *names)
+{
+    if (names->count)
+        json_put_str(&admin->report, key,
+                     arena_printf(&admin->arena, "%s: %s.", opening,
+                                  strs_join(&admin->arena, names, STR(", ")).ptr));
+}
+
+bool admin_note_if_distant(struct admin *admin, struct str agent, struct strs *list)
+{
+    const struct artifact *artifact = admin->deployment->artifact;
+    const struct affinity *affinity =
+        &artifact_manifest(artifact, artifact_find_agent(artifact, agent), &admin->arena)->affinity;
+    if (!affinity->pinned)
+        return true;
+    const redisReply *pinned = admin_call(admin, "pinned_node", WORDS(agent));
+    struct str node = pinned ? str_or(affinity->node, redis_text(pinned)) : STR("");
+    if (node.len && !str_eq(node, admin->node))
+        strs_push(&admin->arena, list,
+                  arena_printf(&admin->arena, "%s (on %s)", agent.ptr, node.ptr));
+    return pinned;
+}
+
 struct placement admin_wanted(struct admin *admin, uint32_t agent)
 {
     return survey_placement(admin->deployment->survey,
@@ -95,7 +119,12 @@ bool admin_named(struct admin *admin, struct placement *wanted)
         return error_set(&admin->error, "%s has no agent '%s'", admin->options->artifact,
                          admin_operand(admin, 0).ptr);
     *wanted = admin_wanted(admin, agent);
-    return true;
+    struct strs distant = {0};
+    if (wanted->kind != STORE_REDIS && !admin_note_if_distant(admin, wanted->agent, &distant))
+        return false;
+    return !distant.count ||
+           error_set(&admin->error, "the agent %s keeps its sessions on that node; run this there",
+                     distant.items[0].ptr);
 }
 
 /* Fails with ECONNREFUSED if no engine runs. */

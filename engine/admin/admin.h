@@ -16,6 +16,7 @@ struct admin {
     struct deployment *deployment;
     struct event_base *loop;
     struct cluster *cluster; /* NULL for a single node */
+    struct str node;         /* this one's name there */
     struct buf report;       /* members of a JSON object, which is printed on success */
     struct error error;
 };
@@ -34,13 +35,21 @@ const redisReply *admin_call(struct admin *admin, const char *operation, const s
 /* Sets the report to one sentence. Returns true. */
 bool admin_say(struct admin *admin, const char *format, ...) PRINTF_LIKE(2);
 
+/* Adds a sentence to the report that lists the names, if there are any. */
+void admin_list(struct admin *admin, const char *key, const char *opening,
+                const struct strs *names);
+
+/* Adds "AGENT (on NODE)" to the list if the agent is pinned to another node. */
+MUST_USE bool admin_note_if_distant(struct admin *admin, struct str agent, struct strs *list);
+
 /* Where the config wants an agent's history. */
 struct placement admin_wanted(struct admin *admin, uint32_t agent);
-/* The same, for the agent that the first operand names. */
+/* The same, for the agent that the first operand names. Fails if another node has its store. */
 MUST_USE bool admin_named(struct admin *admin, struct placement *wanted);
 
 /* Waits until the agent has no worker, and keeps it so until the descriptor is closed: its messages
- * wait, and no history that a worker has cached goes stale. -1 on failure. */
+ * wait, and no history that a worker has cached goes stale. -1 on failure. That holds for this
+ * node; the others of a cluster learn of a change from the store. */
 int admin_hold(struct admin *admin, const struct placement *placement);
 bool admin_engine_runs(struct admin *admin);
 

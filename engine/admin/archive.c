@@ -3,7 +3,10 @@
 #include "engine/admin/files.h"
 #include "stdlib/base/file.h"
 
+#include <unistd.h>
+
 enum { PATIENCE_MS = 15000, MOST_PENDING = 128, MOST_PENDING_BYTES = 8 << 20 };
+enum { TURN_POLL_US = 50000 };
 
 static void on_done(void *context, const struct error *error)
 {
@@ -96,10 +99,25 @@ void archive_add(struct archive *archive, const struct session_entry *entry,
                  on_done, archive);
 }
 
+/* Another node may be running a turn of it, which the store would not let a removal overtake. */
+static void await_turn(struct archive *archive, struct str session)
+{
+    const redisReply *running = NULL;
+    while ((running = admin_call(archive->admin, "is_running", WORDS(session))) &&
+           redis_int(running))
+        usleep(TURN_POLL_US);
+    archive->failed |= !running;
+}
+
 void archive_remove(struct archive *archive, const struct session_entry *entry)
 {
+    struct session_entry doomed = *entry;
+    if (archive->admin->cluster && archive->placement.cluster_prefix.len) {
+        await_turn(archive, entry->session);
+        doomed.active_ms = INT64_MAX; /* with the turns that it has had since it was listed */
+    }
     if (may_start(archive))
-        store_remove(archive->store, entry, on_done, archive);
+        store_remove(archive->store, &doomed, on_done, archive);
 }
 
 bool archive_copy(struct archive *from, struct archive *to)

@@ -1,6 +1,7 @@
 /* Copies the engine's state into a new folder, which is itself a state folder. */
 #include "engine/admin/archive.h"
 #include "engine/admin/files.h"
+#include "engine/gateway/state_dir.h"
 #include "engine/memory/stored.h"
 #include "engine/sandbox/guest_folder.h"
 #include "engine/sandbox/paths.h"
@@ -19,7 +20,7 @@ struct part {
  * that it has as answered is in them, and one that it has as waiting finds its reply if it had one.
  */
 static const struct part engine_parts[] = {
-    {STR_INIT("gateway.sqlite"), files_copy_database},
+    {STR_INIT(GATEWAY_DATABASE), files_copy_database},
     {STR_INIT("token"), files_copy_tree},
     {STR_INIT(SHARED_MEMORY_FOLDER "/" MEMORY_DATABASE), files_copy_database},
     {STR_INIT("workspaces"), files_copy_tree},
@@ -82,6 +83,23 @@ static bool fill(struct admin *admin, struct str folder)
     return ok && files_sync(folder, &admin->error);
 }
 
+static bool report_cluster(struct admin *admin)
+{
+    struct strs distant = {0};
+    if (!admin->cluster)
+        return true;
+    for (uint32_t agent = 0; agent < artifact_agent_count(admin->deployment->artifact); agent++) {
+        if (!admin_note_if_distant(admin, admin_wanted(admin, agent).agent, &distant))
+            return false;
+    }
+    json_put_str(&admin->report, "cluster",
+                 STR("Of what Redis holds, it has the sessions alone. For notes, pairings and "
+                     "waiting messages, back up Redis too."));
+    admin_list(admin, "distant", "Run this on their nodes too, for the files of these agents",
+               &distant);
+    return true;
+}
+
 static bool back_up(struct admin *admin)
 {
     struct str given = admin_operand(admin, 0);
@@ -108,7 +126,7 @@ static bool back_up(struct admin *admin)
                  STR("Left out: the config, the artifact and its secrets; workspaces outside the "
                      "state folder; sandboxes' scratch and shared folders; agents that the "
                      "artifact no longer has."));
-    return files_sync(given, &admin->error);
+    return report_cluster(admin) && files_sync(given, &admin->error);
 }
 
 int command_backup(UNUSED const struct command *command, const struct options *options)

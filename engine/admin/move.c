@@ -1,6 +1,7 @@
 /* Brings an agent's history to where its config now wants it. Nothing is removed before its copy is
  * on disk, and a move that was cut off can be run again. */
-#include "engine/admin/archive.h"
+#include "engine/admin/move.h"
+
 #include "engine/admin/files.h"
 #include "engine/memory/stored.h"
 #include "engine/sandbox/guest_folder.h"
@@ -11,22 +12,21 @@
 
 #define OLD_URL_VARIABLE "OCL_OLD_REDIS_URL"
 
-static bool move_folder(struct admin *admin, struct str from, struct str to, struct str name)
+bool move_folder(struct admin *admin, struct str from, struct str to, struct str name)
 {
     return folder_make(to.ptr, 0700, &admin->error) &&
            (str_eq(from, to) || files_move_tree(path_join(&admin->arena, from, name),
                                                 path_join(&admin->arena, to, name), &admin->error));
 }
 
-static bool move_folders(struct admin *admin, const struct placement *old,
-                         const struct placement *wanted)
+bool move_folders(struct admin *admin, const struct placement *old, const struct placement *wanted)
 {
     return move_folder(admin, old->folder, wanted->folder, STR(MEMORY_FOLDER)) &&
            move_folder(admin, old->files, wanted->files, STR(GUESTS_FOLDER));
 }
 
 /* The password of the old Redis was never noted. */
-static bool open_old(struct admin *admin, const struct placement *old, struct archive *archive)
+bool move_open_old(struct admin *admin, const struct placement *old, struct archive *archive)
 {
     struct placement given = *old;
     given.redis_url = str_or(str_from(getenv(OLD_URL_VARIABLE)), old->redis_url);
@@ -43,7 +43,7 @@ static bool move_sessions(struct admin *admin, const struct placement *old,
 {
     AUTO(archive_close) struct archive from = {0};
     AUTO(archive_close) struct archive to = {0};
-    if (!open_old(admin, old, &from) || !archive_open(&to, admin, wanted, ARCHIVE_CREATE) ||
+    if (!move_open_old(admin, old, &from) || !archive_open(&to, admin, wanted, ARCHIVE_CREATE) ||
         !archive_copy(&from, &to) || !move_folders(admin, old, wanted) ||
         !placement_note(wanted, &admin->error))
         return false;

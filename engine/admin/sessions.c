@@ -117,7 +117,12 @@ static bool delete_one(struct admin *admin)
                            &admin->error))
         return false;
     archive_remove(&archive, entry);
-    return archive_scrub(&archive) && admin_say(admin, "deleted");
+    struct strs distant = {0};
+    if (!archive_scrub(&archive) || !admin_note_if_distant(admin, wanted.agent, &distant))
+        return false;
+    admin_say(admin, "deleted");
+    admin_list(admin, "distant", "Any guest folder stays until it expires", &distant);
+    return true;
 }
 
 int command_sessions_list(UNUSED const struct command *command, const struct options *options)

@@ -191,6 +191,25 @@ function ops.outbox_list(most, characters)
   return { unpack(rows, 1, math.min(#rows, most)) }
 end
 
+-- A page of all parts: the next cursor, and for each its id, key, channel and chat. A cursor is
+-- that of the pending ones, or after an "a" that of those set aside.
+function ops.outbox_scan(cursor)
+  local set_mark, at = cursor:match('^(a?)(.*)')
+  local page = redis.call('ZSCAN', set_mark == '' and pending or aside, at, 'COUNT', TENDED_AT_ONCE)
+  local rows = {}
+  for i = 1, #page[2], 2 do
+    rows[#rows + 1] = { page[2][i], get(page[2][i], 'key', 'channel', 'chat') }
+  end
+  if page[1] ~= '0' then return { set_mark .. page[1], rows } end
+  return { set_mark == '' and 'a0' or '0', rows }
+end
+
+function ops.outbox_erase(id)
+  if not get(id, 'key') then return false end
+  delete(id)
+  return true
+end
+
 function ops.outbox_retry(chosen)
   local count = 0
   for _, id in ipairs(chosen == '0' and redis.call('ZRANGE', aside, 0, -1) or { chosen }) do

@@ -2,6 +2,7 @@
 
 #include "engine/api/api.h"
 #include "engine/core/log.h"
+#include "engine/gateway/state_dir.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/random.h"
@@ -45,18 +46,16 @@ static struct str new_name(struct arena *arena)
 bool node_name(const struct options *options, struct str state, struct arena *arena,
                struct str *name, struct error *error)
 {
-    *name = str_from(options->node);
-    if (name->len)
-        return true;
     struct str path = arena_printf(arena, "%s/node", state.ptr);
     AUTO(buf_release) struct buf content = {0};
-    if (file_read(path.ptr, KIB, &content, error)) {
-        *name = arena_copy(arena, unicode_trim(buf_str(&content)));
+    bool is_kept = file_read(path.ptr, KIB, &content, error);
+    if (!is_kept && error->system != ENOENT)
+        return false;
+    struct str kept = arena_copy(arena, unicode_trim(buf_str(&content)));
+    *name = str_or(str_from(options->node), is_kept ? kept : new_name(arena));
+    if (is_kept && str_eq(*name, kept))
         return node_name_check(*name, error) || error_wrap(error, "%s", path.ptr);
-    }
-    *name = new_name(arena);
-    return error->system == ENOENT &&
-           file_replace(path.ptr, arena_printf(arena, "%s\n", name->ptr), 0600, error);
+    return file_replace(path.ptr, arena_printf(arena, "%s\n", name->ptr), 0600, error);
 }
 
 struct str node_artifact(const struct artifact *artifact, struct arena *arena)
@@ -102,7 +101,8 @@ bool node_open(struct gateway *gateway, struct error *error)
 {
     struct cluster_setup setup = {.loop = gateway->loop,
                                   .lease_ms = gateway_limits(gateway)->cluster_lease_ms};
-    if (!node_find_cluster(gateway->deployment, &setup, error) ||
+    if (!state_dir_check_imported(gateway->roots.state, error) ||
+        !node_find_cluster(gateway->deployment, &setup, error) ||
         !node_name(gateway->options, gateway->roots.state, &gateway->arena, &setup.node, error))
         return false;
     /* Offline nodes keep to themselves, so that they answer no customer of the others. */

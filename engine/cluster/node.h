@@ -14,7 +14,7 @@ bool node_is_clustered(const struct deployment *deployment);
 MUST_USE bool node_find_cluster(const struct deployment *deployment, struct cluster_setup *setup,
                                 struct error *error);
 
-/* That of --node, or else the one in the state folder, which is made if there is none. */
+/* That of --node, or else the last one, or a new one. The state folder keeps it. */
 MUST_USE bool node_name(const struct options *options, struct str state, struct arena *arena,
                         struct str *name, struct error *error);
 

@@ -39,5 +39,6 @@ int command_sessions_move(const struct command *command, const struct options *o
 int command_sessions_accept(const struct command *command, const struct options *options);
 int command_forget(const struct command *command, const struct options *options);
 int command_backup(const struct command *command, const struct options *options);
+int command_cluster_import(const struct command *command, const struct options *options);
 
 #endif

@@ -8,6 +8,10 @@
 
 #define SANDBOX_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
+/* In a state folder, or on shared storage. */
+#define SCRATCH_FOLDER "scratch"
+#define SANDBOXES_FOLDER "shared"
+
 enum guard_kind {
     GUARD_FOLDER,    /* hidden, and made if missing so that a model cannot plant it */
     GUARD_FILE,      /* hidden if it exists, with its copies, such as NAME.bak, NAME~, .NAME.swp */

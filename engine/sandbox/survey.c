@@ -226,10 +226,10 @@ static void locate_folders(const struct survey *survey, const struct manifest *m
     layout->files = locate_files(survey, manifest, arena);
     struct str common = str_or(survey->shared_files, layout->state_root);
     if (sandbox->shared.len)
-        layout->shared = arena_printf(arena, "%s/shared/%s", common.ptr,
+        layout->shared = arena_printf(arena, "%s/" SANDBOXES_FOLDER "/%s", common.ptr,
                                       digest_name(arena, sandbox->shared).ptr);
-    layout->scratch =
-        path_join(arena, sandbox->scope == SANDBOX_SHARED ? common : layout->files, STR("scratch"));
+    layout->scratch = path_join(arena, sandbox->scope == SANDBOX_SHARED ? common : layout->files,
+                                STR(SCRATCH_FOLDER));
     VEC_EACH (folder, &manifest->skill_search.folders)
         strs_push(arena, &layout->skill_folders, survey_locate(survey, arena, *folder));
     refuse_state(survey, arena, layout->workspace, layout);

@@ -15,9 +15,14 @@ local own = (cluster ~= '' and cluster or 'ocl') .. ':' .. agent .. ':'
 local lines, kind, other_kind = own .. 'session:' .. session, own .. 'lasting', own .. 'one-off'
 if is_one_off ~= '' then kind, other_kind = other_kind, kind end
 
--- The node of a cluster that this key names takes its copy of the history to be up to date.
+-- Before a change that no turn makes: has the nodes of a cluster read the history afresh. The two
+-- keys are those of claims.lua.
 local function outdate_copies()
-  if cluster ~= '' then redis.call('DEL', cluster .. '::ran:' .. session) end
+  if cluster == '' then return end
+  if redis.call('EXISTS', cluster .. '::ticket:' .. session) == 1 then
+    error({ err = 'RUNNING a turn of ' .. session .. ' is under way; try again' })
+  end
+  redis.call('DEL', cluster .. '::ran:' .. session)
 end
 
 local function check_fence(ticket_key, ticket)
@@ -66,9 +71,9 @@ end
 function verbs.remove(active_ms)
   local last = redis.call('ZSCORE', kind, session)
   if last and tonumber(last) <= tonumber(active_ms) then
+    outdate_copies()
     redis.call('UNLINK', lines)
     redis.call('ZREM', kind, session)
-    outdate_copies()
   end
 end
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { keysOf, lastTexts, OWNER, sessions } from '../stores/support.mjs';
+import { lastTexts, OWNER } from '../stores/support.mjs';
+import { gate, until } from '../support/servers.mjs';
 import { startCluster } from './support.mjs';
 
 test('a conversation goes on at a fresh node, and is kept under the prefix of the cluster', async (t) => {
@@ -13,20 +14,21 @@ test('a conversation goes on at a fresh node, and is kept under the prefix of th
   assert.equal(redis.cli('keys', 'ocl:*'), '');
 });
 
-test('a command reads the sessions of every node, and is no node itself', async (t) => {
-  const { nodes: [a, b], redis } = await startCluster(t);
-  await a.chat('hi');
-  await b.stop();
-  assert.deepEqual(await keysOf(b), [OWNER]);
-  assert.equal((await sessions(b, 'show', 'main', OWNER)).messages.length, 2);
-  assert.equal(redis.cli('hkeys', 'ocl::nodes'), 'a');
+test('a turn whose ticket has passed to another stores nothing', async (t) => {
+  const answer = gate();
+  const { nodes: [a], provider, redis } = await startCluster(t, { size: 1, script: () => answer.then(() => 'late') });
+  const turn = a.chat('hi').catch(() => {});
+  await until(() => provider.requests.length);
+  assert.equal(redis.cli('set', `ocl::ticket:${OWNER}`, 'that of another node', 'xx'), 'OK');
+  answer.open();
+  assert.match((await a.waitForLog('turn failed')).cause, /FENCED/);
+  assert.equal(redis.cli('llen', `ocl:main:session:${OWNER}`), '0');
+  await Promise.all([a.crash(), turn]);
 });
 
-test('a command says that Redis is down', async (t) => {
-  const { nodes: [a], redis } = await startCluster(t, { size: 1 });
-  await a.stop();
-  await redis.crash();
-  const { status, stderr } = await a.run(['sessions', 'list', 'main', 'gateway.bin']);
-  assert.equal(status, 1);
-  assert.match(stderr, /Redis at redis:.*Connection refused/);
+test('a summary is stored within its turn', async (t) => {
+  const small = { models: { providers: { oa: { models: [{ id: 'one', name: 'one', contextWindow: 8000 }] } } } };
+  const { nodes: [a], redis } = await startCluster(t, { size: 1, config: small, script: () => 'short' });
+  await until(async () => (await a.chat('word '.repeat(500))).reply && a.logged(/^history (not )?compacted/).length);
+  assert.match(redis.cli('lrange', `ocl:main:session:${OWNER}`, '0', '-1'), /"role":"summary"/);
 });
