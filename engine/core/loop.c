@@ -3,6 +3,10 @@
 #include "stdlib/base/alloc.h"
 #include "stdlib/base/macros.h"
 
+#include <malloc.h>
+
+enum { TRIM_MS = 1000 };
+
 struct event_base *loop_new(void)
 {
     struct event_config *config = allocated(event_config_new());
@@ -12,6 +16,27 @@ struct event_base *loop_new(void)
     struct event_base *loop = allocated(event_base_new_with_config(config));
     event_config_free(config);
     return loop;
+}
+
+/* free() shrinks the heap only from its end, which one small block that stays can pin. */
+static void trim_heap(void *trimmed)
+{
+    malloc_trim(0);
+    *(bool *)trimmed = true;
+}
+
+void loop_run(struct event_base *loop)
+{
+    bool trimmed = false;
+    struct timer trim;
+    timer_init(&trim, loop, trim_heap, &trimmed);
+    while (event_base_loop(loop, EVLOOP_ONCE) == 0 && !event_base_got_break(loop)) {
+        /* The trim itself is no work, or an idle process would never rest. */
+        if (!trimmed && !timer_running(&trim))
+            timer_start(&trim, TRIM_MS);
+        trimmed = false;
+    }
+    timer_release(&trim);
 }
 
 struct event *loop_watch(struct event_base *loop, int fd, event_callback_fn readable, void *context)

@@ -8,6 +8,10 @@
 
 struct event_base *loop_new(void);
 
+/* For a process that lasts: runs until event_base_loopbreak(). Within a second of any work it gives
+ * freed memory back to the system, so that a burst or one large message leaves nothing behind. */
+void loop_run(struct event_base *loop);
+
 /* Calls back whenever fd is readable, until event_free(). */
 struct event *loop_watch(struct event_base *loop, int fd, event_callback_fn readable,
                          void *context);

@@ -294,7 +294,7 @@ int gateway_run(const struct options *options, struct spawner *spawner)
     process.status = start(&process, &error);
     bool started = process.status == EX_OK;
     if (started)
-        event_base_dispatch(process.gateway.loop);
+        loop_run(process.gateway.loop);
     else
         log_error("cannot start", LOG_TEXT("cause", error.message));
     stop(&process);

@@ -166,7 +166,7 @@ int worker_main(int gateway_fd, int launch_fd, int spawner_fd)
     prctl(PR_SET_NAME, arena_printf(&worker.arena, "ocl:%s", worker.launch.manifest.id.ptr).ptr);
     worker.loop = loop_new();
     worker.gateway = link_open(worker.loop, gateway_fd, &handlers, &worker);
-    event_base_dispatch(worker.loop);
+    loop_run(worker.loop);
 
     /* The process is about to end, so only the store has anything to put in order. */
     store_close(worker.store);
