@@ -4,6 +4,7 @@
 #include "stdlib/base/unicode.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <md4c.h>
 
 enum { DEEPEST_LIST = 8, LONGEST_LANGUAGE = 24 };
@@ -27,19 +28,21 @@ struct renderer {
 
 void markup_add_entities(struct buf *out, struct str text, bool quotes)
 {
+    static const struct str entities[UCHAR_MAX + 1] = {['&'] = STR_INIT("&amp;"),
+                                                       ['<'] = STR_INIT("&lt;"),
+                                                       ['>'] = STR_INIT("&gt;"),
+                                                       ['"'] = STR_INIT("&quot;")};
+    size_t start = 0;
     for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        if (c == '&')
-            buf_add(out, STR("&amp;"));
-        else if (c == '<')
-            buf_add(out, STR("&lt;"));
-        else if (c == '>')
-            buf_add(out, STR("&gt;"));
-        else if (c == '"' && quotes)
-            buf_add(out, STR("&quot;"));
-        else
-            buf_add_char(out, c);
+        struct str entity = entities[(unsigned char)text.ptr[i]];
+        if (!entity.len || (text.ptr[i] == '"' && !quotes))
+            continue;
+        if (start < i)
+            buf_add(out, str_skip(str_first(text, i), start));
+        buf_add(out, entity);
+        start = i + 1;
     }
+    buf_add(out, str_skip(text, start));
 }
 
 static void owe_breaks(struct renderer *renderer, unsigned count)

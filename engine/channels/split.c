@@ -6,6 +6,7 @@ enum {
     SHORTEST_FENCE = 3,
     LONGEST_FENCE_LINE = 80, /* a longer one is not repeated in each part */
     SMALLEST_BUDGET = 16,
+    FEW_PARTS = 8,
 };
 
 /* Where the text stands with regard to code fences. */
@@ -15,11 +16,20 @@ struct fence {
     bool mid_line;     /* the text so far does not end with a line break */
 };
 
+/* Removes a character, and returns its size in UTF-16. */
+static size_t take_units(struct str *text)
+{
+    if ((unsigned char)text->ptr[0] > INT8_MAX)
+        return utf8_next(text) > 0xffff ? 2 : 1;
+    *text = str_skip(*text, 1);
+    return 1;
+}
+
 size_t markup_units(struct str text)
 {
     size_t units = 0;
     while (text.len)
-        units += utf8_next(&text) > 0xffff ? 2 : 1;
+        units += take_units(&text);
     return units;
 }
 
@@ -68,13 +78,14 @@ static struct str take_piece(struct str text, size_t budget)
     static const struct str boundaries[] = {STR_INIT("\n\n"), STR_INIT("\n"), STR_INIT(" ")};
     struct str rest = text;
     for (size_t units = 0; rest.len && units + 2 <= budget;)
-        units += utf8_next(&rest) > 0xffff ? 2 : 1;
+        units += take_units(&rest);
     if (rest.len <= 1 && markup_units(text) <= budget)
         return text;
     size_t most = text.len - rest.len;
     for (size_t i = 0; i < COUNT_OF(boundaries); i++) {
         for (size_t end = most; end > most / 2; end--) {
-            if (str_ends_with(str_first(text, end), boundaries[i]))
+            if (text.ptr[end - 1] == boundaries[i].ptr[0] &&
+                str_ends_with(str_first(text, end), boundaries[i]))
                 return str_first(text, end);
         }
     }
@@ -108,21 +119,34 @@ static size_t sent_units(const struct markup *markup, struct str part)
     return size_max(markup_units(buf_str(&rich)), markup_units(buf_str(&plain)));
 }
 
+/* Fences and escapes add to a piece, by an amount that only rendering shows. Leaves in *budget what
+ * would just fit, for more text like it. */
+static struct str take_fitting(const struct markup *markup, struct str markdown, struct fence fence,
+                               size_t *budget, struct buf *part)
+{
+    for (;;) {
+        struct str piece = take_piece(markdown, *budget);
+        compose(part, fence, piece);
+        size_t units = markup_units(piece);
+        size_t sent = sent_units(markup, buf_str(part));
+        size_t fitting = units * markup->limit / size_max(sent, 1);
+        *budget = size_min(size_max(fitting, SMALLEST_BUDGET + 1) - 1, markup->limit);
+        if (sent <= markup->limit || units <= SMALLEST_BUDGET)
+            return piece;
+    }
+}
+
 struct strs markup_split(const struct markup *markup, struct str markdown, struct arena *arena)
 {
     struct strs parts = {0};
     struct fence fence = {0};
+    size_t budget = markup->limit;
     AUTO(buf_release) struct buf part = {0};
     while (markdown.len) {
-        struct str piece = take_piece(markdown, markup->limit);
-        compose(&part, fence, piece);
-        /* Fences and escapes add to it, by an amount that only rendering shows. */
-        for (size_t units; (units = sent_units(markup, buf_str(&part))) > markup->limit &&
-                           markup_units(piece) > SMALLEST_BUDGET;) {
-            size_t budget = markup_units(piece) * markup->limit / units;
-            piece = take_piece(markdown, size_max(budget - size_min(budget, 1), SMALLEST_BUDGET));
-            compose(&part, fence, piece);
-        }
+        /* Starting from the last part's budget saves renderings, and may cost one more message. */
+        if (markdown.len < FEW_PARTS * markup->limit)
+            budget = markup->limit;
+        struct str piece = take_fitting(markup, markdown, fence, &budget, &part);
         struct fence after = follow(fence, piece);
         bool only_closes =
             fence.line.len && str_eq(unicode_trim(piece), unicode_trim(fence.marker));
