@@ -162,6 +162,7 @@ static int before_sending(void *context, UNUSED const char *peer, UNUSED const c
     if (call->sent && call->spec.at_most_once)
         call->failure = "the connection closed without an answer";
     call->sent = true;
+    timer_start(&call->silence, call->spec.silence_ms);
     return call->failure ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
@@ -221,7 +222,6 @@ struct http_call *http_call_start(struct http_client *client, const struct http_
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "ocl-engine/" PACKAGE_VERSION);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
@@ -229,11 +229,17 @@ struct http_call *http_call_start(struct http_client *client, const struct http_
     /* Otherwise a cancelled call blocks the loop until its name lookup returns. */
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)spec->connect_only);
+    /* Calls that start together wait to share one HTTP/2 connection. Only TLS tells at once whether
+     * they can; without it, they would wait for the first call's answer. */
+    curl_easy_setopt(easy, CURLOPT_PIPEWAIT,
+                     (long)(str_starts_with(spec->url, STR("https:")) && !spec->connect_only));
     if (spec->configure)
         spec->configure(spec->context, easy);
 
     timer_init(&call->silence, client->loop, on_silence, call);
-    timer_start(&call->silence, call->failure ? 0 : spec->silence_ms);
+    /* libcurl's own limit on connecting would not count the wait for another call's connection. */
+    int64_t connect_ms = (int64_t)size_min(spec->silence_ms, CONNECT_TIMEOUT_MS);
+    timer_start(&call->silence, call->failure ? 0 : connect_ms);
     if (!call->failure)
         curl_multi_add_handle(client->multi, easy);
     return call;

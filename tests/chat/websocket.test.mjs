@@ -1,26 +1,15 @@
 // The WebSocket client, by way of Slack's Socket Mode.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import fs from 'node:fs';
 import net from 'node:net';
 import { test } from 'node:test';
-import { scratch } from '../support/programs.mjs';
-import { sendJson, serve, until } from '../support/servers.mjs';
+import { certificate, sendJson, serve, until } from '../support/servers.mjs';
 import { startSlack } from './slack.mjs';
 import { posted, startOn } from './start.mjs';
 
 const start = (t, options) => startOn('slack', t, options);
 const offer = (url) => (mock) => (
   mock.intercept(/connections\.open/, (response) => sendJson(response, 200, { ok: true, url })));
-
-function certificate(name) {
-  const dir = scratch();
-  execFileSync('openssl', ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes',
-    '-keyout', 'key', '-out', 'cert', '-subj', '/CN=test', '-addext', `subjectAltName=${name}`],
-  { cwd: dir, stdio: 'ignore' });
-  return { file: `${dir}/cert`, key: fs.readFileSync(`${dir}/key`), cert: fs.readFileSync(`${dir}/cert`) };
-}
 
 /** The cause that the engine gives for this socket, once it has gone on to a good one. */
 async function refusalOf(t, url, options) {

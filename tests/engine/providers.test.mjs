@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import http2 from 'node:http2';
 import https from 'node:https';
 import { test } from 'node:test';
 import { startEngine, TOKEN } from '../support/engine.mjs';
-import { scratch } from '../support/programs.mjs';
 import { ANTHROPIC_KEY, event, modelsAt, never, OPENAI_KEY, startProvider } from '../support/provider.mjs';
-import { until } from '../support/servers.mjs';
+import { certificate, gate, until } from '../support/servers.mjs';
 
 const chain = { agents: { defaults: { model: { primary: 'oa/one', fallbacks: ['oa/two', 'an/one'] } } } };
 const onModel = (model) => ({ agents: { defaults: { model } } });
@@ -142,17 +142,27 @@ test('a missing key disables only the agent that needs it, and says so', async (
 });
 
 test('a confined worker resolves names, and checks certificates', async (t) => {
-  const dir = scratch();
-  execFileSync('openssl', ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-keyout', 'key',
-    '-out', 'cert', '-subj', '/CN=test', '-addext', 'subjectAltName=DNS:localhost'], { cwd: dir, stdio: 'ignore' });
-  const tls = { key: fs.readFileSync(`${dir}/key`), cert: fs.readFileSync(`${dir}/cert`) };
+  const tls = certificate('DNS:localhost');
   const { port } = await startProvider(t, undefined, { create: (handle) => https.createServer(tls, handle) });
   const { engine } = await startEngine(t, { config: { models: modelsAt(`https://localhost:${port}`) } });
   assert.match((await engine.chat('hi')).json.error.message, /certificate/);
-  engine.env.SSL_CERT_FILE = `${dir}/cert`;
+  engine.env.SSL_CERT_FILE = tls.file;
   await engine.restart();
   assert.equal((await engine.chat('hi')).reply, 're: hi');
 });
+
+for (const [protocol, server, connections] of [['2', http2.createSecureServer, 1], ['1.1', https.createServer, 8]]) {
+  test(`eight first turns over HTTP/${protocol} run at once, on ${connections} TLS connections`, async (t) => {
+    const [tls, all] = [certificate('IP:127.0.0.1'), gate()];
+    const provider = await startProvider(t, () => all.then(() => 'ok'), { create: (handle) => server(tls, handle) });
+    const config = { models: modelsAt(`https://127.0.0.1:${provider.port}`) };
+    const { engine } = await startEngine(t, { config, env: { SSL_CERT_FILE: tls.file } });
+    const turns = Promise.all(Array.from({ length: 8 }, (_, n) => engine.chat('hi', { user: `u${n}` })));
+    await until(() => provider.requests.length === 8);
+    all.open();
+    assert.deepEqual([(await turns).map(({ reply }) => reply), provider.connections], [Array(8).fill('ok'), connections]);
+  });
+}
 
 test('after forced errors, no secret is in a log, the state, the artifact, a prompt or a reply (S1)', async (t) => {
   const secrets = [OPENAI_KEY, TOKEN, 'header-secret-61d0c8', 'url-password-3e77a2'];
