@@ -1,11 +1,12 @@
 // An instant provider and a closed-loop driver, for the benchmarks that run the engine.
 import assert from 'node:assert/strict';
 import http from 'node:http';
+import http2 from 'node:http2';
 import https from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Engine, merge, TOKEN } from '../support/engine.mjs';
 import { event, modelsAt } from '../support/provider.mjs';
-import { serve } from '../support/servers.mjs';
+import { certificate, serve } from '../support/servers.mjs';
 import { cpuMs, memory, ownCpuMs, percentile, timed } from './measure.mjs';
 
 export const AGENTS = ['a', 'b', 'c'];
@@ -20,12 +21,15 @@ export const streamOf = (pieces) => Buffer.from([
 ].map(event).join(''));
 const PONG = streamOf([]);
 
+export const PROTOCOLS = { 'HTTP/1.1 over TLS': https.createServer, 'HTTP/2 over TLS': http2.createSecureServer };
+
 /**
  * An engine, not yet started, with three agents on a provider that answers at once, with answer() if that is given.
- * With tls, a key and a certificate, the provider is reached by HTTPS.
+ * It speaks plain HTTP, or one of the PROTOCOLS.
  */
-export async function benchEngine(t, { config = {}, answer = () => PONG, tls, ...rest } = {}) {
-  const create = (handle) => (tls ? https.createServer(tls, handle) : http.createServer(handle));
+export async function benchEngine(t, { config = {}, answer = () => PONG, protocol, ...rest } = {}) {
+  const tls = protocol && certificate('IP:127.0.0.1');
+  const create = protocol && ((handle) => PROTOCOLS[protocol](tls, handle));
   const { port } = await serve(t, (request, response) => (
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(answer())), { create });
   const unlimited = { guest_turns_per_minute: 1e8, address_turns_per_minute: 1e8 };
@@ -37,7 +41,7 @@ export async function benchEngine(t, { config = {}, answer = () => PONG, tls, ..
       ...Object.fromEntries(AGENTS.map((id) => [id, { workspace: `./${id}`, bindings: [{ channel: id }] }])),
     },
   };
-  return new Engine(t, { config: merge(base, config), ...rest });
+  return new Engine(t, { config: merge(base, config), env: tls && { SSL_CERT_FILE: tls.file }, ...rest });
 }
 
 /** Resolves when the answer has come, and rejects unless it is the provider's. */

@@ -38,7 +38,7 @@ for (const [where, namespace] of [['own', undefined], ['shared', 'team']]) {
     embeddings.refuse = () => 503;
     await storeAll([...NOTES, ...Array.from({ length: 60 }, (_, n) => `Note ${n}`)]);
     assert.equal(await best('rain'), 'The rain stopped.');
-    assert.match((await me.search('storm')).notice, /keyword only/);
+    assert.match((await me.search('storm')).notice, /keyword only.*still being indexed/);
     const failing = await until(async () => (await progress()).lastError && progress());
     assert.deepEqual([failing.entries, failing.embedded], [64, 0]);
     assert.match(failing.lastError, /HTTP 503/);
