@@ -40,6 +40,8 @@ struct str lower_zone(struct lowering *lowering, struct ast *node, lower_reporte
     struct str closest = ast_has(node, AST_SUBSTITUTED) ? STR("") : closest_zone(lowering, name);
     if (closest.len)
         diag_suggest(lowering->diags, diag, closest);
+    else if (!zone_exists(STR("Europe/Warsaw")))
+        diag_hint(lowering->diags, diag, "this host has no time zones; install tzdata");
     else
         diag_hint(lowering->diags, diag, "use a name from tzdata, such as 'Europe/Warsaw'");
     return STR("");

@@ -56,6 +56,11 @@ test('a time zone must be in tzdata, and a near miss gets a suggestion', () => {
   assert.match(run(withJob({ timezone: 'america/new york' }), 'check').stdout, /did you mean 'America\/New_York'/);
 });
 
+test('a host without tzdata is named as the cause', () => {
+  const cwd = scratch({ 'openclaw.json': withJob({ timezone: 'Asia/Tokyo' }) });
+  assert.match(occ(['check', 'openclaw.json'], { cwd, env: { TZDIR: `${cwd}/absent` } }).stdout, /install tzdata/);
+});
+
 test("a job without a zone takes the user's", () => {
   const config = { agents: { defaults: { userTimezone: 'Asia/Tokyo' }, a: { cron: [job()] } } };
   assert.equal(jobsOf(config)[0].timezone, 'Asia/Tokyo');
