@@ -1,4 +1,5 @@
-// The man pages and completions against --help, and the GitHub Action's script in a real repository.
+// The man pages and completions against --help, the lists of libraries against each other, and the
+// GitHub Action's script in a real repository.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -64,6 +65,11 @@ test('occ(1) has the commands and options of --help', () => {
 test('ocl-engine(1) has the commands and options of --help', () => {
   assert.deepEqual(found(manual('ocl-engine'), /^\.It Cm ([a-z]+(?: [a-z]+)?)/gm), engineCommands);
   assert.deepEqual(optionsIn(manual('ocl-engine')), optionsOf('ocl-engine'));
+});
+
+test('the Debian package asks for the libraries that bootstrap installs', () => {
+  const libraries = (file) => found(fs.readFileSync(source(file), 'utf8'), /\b(lib(?!c6)[\w-]+-dev)\b/g);
+  assert.deepEqual(libraries('debian/control'), libraries('bootstrap'));
 });
 
 /** Commits the first set of files, and runs the action on a shallow clone that has the second. */
