@@ -21,7 +21,7 @@
 #define ENGINE_LEAF "/ocl-engine"
 #define SANDBOX_PREFIX "ocl-sandbox-"
 #define CHILD_STACK_BYTES (64 * KIB)
-enum { CPU_PERIOD_US = 100000 };
+enum { CPU_PERIOD_US = 100000, CLAIM_TRIES = 8 };
 
 /* The path that a line such as "8:pids:/a" gives for these controllers, or empty. */
 static struct str own_group(struct str memberships, const char *controllers)
@@ -64,6 +64,20 @@ static bool is_delegated(struct arena *arena, const char *group)
             own.st_uid == geteuid() && parent.st_uid != own.st_uid);
 }
 
+/* Moves the group's processes into the leaf, and gives its subgroups the controllers. */
+static bool hand_down(struct arena *arena, const char *group)
+{
+    struct str pids = kernel_file_read(arena, "%s/cgroup.procs", group);
+    const char *leaf = arena_printf(arena, "%s" ENGINE_LEAF, group).ptr;
+    if (!all_are_ours(arena, pids) || (mkdir(leaf, 0755) != 0 && errno != EEXIST))
+        return false;
+    for (struct str pid; pids.len;) {
+        str_cut(pids, '\n', &pid, &pids);
+        kernel_file_write(leaf, "cgroup.procs", "%.*s", STR_ARG(pid));
+    }
+    return kernel_file_write(group, "cgroup.subtree_control", "+memory +pids");
+}
+
 static bool claim(struct arena *arena, const char *group)
 {
     if (access(group, W_OK) != 0)
@@ -73,16 +87,11 @@ static bool claim(struct arena *arena, const char *group)
     struct str controllers = kernel_file_read(arena, "%s/cgroup.controllers", group);
     if (!lists_both(controllers) || !is_delegated(arena, group))
         return false;
-    struct str pids = kernel_file_read(arena, "%s/cgroup.procs", group);
-    const char *leaf = arena_printf(arena, "%s" ENGINE_LEAF, group).ptr;
-    if (!all_are_ours(arena, pids) || (mkdir(leaf, 0755) != 0 && errno != EEXIST))
-        return false;
-    for (struct str pid; pids.len;) {
-        str_cut(pids, '\n', &pid, &pids);
-        kernel_file_write(leaf, "cgroup.procs", "%.*s", STR_ARG(pid));
+    /* A process may start or end during the move, as the keeper of the next command does. */
+    for (int tries = 1; !hand_down(arena, group); tries++) {
+        if (tries == CLAIM_TRIES)
+            return false;
     }
-    if (!kernel_file_write(group, "cgroup.subtree_control", "+memory +pids"))
-        return false;
     if (str_contains(controllers, STR("cpu ")))
         kernel_file_write(group, "cgroup.subtree_control", "+cpu");
     return true;
