@@ -52,6 +52,10 @@ occ_SOURCES = \
 	compiler/lower/roster.c \
 	compiler/lower/sandbox.c \
 	compiler/lower/secrets.c \
+	compiler/lower/sender_tools.c \
+	compiler/lower/sender_tools.h \
+	compiler/lower/senders.c \
+	compiler/lower/senders.h \
 	compiler/lower/services.c \
 	compiler/lower/settings.c \
 	compiler/lower/skills.c \

@@ -16,8 +16,11 @@ bool analysis_usage(const struct invocation *invocation, unsigned format_option,
     return found >= 0 && from_stdin <= 1;
 }
 
-enum exit_status analysis_open_config(struct unit *unit, const struct invocation *invocation)
+enum exit_status analysis_open_config(const struct invocation *invocation, unsigned format_option,
+                                      const char *const *names, size_t *format, struct unit *unit)
 {
+    if (!analysis_usage(invocation, format_option, names, format))
+        return EXIT_TROUBLE;
     enum exit_status status = unit_open(unit, invocation);
     if (status == EXIT_FINE && !unit->program)
         return command_fail("%s is an artifact, and this command takes a config",

@@ -9,7 +9,8 @@
 MUST_USE bool analysis_usage(const struct invocation *invocation, unsigned format_option,
                              const char *const *names, size_t *format);
 
-/* As unit_open(), but an artifact is refused, so the unit also has a program. */
-enum exit_status analysis_open_config(struct unit *unit, const struct invocation *invocation);
+/* That, and then unit_open(); but an artifact is refused, so the unit also has a program. */
+enum exit_status analysis_open_config(const struct invocation *invocation, unsigned format_option,
+                                      const char *const *names, size_t *format, struct unit *unit);
 
 #endif

@@ -15,10 +15,9 @@ static graph_writer *const writers[] = {graph_write_mermaid, graph_write_dot, gr
 static enum exit_status run(const struct invocation *invocation)
 {
     size_t format = 0;
-    if (!analysis_usage(invocation, FORMAT, format_names, &format))
-        return EXIT_TROUBLE;
     AUTO(unit_release) struct unit unit = {0};
-    enum exit_status status = analysis_open_config(&unit, invocation);
+    enum exit_status status =
+        analysis_open_config(invocation, FORMAT, format_names, &format, &unit);
     if (status != EXIT_FINE)
         return status;
 

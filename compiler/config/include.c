@@ -49,8 +49,7 @@ static void add_root(struct includer *includer, struct str folder)
 {
     struct arena *arena = &includer->config->arena;
     struct str home = str_consume(&folder, STR("~")) ? str_from(getenv("HOME")) : STR("");
-    struct str root =
-        real_path(arena, arena_printf(arena, "%.*s%.*s", STR_ARG(home), STR_ARG(folder)).ptr);
+    struct str root = real_path(arena, ARENA_CONCAT(arena, home, folder).ptr);
     if (root.len)
         strs_push(arena, &includer->roots, root);
 }

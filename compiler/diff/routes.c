@@ -267,8 +267,7 @@ static void search_link(struct comparison *comparison, struct str channel, struc
 {
     struct diff *diff = comparison->diff;
     struct error error;
-    struct str qualified =
-        arena_printf(&comparison->arena, "%.*s:%.*s", STR_ARG(channel), STR_ARG(id));
+    struct str qualified = ARENA_CONCAT(&comparison->arena, channel, STR(":"), id);
     if (!id.len || !route_input_check(&(struct route_input){channel, .peer.id = id}, &error) ||
         str_eq(link_name(diff->artifacts[BEFORE], id, qualified),
                link_name(diff->artifacts[AFTER], id, qualified)))

@@ -35,7 +35,4 @@ bool account_is_enabled(const struct account *account);
 /* Beside named accounts, there is a default one only if the channel has a token for it. */
 bool account_exists(const struct account *account);
 
-/* An id as the channel sends it, from any of the ways in which a config may write it. */
-struct str bare_id(struct lowering *lowering, struct str channel, struct str id);
-
 #endif

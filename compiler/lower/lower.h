@@ -28,6 +28,11 @@ struct lowering {
  * static object tells one kind of memo from another. */
 void *lower_recall(struct lowering *lowering, const void *kind, struct str key);
 void lower_remember(struct lowering *lowering, const void *kind, struct str key, void *value);
+/* The same for a number. The first says whether there is one, and the second returns it. */
+bool lower_recall_number(struct lowering *lowering, const void *kind, struct str key,
+                         uint32_t *number);
+uint32_t lower_remember_number(struct lowering *lowering, const void *kind, struct str key,
+                               uint32_t number);
 #define NODE_KEY(node) ((struct str){(const char *)&(node), sizeof(void *)})
 
 /* These report once for a node, however many agents inherit it, and return NULL from then on. An

@@ -21,6 +21,23 @@ void lower_remember(struct lowering *lowering, const void *kind, struct str key,
     map_put(&lowering->memos, arena_copy(lowering->arena, memo_key(&room, kind, key)), value);
 }
 
+bool lower_recall_number(struct lowering *lowering, const void *kind, struct str key,
+                         uint32_t *number)
+{
+    const uint32_t *known = lower_recall(lowering, kind, key);
+    *number = known ? *known : 0;
+    return known != NULL;
+}
+
+uint32_t lower_remember_number(struct lowering *lowering, const void *kind, struct str key,
+                               uint32_t number)
+{
+    uint32_t *kept = ARENA_NEW(lowering->arena, uint32_t);
+    *kept = number;
+    lower_remember(lowering, kind, key, kept);
+    return number;
+}
+
 VPRINTF_LIKE(5)
 static struct diag *report_once(struct lowering *lowering, enum severity severity, const char *rule,
                                 struct ast *node, const char *format, va_list args)

@@ -56,7 +56,7 @@ static bool has_line_end(struct str text)
 
 static struct str joined(struct printer *printer, struct str a, struct str b)
 {
-    return arena_printf(&printer->arena, "%.*s%.*s", STR_ARG(a), STR_ARG(b));
+    return ARENA_CONCAT(&printer->arena, a, b);
 }
 
 static struct str leading_blanks(struct str text)

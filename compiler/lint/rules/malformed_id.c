@@ -1,5 +1,6 @@
 /* Ids that their channel never sends: names, ids with a prefix, and ids of another kind. */
 #include "compiler/lint/rows.h"
+#include "compiler/lower/senders.h"
 
 enum id_kind { ID_USER, ID_ROOM, ID_HOME, ID_KIND_COUNT };
 

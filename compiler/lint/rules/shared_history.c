@@ -31,8 +31,8 @@ static struct str person_of(struct lint *lint, struct str channel, struct str id
 {
     const struct index *index = &lint->network->artifact->index;
     const struct strs *names = &lint->program->link_names;
-    struct str qualified = unicode_fold(
-        &lint->arena, arena_printf(&lint->arena, "%.*s:%.*s", STR_ARG(channel), STR_ARG(id)));
+    struct str qualified =
+        unicode_fold(&lint->arena, ARENA_CONCAT(&lint->arena, channel, STR(":"), id));
     uint32_t link = index_find(index, SCOPE_LINKS, qualified, names->count);
     if (link == INDEX_MISSING)
         link = index_find(index, SCOPE_LINKS, str_skip(qualified, channel.len + 1), names->count);
