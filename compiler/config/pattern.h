@@ -13,6 +13,10 @@ struct patterns {
 bool pattern_matches(struct patterns *patterns, const char *pattern, struct str text);
 void patterns_release(struct patterns *patterns);
 
+/* Why JavaScript would refuse someone else's pattern. NULL if it is sound, or if that is in doubt.
+ */
+const char *pattern_fault(struct str pattern);
+
 /* What JavaScript's URL class accepts, near enough: a scheme, and for the web's schemes a host. */
 #define PATTERN_URL                                                                                \
     "(?i)^\\s*(?:(?:https?|wss?|ftp):[/\\\\]*+(?:[^/?#\\\\]*@)?"                                   \

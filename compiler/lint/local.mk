@@ -43,6 +43,7 @@ occ_SOURCES += \
 	compiler/lint/rules/imprecise_id.c \
 	compiler/lint/rules/incomplete_deny.c \
 	compiler/lint/rules/incomplete_search.c \
+	compiler/lint/rules/invalid_pattern.c \
 	compiler/lint/rules/literal_secret.c \
 	compiler/lint/rules/lost_fallbacks.c \
 	compiler/lint/rules/malformed_id.c \
@@ -70,6 +71,7 @@ occ_SOURCES += \
 	compiler/lint/rules/unknown_channel.c \
 	compiler/lint/rules/unknown_provider.c \
 	compiler/lint/rules/unknown_secret_provider.c \
+	compiler/lint/rules/unknown_timezone.c \
 	compiler/lint/rules/unknown_tool.c \
 	compiler/lint/rules/unreachable_agent.c \
 	compiler/lint/rules/unsafe_mount.c \

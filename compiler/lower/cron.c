@@ -7,7 +7,7 @@
 #include "stdlib/base/file.h"
 
 /* tzdata.zi has a line "Z name ..." for each zone, and "L target name" for each other name. */
-static struct str closest_zone(struct lowering *lowering, struct str typed)
+struct str lower_closest_zone(struct lowering *lowering, struct str typed)
 {
     AUTO(buf_release) struct buf index = {0};
     struct error error;
@@ -37,7 +37,8 @@ struct str lower_zone(struct lowering *lowering, struct ast *node, lower_reporte
                                diag_quote(lowering->diags, node));
     if (!diag || !diags_want_hints(lowering->diags))
         return STR("");
-    struct str closest = ast_has(node, AST_SUBSTITUTED) ? STR("") : closest_zone(lowering, name);
+    struct str closest =
+        ast_has(node, AST_SUBSTITUTED) ? STR("") : lower_closest_zone(lowering, name);
     if (closest.len)
         diag_suggest(lowering->diags, diag, closest);
     else if (!zone_exists(STR("Europe/Warsaw")))

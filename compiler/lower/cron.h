@@ -29,6 +29,8 @@ bool lower_delivery(struct lowering *lowering, const struct agent *agent,
 
 /* cron.c: the zone that a node names. Empty, for the host's, if it is NULL or after a report. */
 struct str lower_zone(struct lowering *lowering, struct ast *node, lower_reporter *report);
+/* The name in tzdata that was most likely meant, or nothing. Reads a file. */
+struct str lower_closest_zone(struct lowering *lowering, struct str typed);
 
 /* heartbeat.c */
 void lower_heartbeats(struct lowering *lowering);

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { makeConfig } from '../bench/configs.mjs';
 import { CONFIG, occOn } from '../compiler/helpers.mjs';
+import { seededRandom } from '../support/programs.mjs';
 import { crowded, diagnose, findingsOf, placesOf } from './support.mjs';
 
 const ENGINE = 'engine';
@@ -22,7 +23,16 @@ const FIRST = ['bindings.0.match'];
 const DOOR = ['channels.telegram.allowFrom'];
 const BIND = ['agents.entries.desk.sandbox.docker.binds.0'];
 
+const zoned = (userTimezone, timezone) => (
+  { agents: { defaults: { userTimezone, heartbeat: { activeHours: { start: '08:00', end: '17:00', timezone } } } } });
+
 const cases = {
+  'unknown-timezone': [
+    ['any letter case, and an offset', OPENCLAW, zoned('europe/lisbon', '+02:00'), []],
+    ["an old short name, and the user's zone", OPENCLAW, zoned('PST', 'user'), []],
+    ['a keyword out of place', OPENCLAW, zoned('local', 'local'), ['agents.defaults.userTimezone']],
+    ['an offset from GMT', OPENCLAW, zoned('UTC', 'GMT+2'), ['agents.defaults.heartbeat.activeHours.timezone']],
+  ],
   'dead-binding': [
     ['a blank peer', ENGINE, { bindings: bound(room('slack', ' ')) }, ['bindings.0.match.peer.id']],
   ],
@@ -262,4 +272,22 @@ test('an example is quoted for a shell', () => {
   const twice = room('irc', "$(it's)");
   const [found] = findingsOf('shadowed-binding', { bindings: bound(twice, twice) });
   assert.ok(found.hint.endsWith("--peer 'group:$(it'\\''s)'"), found.hint);
+});
+
+test('invalid-pattern reports only what JavaScript refuses, and most of that', () => {
+  const random = seededRandom(1);
+  const pieces = [...'ab1é @-^$.|()[]*+?\\', '\\b', '\\d', '{2}', '{3,1}', '(?:', '(?=', '(?i)'];
+  const pick = () => pieces[Math.floor(random() * pieces.length)];
+  const mentionPatterns = Array.from({ length: 3000 }, (_, n) => Array.from({ length: 1 + n % 6 }, pick).join(''));
+  const isRefused = (pattern) => {
+    try {
+      return !new RegExp(pattern.trim(), 'i');
+    } catch {
+      return true;
+    }
+  };
+  const reported = findingsOf('invalid-pattern', { messages: { groupChat: { mentionPatterns } } }, OPENCLAW)
+    .map(({ path }) => mentionPatterns[path.at(-1)]);
+  assert.deepEqual(reported.filter((pattern) => !isRefused(pattern)), []);
+  assert.ok(reported.length > 0.9 * mentionPatterns.filter(isRefused).length);
 });

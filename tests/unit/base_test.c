@@ -41,6 +41,38 @@ static void written_json_is_always_valid(UNUSED void **state)
     assert_str(buf_str(&out), "{\"a\":\"\\\"\\\\\\n\\u0000é\ufffd{\",\"b\":[-1,true]}");
 }
 
+static void indenting_leaves_strings_and_empty_containers_whole(UNUSED void **state)
+{
+    AUTO(buf_release) struct buf out = {0};
+    json_indent(&out, STR("{\"a\":[],\"{,\\\":\":[1,{}],\"b\":{\"c\":null}}"));
+    assert_string_equal(out.data, "{\n  \"a\": [],\n  \"{,\\\":\": [\n    1,\n    {}\n  ],\n"
+                                  "  \"b\": {\n    \"c\": null\n  }\n}");
+}
+
+static void a_search_goes_on_after_a_false_start(UNUSED void **state)
+{
+    struct str text = STR("a:b::c");
+    assert_ptr_equal(str_find(text, STR("::")), text.ptr + 3);
+    assert_ptr_equal(str_find(text, STR("")), text.ptr);
+    assert_null(str_find(str_first(text, 4), STR("::")));
+}
+
+static void fields_make_one_key_only_if_they_are_cut_alike(UNUSED void **state)
+{
+    enum { LENGTH = 600 };
+    char bytes[LENGTH];
+    struct str text = {memset(bytes, 0xff, LENGTH), LENGTH};
+    AUTO(arena_release) struct arena arena = {0};
+    AUTO(map_release) struct map keys = {0};
+    for (size_t cut = 0; cut <= LENGTH; cut++) {
+        AUTO(buf_release) struct buf key = {0};
+        buf_add_field(&key, str_first(text, cut));
+        buf_add_field(&key, str_skip(text, cut));
+        map_put(&keys, arena_copy(&arena, buf_str(&key)), bytes);
+    }
+    assert_int_equal(keys.count, LENGTH + 1);
+}
+
 static void malformed_json_is_refused(UNUSED void **state)
 {
     const struct str texts[] = {STR(""), STR("{"), STR("{} x"), STR("{}\0x"), STR("\"\xc0\x80\"")};
@@ -146,6 +178,9 @@ int main(void)
         cmocka_unit_test(folding_follows_javascript),
         cmocka_unit_test(cuts_split_no_character),
         cmocka_unit_test(written_json_is_always_valid),
+        cmocka_unit_test(indenting_leaves_strings_and_empty_containers_whole),
+        cmocka_unit_test(a_search_goes_on_after_a_false_start),
+        cmocka_unit_test(fields_make_one_key_only_if_they_are_cut_alike),
         cmocka_unit_test(malformed_json_is_refused),
         cmocka_unit_test(map_agrees_with_an_array),
         cmocka_unit_test(records_decode_whole_or_not_at_all),
