@@ -50,7 +50,8 @@ test('a Redis that is too old', async (t) => {
   }).listen(0, '127.0.0.1');
   t.after(() => proxy.close());
   await once(proxy, 'listening');
-  assert.match((await examine(t, { url: `redis://127.0.0.1:${proxy.address().port}` })).join(), /^problem .*7 or later/);
+  const url = `redis://127.0.0.1:${proxy.address().port}`;
+  assert.match((await examine(t, { url })).join(), /^problem .*7 or later/);
 });
 
 test('a primary with a replica needs min-replicas-to-write, and the replica will not do', async (t) => {

@@ -12,10 +12,11 @@ import { startCluster } from './support.mjs';
 
 const PASSWORD = 'w@tch&word';
 const LOGIN = `?sentinel_password=${encodeURIComponent(PASSWORD)}`;
+const USER = ['--user', 'bot', 'on', '>p@ss', '~ocl:*', '&ocl::*', '+@all'];
 
 async function startPair(t) {
-  const primary = await startRedis(t, ['--repl-diskless-sync-delay', '0']);
-  const replica = await startRedis(t, ['--replicaof', '127.0.0.1', primary.port]);
+  const primary = await startRedis(t, ['--repl-diskless-sync-delay', '0', ...USER]);
+  const replica = await startRedis(t, ['--replicaof', '127.0.0.1', primary.port, ...USER]);
   primary.cli('set', 'probe', '1');
   await until(() => replica.cli('get', 'probe') === '1');
   return { primary, replica };
@@ -26,7 +27,8 @@ async function startWatched(t) {
   const { primary, replica } = await startPair(t);
   const [port, absent] = [await freePort(), await freePort()];
   const dir = scratch({ 'sentinel.conf': [`port ${port}`, 'bind 127.0.0.1', `requirepass "${PASSWORD}"`,
-    `sentinel monitor shop 127.0.0.1 ${primary.port} 1`, 'sentinel down-after-milliseconds shop 2000', ''].join('\n') });
+    `sentinel monitor shop 127.0.0.1 ${primary.port} 1`, 'sentinel down-after-milliseconds shop 2000', '',
+  ].join('\n') });
   const sentinel = spawn('redis-sentinel', [path.join(dir, 'sentinel.conf')], { cwd: dir });
   const exited = once(sentinel, 'close');
   t.after(() => sentinel.kill('SIGKILL') && exited);
@@ -36,7 +38,8 @@ async function startWatched(t) {
     { encoding: 'utf8', env: { ...process.env, REDISCLI_AUTH: PASSWORD } });
   await until(() => log.includes('+slave') && /master-link-status\nok/.test(ask('replicas', 'shop')));
   const hosts = `redis+sentinel://127.0.0.1:${absent},localhost:${port}`;
-  return { primary, replica, hosts, url: `${hosts}/shop/2${LOGIN}`, failOver: () => ask('failover', 'shop') };
+  const url = `${hosts.replace('//', '//bot:p%40ss@')}/shop/2${LOGIN}`;
+  return { primary, replica, hosts, url, failOver: () => ask('failover', 'shop') };
 }
 
 const failovers = {
@@ -72,7 +75,8 @@ for (const [what, start] of Object.entries(deployments)) {
 
 test('a cluster answers only once its replica has the turn', async (t) => {
   const { primary, replica } = await startPair(t);
-  const { nodes: [a], provider } = await startCluster(t, { size: 1, redis: primary, limits: { cluster_lease_ms: 60000 } });
+  const limits = { cluster_lease_ms: 60000 };
+  const { nodes: [a], provider } = await startCluster(t, { size: 1, redis: primary, limits });
   replica.cli('client', 'pause', '60000', 'write');
   let answered = false;
   const turn = a.chat('hi').finally(() => { answered = true; });

@@ -17,7 +17,7 @@ const ROAMS = /runs on any node/;
 
 for (const [what, agent, expected, cluster, rest] of [
   ['the default tools', {}, /can write to its workspace$/],
-  ['memory, messages, sessions and the web', { tools: ['group:memory', 'message', 'group:sessions', 'group:web'] }, ROAMS],
+  ['tools without files', { tools: ['group:memory', 'message', 'group:sessions', 'group:web'] }, ROAMS],
   ['tools that read', { tools: ['read', 'ls'] }, ROAMS],
   ['a script skill', { tools: [], skills }, /can write to its workspace/],
   ['a withheld workspace', { tools: ['write'], sandbox: { workspaceAccess: 'none' } }, /its scratch folder/],
