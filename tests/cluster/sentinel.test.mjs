@@ -39,7 +39,8 @@ async function startWatched(t) {
   await until(() => log.includes('+slave') && /master-link-status\nok/.test(ask('replicas', 'shop')));
   const hosts = `redis+sentinel://127.0.0.1:${absent},localhost:${port}`;
   const url = `${hosts.replace('//', '//bot:p%40ss@')}/shop/2${LOGIN}`;
-  return { primary, replica, hosts, url, failOver: () => ask('failover', 'shop') };
+  const hasPromoted = () => log.includes('+promoted-slave');
+  return { primary, replica, hosts, url, hasPromoted, failOver: () => ask('failover', 'shop') };
 }
 
 const failovers = {
@@ -66,7 +67,7 @@ for (const [what, start] of Object.entries(deployments)) {
       };
       assert.ok(await answers() && await answers());
       await fail(watched);
-      await until(async () => await answers() && watched.replica.cli('role').startsWith('master'));
+      await until(async () => await answers() && watched.hasPromoted());
       for (let more = 0; more < 4; more++) await until(answers);
       assert.deepEqual(stored().match(/(?<=re: )turn \d+\./g).filter((text) => answered.includes(text)), answered);
     });
