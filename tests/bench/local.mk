@@ -16,10 +16,17 @@ EXTRA_DIST += \
 	tests/bench/measure.mjs \
 	tests/bench/memory-corpus.mjs \
 	tests/bench/memory.bench.mjs \
+	tests/bench/openclaw.bench.mjs \
+	tests/bench/openclaw/mock.mjs \
+	tests/bench/openclaw/offline.mjs \
+	tests/bench/openclaw/products.mjs \
+	tests/bench/openclaw/route.mjs \
+	tests/bench/openclaw/serving.mjs \
 	tests/bench/recall.bench.mjs \
 	tests/bench/routing.bench.mjs \
 	tests/bench/run.mjs \
 	tests/bench/sandbox.bench.mjs \
+	tests/bench/shapes.bench.mjs \
 	tests/bench/stores.bench.mjs \
 	tests/bench/tools.bench.mjs \
 	tests/bench/turns.bench.mjs \

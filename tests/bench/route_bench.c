@@ -1,5 +1,5 @@
-/* Prints the time of one route_find() in nanoseconds: the best of several rounds, each the mean
- * over all the inputs.
+/* Prints the processor time of one route_find() in nanoseconds: the best of several rounds, each
+ * the mean over all the inputs.
  * usage: route_bench ARTIFACT INPUTS.jsonl */
 #include "stdlib/artifact/router.h"
 #include "stdlib/base/file.h"
@@ -46,7 +46,7 @@ static bool read_inputs(const char *path, struct arena *arena, struct inputs *in
 static double nanoseconds(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 

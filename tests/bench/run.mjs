@@ -1,11 +1,11 @@
-// Runs the benchmarks in this folder: all of them, or those named on the command line.
+// Runs the benchmarks in this folder: those named on the command line, or all that need no OpenClaw.
 import fs from 'node:fs';
 import os from 'node:os';
 
 const SUFFIX = '.bench.mjs';
 const all = fs.readdirSync(new URL('.', import.meta.url))
   .filter((file) => file.endsWith(SUFFIX)).map((file) => file.slice(0, -SUFFIX.length));
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : all.filter((name) => name !== 'openclaw');
 
 console.log(`${os.cpus().length} × ${os.cpus()[0].model}, Linux ${os.release()}, load ${os.loadavg()[0]}`);
 for (const name of chosen) {
