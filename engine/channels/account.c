@@ -1,6 +1,7 @@
 #include "engine/channels/account.h"
 
 #include "engine/channels/seat.h"
+#include "engine/cluster/cluster.h"
 #include "engine/core/backoff.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
@@ -136,6 +137,9 @@ struct http_call *account_start_call(const struct account *account,
     bool has_body = request->body.len || (request->method && strcmp(request->method, "POST") == 0);
     spec.body = has_body ? buf_str(&request->body) : (struct str){0};
     spec.proxy = account_secret(account, "proxy");
+    /* Or a request could turn up long after another node has taken the account over. */
+    if (account->gateway->cluster)
+        spec.delivery_ms = cluster_margin_ms(account->gateway->cluster);
     return http_call_start(gateway_http(account->gateway), &spec);
 }
 

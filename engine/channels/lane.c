@@ -184,6 +184,21 @@ static void on_answer(void *context, struct http_call *call, const struct http_r
     conclude(lane, result);
 }
 
+/* The lease may run out while a connection is made, or while the process is held up. */
+static bool is_still_held(void *context)
+{
+    const struct lane *lane = context;
+    return role_is_held(&lane->seat->role);
+}
+
+/* What broke one connection has probably broken the idle ones too, and a request that is written to
+ * one of those would use up the last try. One that cannot connect does not. */
+static void choose_connection(void *context, CURL *easy)
+{
+    const struct lane *lane = context;
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)(lane->part.unanswered > 0));
+}
+
 static void send_part(void *context, const struct error *error)
 {
     struct lane *lane = context;
@@ -215,6 +230,8 @@ static void send_part(void *context, const struct error *error)
         (struct http_spec){.silence_ms = gateway_limits(lane->outbox->gateway)->channel_timeout_ms,
                            .max_body = ANSWER_MAX_BYTES,
                            .at_most_once = true,
+                           .configure = choose_connection,
+                           .may_send = is_still_held,
                            .on_done = on_answer,
                            .context = lane});
 }

@@ -357,6 +357,11 @@ bool cluster_is_member(const struct cluster *cluster)
     return cluster->standing >= LOADING && clock_steady_ms() < cluster->trusted_until_ms;
 }
 
+uint32_t cluster_margin_ms(const struct cluster *cluster)
+{
+    return (uint32_t)beats_ms(cluster, BEATS_PER_LEASE - BEATS_TRUSTED);
+}
+
 const char *cluster_problem(const struct cluster *cluster)
 {
     bool overdue = cluster->awaited != AWAITS_NOTHING &&

@@ -44,6 +44,8 @@ const char *cluster_problem(const struct cluster *cluster);
 /* Whether it is a member, with a lease that cannot have run out. Ask this last before doing what
  * Redis cannot fence, such as a send. */
 bool cluster_is_member(const struct cluster *cluster);
+/* The least time between that being true and a takeover. */
+uint32_t cluster_margin_ms(const struct cluster *cluster);
 
 const struct cluster_setup *cluster_setup(const struct cluster *cluster);
 /* The id of the present membership. */

@@ -2,6 +2,8 @@
 
 #include "stdlib/base/buf.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 
 enum { CONNECT_TIMEOUT_MS = 10000, IDLE_CONNECTIONS = 256, LONGEST_WAIT_MS = 86400000 };
@@ -161,9 +163,21 @@ static int before_sending(void *context, UNUSED const char *peer, UNUSED const c
     struct http_call *call = context;
     if (call->sent && call->spec.at_most_once)
         call->failure = "the connection closed without an answer";
-    call->sent = true;
+    else if (call->spec.may_send && !call->spec.may_send(call->spec.context))
+        call->failure = "it was called off";
+    else
+        call->sent = true;
     timer_start(&call->silence, call->spec.silence_ms);
     return call->failure ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
+static int limit_delivery(void *context, curl_socket_t socket, UNUSED curlsocktype purpose)
+{
+    const struct http_call *call = context;
+    const uint32_t *ms = &call->spec.delivery_ms;
+    return *ms && setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, ms, sizeof *ms) != 0
+               ? CURL_SOCKOPT_ERROR
+               : CURL_SOCKOPT_OK;
 }
 
 static void set_trust(CURL *easy)
@@ -226,6 +240,8 @@ struct http_call *http_call_start(struct http_client *client, const struct http_
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, call);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, limit_delivery);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTDATA, call);
     /* Otherwise a cancelled call blocks the loop until its name lookup returns. */
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)spec->connect_only);

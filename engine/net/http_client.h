@@ -30,11 +30,17 @@ struct http_spec {
     /* libcurl sends a request again if a reused connection closes without an answer. This stops it.
      */
     bool at_most_once;
+    /* If not 0, a connection that this call opens breaks once the peer has left bytes unconfirmed
+     * for so long. The kernel sees to it, so none arrive late even if this process hangs or dies.
+     */
+    uint32_t delivery_ms;
     /* Sends nothing. If the connection is made, the call outlasts on_done until it is cancelled. */
     bool connect_only;
 
     /* Optional: sets further options, just before the call starts. */
     void (*configure)(void *context, CURL *easy);
+    /* Optional: asked when the connection is ready. Returning false fails the call unsent. */
+    bool (*may_send)(void *context);
     /* Optional: takes the body of a 2xx answer as it comes. Returning false fails the call. It must
      * not start or cancel a call. */
     bool (*on_data)(void *context, struct http_call *call, struct str bytes);
