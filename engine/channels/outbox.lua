@@ -23,9 +23,12 @@ local function set(id, ...)
   redis.call('HSET', lib.key('part', id), ...)
 end
 
-local function place_of(id)
-  local channel, account, chat = get(id, 'channel', 'account', 'chat')
+local function place(channel, account, chat)
   return channel .. '/' .. account, channel .. '/' .. account .. '/' .. chat
+end
+
+local function place_of(id)
+  return place(get(id, 'channel', 'account', 'chat'))
 end
 
 local function is_pending(id)
@@ -33,8 +36,8 @@ local function is_pending(id)
 end
 
 -- A node that adds a part for an account of its own has no need of a message.
-local function enqueue(id, created, is_known_here)
-  local account, lane = place_of(id)
+local function enqueue(id, created, is_known_here, account, lane)
+  if not account then account, lane = place_of(id) end
   redis.call('ZADD', pending, created, id)
   redis.call('ZADD', lib.key('lane', lane), id, id)
   redis.call('SADD', lib.key('lanes', account), lane)
@@ -66,8 +69,8 @@ local function set_aside(id, reason)
 end
 
 -- If it was the last of its reply, that is remembered as sent for kept_ms, or else forgotten.
-local function delete(id, kept_ms)
-  local reply = lib.key('reply', (get(id, 'key')))
+local function delete(id, key, kept_ms)
+  local reply = lib.key('reply', key or (get(id, 'key')))
   local rest = (redis.call('GET', reply) or ''):gsub(' ' .. id .. ' ', '')
   if not dequeue(id) then redis.call('ZREM', aside, id) end
   redis.call('DEL', lib.key('part', id))
@@ -95,7 +98,7 @@ function ops.outbox_add(key, is_first, index, channel, account, chat, thread, re
   if state == 'set-aside' then
     redis.call('ZADD', aside, created, id)
   else
-    enqueue(id, created or lib.now, true)
+    enqueue(id, created or lib.now, true, place(channel, account, chat))
   end
   return true
 end
@@ -131,7 +134,7 @@ end
 -- same. The key is compared in case Redis has lost its data, and given the id to another part.
 function ops.outbox_result(id, key, verdict, tried_by, may_have_arrived, reason, moved_to, kept_ms)
   if get(id, 'key') ~= key then return end
-  if verdict == 'confirmed' then return delete(id, kept_ms) end
+  if verdict == 'confirmed' then return delete(id, key, kept_ms) end
   local was_open = redis.call('HDEL', lib.key('part', id), 'try:' .. tried_by) == 1
   if was_open and may_have_arrived == '' then
     set(id, 'unanswered', math.max(0, get(id, 'unanswered') - 1))

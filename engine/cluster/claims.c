@@ -255,6 +255,11 @@ static void on_taken(void *context, const redisReply *reply, const struct error 
         start(claims, taken->element[i]);
 }
 
+static int64_t room_of(const struct claims *claims)
+{
+    return gateway_limits(claims->gateway)->cluster_node_turns - (int64_t)claims->running;
+}
+
 /* One batch is under way at a time, so the room that it asks for cannot be given twice. */
 static void take(void *context)
 {
@@ -266,9 +271,9 @@ static void take(void *context)
     claims->wants_work = false;
     claims->bytes_known += claims->bytes_added;
     claims->bytes_added = 0;
-    int64_t room = gateway_limits(gateway)->cluster_node_turns - (int64_t)claims->running;
     cluster_call(gateway->cluster, "claims_take",
-                 WORDS(NUMBER(room), FLAG(stopping), NUMBER(ledger_day())), on_taken, claims);
+                 WORDS(NUMBER(room_of(claims)), FLAG(stopping), NUMBER(ledger_day())), on_taken,
+                 claims);
 }
 
 void claims_look_for_work(struct claims *claims)
@@ -282,9 +287,11 @@ static void look_for_work(void *claims)
     claims_look_for_work(claims);
 }
 
-static void on_work_offered(void *context, UNUSED struct str message)
+/* A full node looks again as soon as one of its turns ends. */
+static void on_work_offered(void *claims, struct str message)
 {
-    claims_look_for_work(context);
+    if (!str_is(message, "needs-room") || room_of(claims) > 0)
+        claims_look_for_work(claims);
 }
 
 static void on_lost(void *context)

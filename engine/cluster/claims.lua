@@ -64,8 +64,7 @@ table.insert(lib.on_retire, function(member)
 end)
 
 local function finish(lane, outcome, result, kept_ms)
-  local id = lib.dequeue(lane)
-  local kind, callers = lib.job(id, 'kind', 'callers')
+  local id, kind, callers = lib.dequeue(lane)
   lib.tell(callers, 'result', outcome .. ' ' .. result)
   if kind == 'message' then
     lib.conclude_message(id, outcome == 'ok', result, kept_ms)
@@ -117,15 +116,17 @@ local function claim(lane, entry, stream, day)
   local items = { lib.job(id, 'kind', 'agent', 'callers', 'body', 'turn', 'matchedBy', 'streaming',
     'pinned', 'replay') }
   local kind, agent, callers = unpack(items)
-  if kind ~= 'message' and not lib.is_member(callers:match('^%S*')) then
+  local caller = callers:match('^%S*')
+  if kind ~= 'message' and caller ~= lib.member and not lib.is_member(caller) then
     withdraw(lane, entry, stream)
     finish(lane, 'unavailable', '')
     return nil
   end
   local ticket_key, ticket = lib.key('ticket', lane), entry .. ' ' .. stream
   redis.call('SET', ticket_key, ticket)
-  local moved = redis.call('GET', lib.key('ran', lane)) ~= lib.member
-  if moved then redis.call('DEL', lib.key('ran', lane)) end
+  local last_runner = redis.call('GET', lib.key('ran', lane))
+  local moved = last_runner ~= lib.member
+  if moved and last_runner then redis.call('DEL', lib.key('ran', lane)) end
   for _, item in ipairs({ lane, ticket_key, ticket, moved, lib.tokens_used(day, agent) }) do
     items[#items + 1] = item
   end

@@ -127,13 +127,9 @@ static void send_batch(struct cluster *cluster)
     const struct strs *opening =
         WORDS(STR("EVALSHA"), buf_str(&cluster->digest), STR("0"), cluster->setup.prefix,
               cluster->channels, buf_str(&cluster->member), NUMBER(cluster->setup.lease_ms));
-    AUTO(buf_release) struct buf command = {0};
-    redis_put_count(&command, opening->count + cluster->sent.word_count);
-    VEC_EACH (word, opening)
-        redis_put_word(&command, *word);
-    buf_add(&command, buf_str(&cluster->sent.words));
+    redis_link_send_joined(cluster->commands, opening, buf_str(&cluster->sent.words),
+                           cluster->sent.word_count);
     buf_release(&cluster->sent.words);
-    redis_link_send(cluster->commands, buf_str(&command));
     cluster->awaited = AWAITS_BATCH;
     cluster->sent_ms = clock_steady_ms();
     if (is_visitor(cluster))

@@ -115,8 +115,8 @@ function ops.inbox_retry(chosen)
   table.sort(ids, by_number)
   for _, id in ipairs(ids) do
     local key, job = lib.key('job', id), {}
-    job.event, job.agent, job.lane, job.bytes, job.pinned, job.node, job.patient =
-      lib.job(id, 'event', 'agent', 'lane', 'bytes', 'pinned', 'node', 'patient')
+    job.event, job.agent, job.lane, job.bytes, job.pinned, job.node, job.patient, job.urgent =
+      lib.job(id, 'event', 'agent', 'lane', 'bytes', 'pinned', 'node', 'patient', 'urgent')
     if job.patient == '1' and job.agent ~= '' and redis.call('ZREM', set_aside, id) == 1 then
       redis.call('PERSIST', key)
       redis.call('HSET', key, 'replay', '1', 'reason', '')

@@ -33,19 +33,23 @@ function lib.tell(callers, topic, text)
   end
 end
 
--- To the given node, or else to those that may run the job.
-function lib.offer(lane, node)
-  local first = redis.call('LINDEX', lib.key('turns', lane), 0)
-  if not first then return end
-  local agent, pinned, urgent = lib.job(first, 'agent', 'pinned', 'urgent')
+local function offer(lane, node, agent, pinned, urgent)
   node = node or pinned ~= '' and lib.pinned_node(agent)
   local stream = node and lib.key('ready', node) or lib.key(urgent ~= '' and 'urgent' or 'ready')
   redis.call('XADD', stream, '*', 'lane', lane)
   lib.unread[stream] = not node and '' or lib.member_of(node) or nil
 end
 
+-- To the given node, or else to those that may run the job.
+function lib.offer(lane, node)
+  local first = redis.call('LINDEX', lib.key('turns', lane), 0)
+  if first then offer(lane, node, lib.job(first, 'agent', 'pinned', 'urgent')) end
+end
+
 table.insert(lib.on_end, function()
-  for _, member in pairs(lib.unread) do lib.send(member, 'work') end
+  for stream, member in pairs(lib.unread) do
+    lib.send(member, 'work', stream == lib.key('ready') and 'needs-room' or '')
+  end
 end)
 
 function lib.store_job(flat)
@@ -58,17 +62,20 @@ function lib.enqueue(id, job)
   if job.pinned ~= '' then lib.pin(job.agent, job.node) end
   redis.call('HINCRBY', queued, job.agent, 1)
   redis.call('HINCRBY', queued, '', job.bytes)
-  if redis.call('RPUSH', lib.key('turns', job.lane), id) == 1 then lib.offer(job.lane) end
+  if redis.call('RPUSH', lib.key('turns', job.lane), id) == 1 then
+    offer(job.lane, nil, job.agent, job.pinned, job.urgent)
+  end
 end
 
--- Takes the first job off its conversation, whose entry in a stream must be gone.
+-- Takes the first job off its conversation, whose entry in a stream must be gone. Returns its
+-- ID, kind and callers.
 function lib.dequeue(lane)
   local id = redis.call('LPOP', lib.key('turns', lane))
-  local agent, bytes = lib.job(id, 'agent', 'bytes')
+  local agent, bytes, kind, callers = lib.job(id, 'agent', 'bytes', 'kind', 'callers')
   if redis.call('HINCRBY', queued, agent, -1) == 0 then redis.call('HDEL', queued, agent) end
   redis.call('HINCRBY', queued, '', -bytes)
   lib.offer(lane)
-  return id
+  return id, kind, callers
 end
 
 function lib.queued_bytes()

@@ -9,8 +9,9 @@ function lib.tokens_used(day, agent)
 end
 
 function ops.ledger_add(day, agent, tokens)
-  redis.call('HINCRBY', lib.key('tokens', day), agent, tokens)
-  redis.call('EXPIRE', lib.key('tokens', day), KEPT_SECONDS)
+  local key = lib.key('tokens', day)
+  local is_first = redis.call('HINCRBY', key, agent, tokens) == tonumber(tokens)
+  if is_first then redis.call('EXPIRE', key, KEPT_SECONDS) end
 end
 
 -- For what a single node spent, which may be copied twice.

@@ -73,9 +73,8 @@ static void send_order(const struct redis_backend *backend, const struct store_o
     struct exchange *exchange = ARENA_NEW(&errand->arena, struct exchange);
     *exchange = (struct exchange){errand, order->verb, order->one_off};
     const struct strs *opening =
-        WORDS(STR("EVAL"), str_from(sessions_lua), STR("0"), backend->cluster_prefix,
-              backend->agent, NUMBER(STORE_FORMAT_VERSION), str_from(store_verb_names[order->verb]),
-              order->session, FLAG(order->one_off));
+        WORDS(backend->cluster_prefix, backend->agent, NUMBER(STORE_FORMAT_VERSION),
+              str_from(store_verb_names[order->verb]), order->session, FLAG(order->one_off));
     struct strs words = {0};
     push_all(&errand->arena, &words, opening);
     push_all(&errand->arena, &words, args);
@@ -128,6 +127,7 @@ struct backend *redis_backend_open(struct event_base *loop, struct str url,
     struct redis_client *client = redis_client_new(loop, url, patience_ms, error);
     if (!client)
         return NULL;
+    redis_client_use_script(client, str_from(sessions_lua));
     struct redis_backend *backend = NEW(struct redis_backend);
     *backend = (struct redis_backend){
         {run, close_backend}, client, str_clone(cluster_prefix), str_clone(agent), patience_ms};

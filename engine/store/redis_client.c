@@ -9,7 +9,8 @@
 enum { REDIAL_MS = 100, REPLICA_WAIT_MS = 1000 };
 
 struct command {
-    struct buf bytes;
+    struct buf words;
+    size_t word_count;
     bool needs_replica;
     struct arena arena;
     const redisReply *held; /* its reply, while that of the question after it is awaited */
@@ -22,6 +23,8 @@ struct command {
 struct redis_client {
     struct redis_link *link;
     int64_t patience_ms;
+    struct str script;
+    struct buf digest;               /* of the script, once this connection has loaded it */
     STAILQ_HEAD(, command) commands; /* without an answer, oldest first */
     struct error problem;            /* why the commands wait */
     struct timer dial;
@@ -48,7 +51,7 @@ static void end_first(struct redis_client *client, const redisReply *reply, cons
         error_format(&error, 0, "Redis at %s: %s", redis_link_url(client->link)->shown.ptr,
                      failure);
     command->replied(command->context, failure ? NULL : reply, failure ? &error : NULL);
-    buf_release(&command->bytes);
+    buf_release(&command->words);
     arena_release(&command->arena);
     free(command);
 }
@@ -60,23 +63,39 @@ static void fail_until(struct redis_client *client, int64_t deadline_ms, const c
         end_first(client, NULL, failure);
 }
 
+static bool awaits_digest(const struct redis_client *client)
+{
+    return client->script.len && !client->digest.len;
+}
+
 static void transmit(const struct redis_client *client, struct command *command)
 {
+    const struct strs *call = WORDS(STR("EVALSHA"), buf_str(&client->digest), STR("0"));
     command->held = NULL;
-    redis_link_send(client->link, buf_str(&command->bytes));
+    redis_link_send_joined(client->link, client->script.len ? call : &(struct strs){0},
+                           buf_str(&command->words), command->word_count);
     if (command->needs_replica && redis_link_had_replica(client->link))
         redis_link_send_words(client->link, WORDS(STR("WAIT"), STR("1"), NUMBER(REPLICA_WAIT_MS)));
     else if (command->needs_replica)
         redis_link_send_words(client->link, WORDS(STR("ROLE")));
 }
 
+static void transmit_all(const struct redis_client *client)
+{
+    for (struct command *each = STAILQ_FIRST(&client->commands); each;
+         each = STAILQ_NEXT(each, queue))
+        transmit(client, each);
+}
+
 static void on_open(void *context)
 {
     struct redis_client *client = context;
     error_format(&client->problem, 0, "it does not answer");
-    for (struct command *each = STAILQ_FIRST(&client->commands); each;
-         each = STAILQ_NEXT(each, queue))
-        transmit(client, each);
+    buf_truncate(&client->digest, 0);
+    if (awaits_digest(client))
+        redis_link_send_words(client->link, WORDS(STR("SCRIPT"), STR("LOAD"), client->script));
+    else
+        transmit_all(client);
 }
 
 static void on_broken(void *context, const char *why, bool refused)
@@ -88,10 +107,17 @@ static void on_broken(void *context, const char *why, bool refused)
         fail_until(client, clock_steady_ms() + client->patience_ms, why);
 }
 
-/* If a replica has come or gone, the command is sent again to whichever is the primary then. */
-static void on_reply(void *context, const redisReply *reply)
+static void start_over(struct redis_client *client, const char *why)
 {
-    struct redis_client *client = context;
+    struct error problem;
+    error_format(&problem, 0, "%s", why);
+    redis_link_hang_up(client->link);
+    on_broken(client, problem.message, false);
+}
+
+/* If a replica has come or gone, the command is sent again to whichever is the primary then. */
+static void on_answer(struct redis_client *client, const redisReply *reply)
+{
     struct command *command = STAILQ_FIRST(&client->commands);
     if (command->needs_replica && !command->held) {
         command->held = redis_copy(&command->arena, reply);
@@ -100,13 +126,26 @@ static void on_reply(void *context, const redisReply *reply)
     if (command->held && reply->type != REDIS_REPLY_ERROR) {
         if (redis_link_had_replica(client->link) ? !redis_int(reply)
                                                  : redis_role_has_replica(reply)) {
-            redis_link_hang_up(client->link);
-            on_broken(client, "no replica confirmed a write", false);
+            start_over(client, "no replica confirmed a write");
             return;
         }
         reply = command->held;
     }
     end_first(client, reply, reply->type == REDIS_REPLY_ERROR ? reply->str : NULL);
+}
+
+static void on_reply(void *context, const redisReply *reply)
+{
+    struct redis_client *client = context;
+    if (reply->type == REDIS_REPLY_ERROR &&
+        (awaits_digest(client) || str_starts_with(str_from(reply->str), STR("NOSCRIPT")))) {
+        start_over(client, reply->str);
+    } else if (awaits_digest(client)) {
+        buf_add(&client->digest, redis_text(reply));
+        transmit_all(client);
+    } else {
+        on_answer(client, reply);
+    }
 }
 
 static void dial(void *context)
@@ -133,18 +172,26 @@ static void submit(struct redis_client *client, const struct strs *words, bool n
                    redis_replied *replied, void *context)
 {
     struct command *command = NEW(struct command);
-    *command = (struct command){.needs_replica = needs_replica,
+    *command = (struct command){.word_count = words->count,
+                                .needs_replica = needs_replica,
                                 .deadline_ms = clock_steady_ms() + client->patience_ms,
                                 .replied = replied,
                                 .context = context};
-    redis_put_command(&command->bytes, words);
+    VEC_EACH (word, words)
+        redis_put_word(&command->words, *word);
     STAILQ_INSERT_TAIL(&client->commands, command, queue);
     if (command == STAILQ_FIRST(&client->commands))
         watch_deadline(client);
-    if (redis_link_is_open(client->link))
+    bool is_open = redis_link_is_open(client->link);
+    if (is_open && !awaits_digest(client))
         transmit(client, command);
-    else if (!timer_running(&client->dial))
+    else if (!is_open && !timer_running(&client->dial))
         timer_soon(&client->dial);
+}
+
+void redis_client_use_script(struct redis_client *client, struct str script)
+{
+    client->script = script;
 }
 
 void redis_client_send(struct redis_client *client, const struct strs *words,
@@ -184,5 +231,6 @@ void redis_client_close(struct redis_client *client)
     redis_link_free(client->link);
     timer_release(&client->dial);
     timer_release(&client->deadline);
+    buf_release(&client->digest);
     free(client);
 }

@@ -17,6 +17,10 @@ struct redis_client *redis_client_new(struct event_base *loop, struct str url, i
 /* Fails the commands that remain. */
 void redis_client_close(struct redis_client *client);
 
+/* From now on, the words of each command are the arguments of this script, which takes no keys.
+ * Call it before the first. The script is borrowed, and is sent once on each connection. */
+void redis_client_use_script(struct redis_client *client, struct str script);
+
 void redis_client_send(struct redis_client *client, const struct strs *words,
                        redis_replied *replied, void *context);
 /* The same, but where Sentinels watch a primary that has a replica, the answer waits for that. */

@@ -124,9 +124,15 @@ void redis_link_dial(struct redis_link *link)
         redis_socket_dial(link->socket, &link->url.server);
 }
 
-void redis_link_send(struct redis_link *link, struct str command)
+void redis_link_send_joined(struct redis_link *link, const struct strs *opening, struct str encoded,
+                            size_t count)
 {
-    redis_socket_send(link->socket, command);
+    AUTO(buf_release) struct buf command = {0};
+    redis_put_count(&command, opening->count + count);
+    VEC_EACH (word, opening)
+        redis_put_word(&command, *word);
+    buf_add(&command, encoded);
+    redis_socket_send(link->socket, buf_str(&command));
 }
 
 void redis_link_send_words(struct redis_link *link, const struct strs *words)

@@ -36,8 +36,10 @@ void redis_link_hang_up(struct redis_link *link);
 bool redis_link_is_open(const struct redis_link *link);
 
 /* The link must be open. */
-void redis_link_send(struct redis_link *link, struct str command);
 void redis_link_send_words(struct redis_link *link, const struct strs *words);
+/* One command: the opening, and then so many words that redis_put_word() has encoded. */
+void redis_link_send_joined(struct redis_link *link, const struct strs *opening, struct str encoded,
+                            size_t count);
 
 /* Whether a reply to ROLE, or that of a Sentinel's primary as the link was opened, shows one. */
 bool redis_role_has_replica(const redisReply *role);

@@ -31,17 +31,18 @@ local function check_fence(ticket_key, ticket)
   end
 end
 
-local verbs = {}
+local stored_version, verbs = redis.call('GET', own .. 'version'), {}
 
 function verbs.append(id, remembered_ms, active_ms, ticket_key, ticket)
   local appended = own .. 'appended:' .. id
   if redis.call('PEXPIRE', appended, remembered_ms) == 1 then return end
   check_fence(ticket_key, ticket)
   if ticket_key == '' then outdate_copies() end
-  redis.call('SETNX', own .. 'version', ours)
+  if not stored_version then redis.call('SET', own .. 'version', ours) end
   redis.call('SET', appended, '', 'PX', remembered_ms)
-  redis.call('ZREM', other_kind, session)
-  redis.call('ZADD', kind, active_ms, session)
+  if redis.call('ZADD', kind, active_ms, session) == 1 then
+    redis.call('ZREM', other_kind, session)
+  end
   for i = FIRST_ARGUMENT + 5, #ARGV, LINES_AT_ONCE do
     redis.call('RPUSH', lines, unpack(ARGV, i, math.min(i + LINES_AT_ONCE - 1, #ARGV)))
   end
@@ -77,7 +78,7 @@ function verbs.remove(active_ms)
   end
 end
 
-local version, number, list = redis.call('GET', own .. 'version') or ours, 0, {}
+local version, number, list = stored_version or ours, 0, {}
 if version == ours then
   number, list = verbs[verb](unpack(ARGV, FIRST_ARGUMENT, math.min(#ARGV, FIRST_ARGUMENT + 4)))
 end

@@ -5,7 +5,7 @@ import net from 'node:net';
 import { test } from 'node:test';
 import { startOnTelegram } from '../channels/start.mjs';
 import { startEngine } from '../support/engine.mjs';
-import { lastTexts, onStore, OWNER, startRedis } from './support.mjs';
+import { lastTexts, onStore, OWNER, startOn, startRedis } from './support.mjs';
 
 async function startProxy(t, onClient) {
   const server = net.createServer((client) => onClient(client.on('error', () => {}))).listen(0, '127.0.0.1');
@@ -20,6 +20,14 @@ test('an ACL user with only the agent\'s prefix works, by host name and in its d
   assert.equal((await engine.chat('hi')).reply, 're: hi');
   assert.deepEqual([redis.cli('-n', '3', 'LLEN', `ocl:main:session:${OWNER}`), redis.cli('DBSIZE')], ['2', '0']);
   assert.match((await engine.run(['doctor', 'gateway.bin'])).stdout, /ok +sessions +main: redis:\/\/localhost/);
+});
+
+test('a Redis that has forgotten its scripts is given the script again', async (t) => {
+  const { engine, redis } = await startOn(t, 'redis');
+  await engine.chat('one');
+  redis.cli('SCRIPT', 'FLUSH');
+  assert.equal((await engine.chat('two')).reply, 're: two');
+  assert.equal(redis.cli('LLEN', `ocl:main:session:${OWNER}`), '4');
 });
 
 test('a wrong password is named as the cause, and not shown', async (t) => {
