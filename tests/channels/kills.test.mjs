@@ -6,7 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startEngine } from '../support/engine.mjs';
 import { seededRandom } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
-import { startChannels, userOf } from './everywhere.mjs';
+import { chatsOn, verifyAll } from './chats.mjs';
+import { startChannels } from './everywhere.mjs';
 
 const { MESSAGES = 240, KILLS = 6, SEED = 1 } = process.env;
 const USERS = 5;
@@ -17,26 +18,17 @@ test(`${MESSAGES} messages and ${KILLS} kills: none lost, each in order, only a 
   const { engine } = await startEngine(t, { config, script: ({ last }) => sleep(random() * 20, last.text) });
   await until(() => engine.logged('account up').length === 3);
 
-  const conversations = Object.entries(mocks).flatMap(([channel, mock]) => (
-    Array.from({ length: USERS }, (_, n) => ({ mock, user: userOf(channel, n), sent: [], inFlight: new Set() }))));
-  const postsTo = ({ mock, user }) => mock.posts.filter((post) => post.user === user).map(({ text }) => text);
+  const chats = chatsOn(mocks, USERS);
 
-  // A send was in flight if it was the last to leave for its chat before a kill. The stand-in has either
-  // just read it, or is about to.
   async function kill() {
     await engine.crash();
-    for (const conversation of conversations) {
-      const read = postsTo(conversation).length;
-      conversation.inFlight.add(read - 1).add(read);
-    }
+    chats.forEach((chat) => chat.noteFault());
     await engine.start();
   }
 
   let killing = Promise.resolve();
   for (let n = 0; n < MESSAGES; n++) {
-    const conversation = conversations[Math.floor(random() * conversations.length)];
-    conversation.sent.push(`m${n}`);
-    conversation.mock.say({ user: conversation.user, text: `m${n}` });
+    chats[Math.floor(random() * chats.length)].say(`m${n}`);
     await sleep(random() * 10);
     if (n % (MESSAGES / KILLS) === 0) {
       await killing;
@@ -44,19 +36,10 @@ test(`${MESSAGES} messages and ${KILLS} kills: none lost, each in order, only a 
     }
   }
   await killing;
-  const settled = () => conversations.every((conversation) => postsTo(conversation).at(-1) === conversation.sent.at(-1));
-  await until(settled, 'the last replies', 60_000);
+  await until(() => chats.every((chat) => chat.hasReply()), 'the last replies', 60_000);
   await engine.stop();
 
-  let repeats = 0;
-  for (const conversation of conversations) {
-    const posts = postsTo(conversation);
-    const repeated = [...posts.keys()].filter((i) => posts[i] === posts[i + 1]);
-    assert.deepEqual(posts.filter((text, i) => text !== posts[i - 1]), conversation.sent);
-    assert.deepEqual(repeated.filter((i) => posts[i] === posts[i + 2]), [], 'sent three times');
-    assert.deepEqual(repeated.filter((i) => !conversation.inFlight.has(i)), [], 'repeated, though not in flight');
-    repeats += repeated.length;
-  }
+  const repeats = verifyAll(chats);
   assert.equal(engine.storedMessages().length, 2 * MESSAGES);
   t.diagnostic(`${repeats} sends were in flight and repeated`);
 });

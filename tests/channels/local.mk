@@ -9,3 +9,4 @@ CHANNEL_SCENARIOS = \
 	tests/channels/telegram.test.mjs
 TESTS += $(CHANNEL_SCENARIOS)
 EXTRA_DIST += $(CHANNEL_SCENARIOS) tests/channels/everywhere.mjs tests/channels/start.mjs tests/channels/telegram.mjs
+EXTRA_DIST += tests/channels/chats.mjs

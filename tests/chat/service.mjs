@@ -8,6 +8,7 @@ import { serve } from '../support/servers.mjs';
  *   requests     each as { method, path, query, headers, body, at }
  *   violations   what a client did against the service's documented rules
  *   sockets      every WebSocket so far
+ *   webSockets   their server
  *   intercept(pattern, answer, times)   lets answer(response, request, proceed) take "METHOD /path"
  */
 export async function startService(t, { handle, connect, tls, socketOptions }) {
@@ -26,7 +27,8 @@ export async function startService(t, { handle, connect, tls, socketOptions }) {
     return intercept.answer(response, request, proceed);
   }, tls && { create: (listener) => https.createServer(tls, listener) });
 
-  new WebSocketServer({ server, ...socketOptions }).on('connection', (socket, { url, socket: { remotePort } }) => {
+  service.webSockets = new WebSocketServer({ server, ...socketOptions });
+  service.webSockets.on('connection', (socket, { url, socket: { remotePort } }) => {
     socket.on('error', (error) => error.code?.startsWith('WS_ERR') && service.violations.push(error.message));
     socket.on('close', (code) => Object.assign(socket, { closeCode: code, closedAt: Date.now() }));
     socket.sendJson = (value) => socket.send(JSON.stringify(value));

@@ -1,5 +1,6 @@
 CLUSTER_SCENARIOS =
 CLUSTER_SCENARIOS += tests/cluster/accounts.test.mjs
+CLUSTER_SCENARIOS += tests/cluster/chaos.test.mjs
 CLUSTER_SCENARIOS += tests/cluster/cron.test.mjs
 CLUSTER_SCENARIOS += tests/cluster/members.test.mjs
 CLUSTER_SCENARIOS += tests/cluster/notes.test.mjs
@@ -18,3 +19,8 @@ CLUSTER_SCENARIOS += tests/cluster/sentinel.test.mjs
 TESTS += $(CLUSTER_SCENARIOS)
 EXTRA_DIST += $(CLUSTER_SCENARIOS) tests/cluster/support.mjs
 EXTRA_DIST += tests/cluster/bots.mjs
+EXTRA_DIST += tests/cluster/chaos/checks.mjs
+EXTRA_DIST += tests/cluster/chaos/faults.mjs
+EXTRA_DIST += tests/cluster/chaos/load.mjs
+EXTRA_DIST += tests/cluster/chaos/network.mjs
+EXTRA_DIST += tests/cluster/chaos/world.mjs

@@ -13,13 +13,15 @@ export const roaming = (agent = {}) => ({ tools: { allow: ['session_status'] }, 
  * The nodes are named a, b and c. config is merged over that of startEngine(), with one agent, main,
  * that may run anywhere. addNode(name, options) starts another; options are those of Engine.
  */
-export async function startCluster(t, { size = 2, config = {}, limits = {}, script, redis: given, ...rest } = {}) {
+export async function startCluster(t, {
+  size = 2, config = {}, limits = {}, script, redis: given, providerOptions, ...rest
+} = {}) {
   const nodes = [];
   // Hooks run in the order in which they were added, and the nodes must stop before Redis does.
   const endings = [];
   t.after(() => Promise.all(endings.map((end) => end())));
   const redis = given ?? await startRedis(t);
-  const provider = await startProvider(t, script);
+  const provider = await startProvider(t, script, providerOptions);
   t.after(() => assert.deepEqual(provider.rejected, []));
   const whole = merge({
     cluster: { redis: redis.url },

@@ -25,6 +25,8 @@ export async function startRedis(t, settings = []) {
   let exited;
   const redis = {
     port,
+    dir,
+    get pid() { return server.pid; },
     url: `redis://127.0.0.1:${port}`,
     cli: (...words) => execFileSync('redis-cli', ['-p', port, ...words], { encoding: 'utf8' }).trim(),
     async start() {
