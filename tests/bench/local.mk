@@ -5,6 +5,7 @@ bench: all $(EXTRA_PROGRAMS)
 
 EXTRA_DIST += \
 	tests/bench/channels.bench.mjs \
+	tests/bench/cluster.bench.mjs \
 	tests/bench/commands.bench.mjs \
 	tests/bench/compile.bench.mjs \
 	tests/bench/configs.mjs \
