@@ -27,7 +27,7 @@ async function measure(t, agents, active) {
   const busy = await load(40);
   for (const path of ['/metrics', '/v1/models']) costs[path] = await cost(engine, () => engine.request(path), 5);
   costs.status = await cost(engine, () => engine.command('status'), 5);
-  costs['reload, nothing changed'] = await cost(engine, () => engine.reload(), 5);
+  costs['reload (CPU of the loop alone)'] = await cost(engine, () => engine.reload(), 5);
 
   engine.compile({ ...engine.config, agents: { ...engine.config.agents, defaults: { model: 'oa/two' } } });
   const [loaded] = await Promise.all([load(40), engine.reload()]);
@@ -36,7 +36,7 @@ async function measure(t, agents, active) {
   return {
     sizes: { agents, 'start to first turn ms': startMs, 'MiB an active agent': each, ...busy },
     costs: Object.entries(costs).map(([work, figures]) => ({ agents, work, ...figures })),
-    reloads: { agents, ...loaded, 'slowest /healthz in a reload ms': stall },
+    reloads: { agents, 'p50 ms': loaded['p50 ms'], 'p99 ms': loaded['p99 ms'], 'slowest /healthz in a reload ms': stall },
   };
 }
 

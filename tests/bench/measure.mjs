@@ -58,7 +58,7 @@ export const processTree = (pid) => [pid, ...threadsOf(pid)
 const sumOverTree = (pid, figure) => processTree(pid).reduce((sum, each) => sum + figure(each), 0);
 const figureIn = (file, pattern) => (pid) => Number(readProc(pid, file).match(pattern)?.[1] ?? 0);
 
-/** User and system time of a process's threads. */
+/** User and system time of a process's living threads. */
 export const ownCpuMs = (pid) => threadsOf(pid)
   .reduce((sum, thread) => sum + figureIn(`task/${thread}/schedstat`, /^(\d+)/)(pid), 0) / 1e6;
 
