@@ -1,5 +1,6 @@
 #include "engine/worker/history.h"
 
+#include "engine/core/clock.h"
 #include "engine/worker/window.h"
 #include "stdlib/base/map.h"
 
@@ -12,6 +13,7 @@ struct history {
     struct buf encoded; /* each turn is followed by a comma */
     struct buf marks;   /* for each turn in it, oldest first: its size as a size_t, its key, NUL */
     bool trimmed;
+    int64_t used_ms;
     TAILQ_ENTRY(history) by_use;
 };
 
@@ -19,7 +21,7 @@ struct history_cache {
     struct map by_session;
     TAILQ_HEAD(, history) by_use;
     size_t bytes;
-    size_t max_bytes;
+    const struct limits *limits;
 };
 
 void history_add_turn(struct history *history, const struct message *messages, size_t count)
@@ -201,11 +203,11 @@ void history_replace(struct history *history, size_t part_bytes, struct str summ
     buf_add(&history->marks, str_skip(buf_str(&marks), kept.mark));
 }
 
-struct history_cache *history_cache_new(struct arena *arena, size_t max_bytes)
+struct history_cache *history_cache_new(struct arena *arena, const struct limits *limits)
 {
     struct history_cache *cache = ARENA_NEW(arena, struct history_cache);
     TAILQ_INIT(&cache->by_use);
-    cache->max_bytes = max_bytes;
+    cache->limits = limits;
     return cache;
 }
 
@@ -231,6 +233,10 @@ void history_cache_put(struct history_cache *cache, struct history *history)
     map_put(&cache->by_session, history->session, history);
     TAILQ_INSERT_TAIL(&cache->by_use, history, by_use);
     cache->bytes += footprint(history);
-    while (cache->bytes > cache->max_bytes)
-        history_free(history_cache_take(cache, TAILQ_FIRST(&cache->by_use)->session));
+    history->used_ms = clock_steady_ms();
+    int64_t stale_ms = history->used_ms - cache->limits->worker_idle_ms;
+    for (const struct history *oldest;
+         (oldest = TAILQ_FIRST(&cache->by_use)) &&
+         (cache->bytes > cache->limits->history_cache_bytes || oldest->used_ms < stale_ms);)
+        history_free(history_cache_take(cache, oldest->session));
 }

@@ -6,6 +6,7 @@
 #define OCL_WORKER_HISTORY_H
 
 #include "engine/provider/completion.h"
+#include "stdlib/artifact/limits.h"
 
 /* No tokenizer is at hand. English takes about four bytes a token, so this errs on the safe side.
  */
@@ -50,10 +51,11 @@ void history_replace(struct history *history, size_t part_bytes, struct str summ
  * have run, so it is never made again. */
 void history_close_calls(struct arena *arena, struct messages *turn);
 
-struct history_cache *history_cache_new(struct arena *arena, size_t max_bytes);
+struct history_cache *history_cache_new(struct arena *arena, const struct limits *limits);
 /* Removes the session's history from the cache, for the caller to own. NULL if there is none. */
 struct history *history_cache_take(struct history_cache *cache, struct str session);
-/* Takes it over, and evicts those least recently used. */
+/* Takes it over, and evicts those least recently used: past the limit on size, or once they have
+ * rested for as long as would stop a worker. */
 void history_cache_put(struct history_cache *cache, struct history *history);
 
 #endif

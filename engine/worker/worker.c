@@ -82,8 +82,7 @@ static bool start(struct worker *worker, struct error *error)
     worker->http = http_client_new(worker->loop);
     worker->models = model_pool_new(&worker->arena, manifest, &worker->secrets);
     worker->prompt = prompt_cache_new(&worker->arena, manifest, worker->workspace_fd);
-    worker->histories =
-        history_cache_new(&worker->arena, worker->launch.limits.history_cache_bytes);
+    worker->histories = history_cache_new(&worker->arena, &worker->launch.limits);
     worker->services = service_client_new(&worker->arena, worker->gateway);
     worker->toolbox = toolbox_open(worker);
     guest_folders_expire(&worker->launch, worker->loop, &worker->arena);

@@ -21,6 +21,17 @@ test('the prompt is the config\'s text, then the workspace\'s files as they are 
   assert.equal(provider.requests[1].system.match(/ż/g).length, 20_000);
 });
 
+test('a busy worker lets go of a history that rests, and reads it from the store again', async (t) => {
+  const { engine, provider } = await startEngine(t, { limits: { worker_idle_ms: 200 } });
+  await engine.chat('first');
+  const rested = Date.now() + 200;
+  engine.query('agents/main/sessions.sqlite', "UPDATE messages SET line = replace(line, 'first', 'reread')");
+  while (Date.now() <= rested) await engine.chat('busy', { user: 'other' });
+  await engine.chat('still busy', { user: 'other' });
+  await engine.chat('second');
+  assert.deepEqual(lastTexts(provider), ['reread', 're: reread', 'second']);
+});
+
 test('a prompt file cannot lead out of the workspace', async (t) => {
   const { engine, provider } = await startEngine(t, { config: inWorkspace, files: { 'w/real.md': 'INSIDE', 'outside.md': 'OUTSIDE' } });
   fs.symlinkSync('../outside.md', engine.path('w/AGENTS.md'));
