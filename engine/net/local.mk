@@ -14,4 +14,6 @@ libengine_a_SOURCES += \
 	engine/net/url.c \
 	engine/net/url.h \
 	engine/net/websocket.c \
-	engine/net/websocket.h
+	engine/net/websocket.h \
+	engine/net/websocket_handshake.c \
+	engine/net/websocket_handshake.h

@@ -1,26 +1,17 @@
 #include "engine/net/websocket.h"
 
-#include "engine/core/base64.h"
+#include "engine/net/websocket_handshake.h"
 #include "stdlib/base/random.h"
-#include "stdlib/base/unicode.h"
 
-#include <malloc.h>
-#include <openssl/sha.h>
 #include <stdlib.h>
 #include <wslay/wslay.h>
 
-/* RFC 6455, section 1.3. */
-#define ACCEPT_SUFFIX "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
-
 #define HEAD_MAX_BYTES (16 * KIB)
 #define UNSENT_MAX_BYTES MIB
-#define LARGE_MESSAGE_BYTES (64 * KIB)
 /* A server that never pauses must not keep the loop to itself. */
 #define READ_BYTES_PER_PASS (256 * KIB)
 
 #define LOST "the connection was lost"
-
-enum { KEY_BYTES = 16 };
 
 struct websocket {
     struct arena arena;
@@ -154,31 +145,7 @@ static void on_frames(UNUSED wslay_event_context_ptr frames,
     } else if (message->opcode == WSLAY_TEXT_FRAME && !socket->abandoned) {
         socket->spec.on_message(socket->spec.context, socket,
                                 (struct str){(const char *)message->msg, message->msg_length});
-        /* Its parsed form was many times as large, in pieces that the allocator would keep. */
-        if (message->msg_length > LARGE_MESSAGE_BYTES)
-            malloc_trim(0);
     }
-}
-
-/* The value of a header, or empty. */
-static struct str find_header(struct str head, struct str wanted)
-{
-    for (struct str line; head.len;) {
-        struct str name;
-        str_cut(head, '\n', &line, &head);
-        if (str_cut(line, ':', &name, &line) && str_eq_ascii_nocase(name, wanted))
-            return unicode_trim(line);
-    }
-    return STR("");
-}
-
-static bool is_upgrade(struct websocket *socket, struct str head)
-{
-    struct str connection = unicode_fold(&socket->arena, find_header(head, STR("Connection")));
-    return str_starts_with(head, STR("HTTP/1.1 101")) && str_contains(connection, STR("upgrade")) &&
-           str_eq_ascii_nocase(find_header(head, STR("Upgrade")), STR("websocket")) &&
-           str_eq(find_header(head, STR("Sec-WebSocket-Accept")), socket->accept) &&
-           !find_header(head, STR("Sec-WebSocket-Extensions")).len;
 }
 
 static void read_handshake(struct websocket *socket)
@@ -198,7 +165,8 @@ static void read_handshake(struct websocket *socket)
         end = memmem(head->data, head->len, blank_line.ptr, blank_line.len);
     }
     size_t len = end ? (size_t)(end - head->data) : 0;
-    if (!is_upgrade(socket, str_first(buf_str(head), len))) {
+    if (!websocket_handshake_accepted(str_first(buf_str(head), len), socket->accept,
+                                      &socket->arena)) {
         fail(socket, "the server did not accept the WebSocket handshake");
         return;
     }
@@ -250,48 +218,6 @@ static void on_deadline(void *context)
     flush(socket);
 }
 
-static struct str base64(struct arena *arena, const unsigned char *bytes, size_t count)
-{
-    AUTO(buf_release) struct buf text = {0};
-    base64_encode(&text, (struct str){(const char *)bytes, count});
-    return arena_copy(arena, buf_str(&text));
-}
-
-/* Empty if the URL lacks it. */
-static struct str url_part(struct arena *arena, CURLU *url, CURLUPart which)
-{
-    char *part = NULL;
-    curl_url_get(url, which, &part, 0);
-    struct str copy = arena_copy(arena, str_from(part));
-    curl_free(part);
-    return copy;
-}
-
-static void write_handshake(struct websocket *socket)
-{
-    struct arena *arena = &socket->arena;
-    unsigned char nonce[KEY_BYTES];
-    unsigned char digest[SHA_DIGEST_LENGTH];
-    random_bytes(nonce, sizeof nonce);
-    struct str key = base64(arena, nonce, sizeof nonce);
-    struct str proof = arena_printf(arena, "%s" ACCEPT_SUFFIX, key.ptr);
-    SHA1((const unsigned char *)proof.ptr, proof.len, digest);
-    socket->accept = base64(arena, digest, sizeof digest);
-
-    CURLU *url = allocated(curl_url());
-    curl_url_set(url, CURLUPART_URL, socket->spec.url.ptr, 0);
-    struct str query = url_part(arena, url, CURLUPART_QUERY);
-    struct str port = url_part(arena, url, CURLUPART_PORT);
-    buf_printf(&socket->unsent,
-               "GET %s%s%s HTTP/1.1\r\nHost: %s%s%s\r\nUser-Agent: ocl-engine/" PACKAGE_VERSION
-               "\r\n"
-               "Connection: Upgrade\r\nUpgrade: websocket\r\n"
-               "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n\r\n",
-               url_part(arena, url, CURLUPART_PATH).ptr, query.len ? "?" : "", query.ptr,
-               url_part(arena, url, CURLUPART_HOST).ptr, port.len ? ":" : "", port.ptr, key.ptr);
-    curl_url_cleanup(url);
-}
-
 static void on_connected(void *context, UNUSED struct http_call *call,
                          const struct http_result *result)
 {
@@ -307,7 +233,7 @@ static void on_connected(void *context, UNUSED struct http_call *call,
     }
     socket->readable = loop_watch(socket->loop, fd, on_ready, socket);
     socket->writable = allocated(event_new(socket->loop, fd, EV_WRITE, on_ready, socket));
-    write_handshake(socket);
+    socket->accept = websocket_handshake_write(&socket->unsent, socket->spec.url, &socket->arena);
     flush(socket);
 }
 
