@@ -159,7 +159,7 @@ struct str path_find_program(struct arena *arena, struct str search_path, struct
         str_cut(search_path, ':', &folder, &search_path);
         struct str path = path_join(arena, folder, name);
         struct stat status;
-        if (str_starts_with(folder, STR("/")) && stat(path.ptr, &status) == 0 &&
+        if (folder.len && *str_ptr(folder) == '/' && stat(path.ptr, &status) == 0 &&
             S_ISREG(status.st_mode) && status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH))
             return path;
     }
