@@ -60,5 +60,9 @@ AS_IF([test "$enable_sanitizers" = yes],
                          [AC_MSG_RESULT([no])])])
 AC_SUBST([CHECKING_CFLAGS])
 
+AC_ARG_ENABLE([coverage],
+              [AS_HELP_STRING([--enable-coverage], [count the lines and branches that run, with gcov])])
+AM_CONDITIONAL([WITH_COVERAGE], [test "$enable_coverage" = yes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

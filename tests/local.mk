@@ -25,6 +25,8 @@ include tests/packaging/local.mk
 include tests/cluster/local.mk
 include tests/fuzz/local.mk
 include tests/bench/local.mk
+include tests/soak/local.mk
+include tests/coverage/local.mk
 
 # The tarball has no npm packages, so its tests borrow the checkout's.
 distcheck-hook:
