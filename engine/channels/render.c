@@ -9,6 +9,9 @@
 
 enum { DEEPEST_LIST = 8, LONGEST_LANGUAGE = 24 };
 
+/* Stops md4c, whose spans do not always nest: in "~~[](~~)" it never leaves the first. */
+enum { MISNESTED = -1 };
+
 struct renderer {
     const struct markup *markup;
     struct buf *out;
@@ -23,6 +26,7 @@ struct renderer {
     unsigned lists;
     bool in_code;
     bool link_open;
+    struct buf spans;                   /* the type of each that is open */
     unsigned next_number[DEEPEST_LIST]; /* one past it; 0 in a list of bullets */
 };
 
@@ -122,6 +126,8 @@ static int enter_block(MD_BLOCKTYPE type, void *detail, void *context)
 {
     struct renderer *renderer = context;
     const struct markup *markup = renderer->markup;
+    if (renderer->spans.len)
+        return MISNESTED;
     if (type == MD_BLOCK_LI) {
         start_item(renderer);
         return 0;
@@ -148,6 +154,8 @@ static int leave_block(MD_BLOCKTYPE type, UNUSED void *detail, void *context)
 {
     struct renderer *renderer = context;
     const struct markup *markup = renderer->markup;
+    if (renderer->spans.len)
+        return MISNESTED;
     if (type == MD_BLOCK_UL || type == MD_BLOCK_OL) {
         renderer->lists--;
     } else if (type == MD_BLOCK_H) {
@@ -210,13 +218,20 @@ static int switch_span(struct renderer *renderer, MD_SPANTYPE type, void *detail
     return 0;
 }
 
-static int enter_span(MD_SPANTYPE type, void *detail, void *renderer)
+static int enter_span(MD_SPANTYPE type, void *detail, void *context)
 {
+    struct renderer *renderer = context;
+    buf_add_char(&renderer->spans, (char)type);
     return switch_span(renderer, type, detail, true);
 }
 
-static int leave_span(MD_SPANTYPE type, void *detail, void *renderer)
+static int leave_span(MD_SPANTYPE type, void *detail, void *context)
 {
+    struct renderer *renderer = context;
+    struct buf *spans = &renderer->spans;
+    if (!spans->len || spans->data[spans->len - 1] != (char)type)
+        return MISNESTED;
+    buf_truncate(spans, spans->len - 1);
     return switch_span(renderer, type, detail, false);
 }
 
@@ -249,8 +264,10 @@ void markup_render(const struct markup *markup, struct str markdown, struct buf 
         return;
     }
     struct renderer renderer = {.markup = markup, .out = out, .start = out->len};
-    if (markdown_is_proportionate(markdown, parser.flags))
-        md_parse(str_ptr(markdown), (MD_SIZE)markdown.len, &parser, &renderer);
+    if (markdown_is_proportionate(markdown, parser.flags) &&
+        md_parse(str_ptr(markdown), (MD_SIZE)markdown.len, &parser, &renderer) != 0)
+        buf_truncate(out, renderer.start);
+    buf_release(&renderer.spans);
     if (out->len == renderer.start)
         markup->escape(out, markdown, false);
 }
