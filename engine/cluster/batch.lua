@@ -30,9 +30,7 @@ end
 lib.on_end = {}
 
 function lib.run()
-  if ARGV[5] ~= 'join' and not lib.is_visitor and not lib.is_member(lib.member) then
-    lib.refuse('FENCED this node was silent for too long, and others have taken over from it')
-  end
+  if ARGV[5] ~= 'join' and not lib.is_visitor then lib.check_fence() end
   local replies, at = {}, 5
   while at <= #ARGV do
     local last = at + 1 + ARGV[at + 1]

@@ -61,6 +61,9 @@ table.insert(lib.on_retire, function(member)
     end
     redis.call('XGROUP', 'DELCONSUMER', stream, GROUP, member)
   end
+  -- A generated name may never come again.
+  local own = lib.key('ready', lib.node_of(member))
+  if redis.call('XLEN', own) == 0 then redis.call('DEL', own) end
 end)
 
 local function finish(lane, outcome, result, kept_ms)

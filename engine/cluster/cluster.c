@@ -144,7 +144,6 @@ static void flush(void *context)
     if (cluster->standing < LOADING || cluster->awaited != AWAITS_NOTHING)
         return;
     tell_watchers(cluster, CLUSTER_BATCH);
-    /* Last, or what follows it would be held by a member that nobody retires. */
     if (cluster->leaving)
         batch_add(&cluster->open, "leave", NULL, NULL, NULL);
     cluster->leaving = false;

@@ -24,6 +24,14 @@ function lib.is_member(member)
   return redis.call('ZSCORE', members, member) ~= false
 end
 
+function lib.check_fence()
+  if lib.is_member(lib.member) then return end
+  if redis.call('EXISTS', lib.key('version')) == 0 then
+    lib.refuse("EMPTY it has lost the cluster's data: sessions, notes, pins and waiting messages")
+  end
+  lib.refuse('FENCED this node was silent for too long, and others have taken over from it')
+end
+
 -- Each member's id -> what it says of itself.
 function lib.members()
   local found, flat = {}, redis.call('HGETALL', about)
@@ -63,12 +71,23 @@ local function is_rival(member)
     and redis.call('PUBSUB', 'NUMSUB', ARGV[2] .. member)[2] > 0
 end
 
+-- The operations rely on each other's keys, and one that misses a key fails in the middle.
+local function check_eviction()
+  local info = redis.call('INFO', 'memory')
+  local policy = info:match('\nmaxmemory_policy:(allkeys%S*)')
+  if policy and not info:find('\nmaxmemory:0\r', 1, true) then
+    lib.refuse('POLICY it drops any key when it is full (' .. policy ..
+      '); set maxmemory-policy noeviction')
+  end
+end
+
 function ops.join()
   local version = redis.call('GET', lib.key('version')) or FORMAT_VERSION
   if version ~= FORMAT_VERSION then
     lib.refuse('VERSION the cluster is in format ' .. version .. ', from a newer release')
   end
   if lib.is_visitor then return has_replica() and 1 or 0 end
+  check_eviction()
   redis.call('SET', lib.key('version'), version)
   retire_expired()
   local node = lib.node_of(lib.member)

@@ -62,3 +62,51 @@ test('an offline node takes no part in the work of the others', async (t) => {
   assert.deepEqual([await namesSeenBy(a), await namesSeenBy(offline)], ['a', 'b']);
   assert.match((await offline.inbound('hello')).reply, /^\[offline\]/);
 });
+
+test('a Redis that drops any key is not joined, until that is changed', async (t) => {
+  const { redis, newNode } = await startCluster(t, { size: 0 });
+  redis.cli('CONFIG', 'SET', 'maxmemory', '1gb', 'maxmemory-policy', 'allkeys-lru');
+  const node = newNode('a');
+  node.spawn();
+  assert.match((await node.waitForLog('cannot join the cluster')).cause, /allkeys-lru.*noeviction/);
+  redis.cli('CONFIG', 'SET', 'maxmemory-policy', 'noeviction');
+  await node.waitForLog('ready');
+});
+
+test('a full Redis takes nothing, and loses nothing', async (t) => {
+  const { nodes: [a], redis } = await startCluster(t, { size: 1 });
+  await a.inbound('before', { id: 'x' });
+  const from = a.log.length;
+  redis.cli('CONFIG', 'SET', 'maxmemory', '1');
+  assert.match((await a.waitForLog('cannot join the cluster')).cause, /maxmemory/);
+  assert.deepEqual([(await a.request('/readyz')).status, (await a.inbound('x')).status], [503, 503]);
+  redis.cli('CONFIG', 'SET', 'maxmemory', '0');
+  await a.waitForLog('ready', from);
+  assert.equal((await a.inbound('again', { id: 'x' })).reply, 're: before');
+});
+
+test('a node says that Redis has lost its data, and starts afresh', async (t) => {
+  const { nodes: [a], redis } = await startCluster(t, { size: 1 });
+  const from = a.log.length;
+  redis.cli('FLUSHALL');
+  assert.match((await a.waitForLog('cluster lost')).cause, /has lost the cluster's data/);
+  await a.waitForLog('ready', from);
+  assert.equal((await a.inbound('hello')).reply, 're: hello');
+});
+
+test('a node that has gone leaves no key of its own', async (t) => {
+  const { redis, addNode } = await startCluster(t, { size: 1 });
+  await (await addNode('passing')).stop();
+  assert.equal(redis.cli('KEYS', '*passing*'), '');
+});
+
+test('a node does not keep what it claims in the batch with which it leaves', async (t) => {
+  const { nodes: [a], redis } = await startCluster(t, { size: 1, limits: { cluster_lease_ms: 600000 } });
+  redis.cli('CONFIG', 'SET', 'slowlog-log-slower-than', '0');
+  await a.command('status');
+  const [, digest] = redis.cli('SLOWLOG', 'GET', '-1').match(/EVALSHA\n(\w+)/);
+  const member = redis.cli('HGET', 'ocl::nodes', 'a');
+  const batch = ['leave', '0', 'role_claim', '1', 'late'];
+  assert.equal(redis.cli('EVALSHA', digest, '0', 'ocl', 'unheard:', member, '600000', ...batch), '1');
+  assert.equal(redis.cli('HGETALL', 'ocl::roles'), '');
+});
