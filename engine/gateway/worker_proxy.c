@@ -1,5 +1,6 @@
 #include "engine/gateway/worker_proxy.h"
 
+#include "engine/cluster/cluster.h"
 #include "engine/core/log.h"
 #include "engine/gateway/service.h"
 #include "engine/ipc/link.h"
@@ -151,9 +152,13 @@ struct worker_proxy *worker_proxy_start(struct gateway *gateway, struct str agen
                                         const struct worker_proxy_hooks *hooks, struct error *error)
 {
     struct backend *redis = NULL;
-    if (plan->placement.kind == STORE_REDIS &&
-        !(redis = placement_open(&plan->placement, gateway->loop,
-                                 gateway_limits(gateway)->store_wait_ms, error)))
+    struct placement store = plan->placement;
+    /* Sessions stand beside the tickets that guard them, which offline nodes keep apart. */
+    if (store.cluster_prefix.len)
+        store.cluster_prefix = cluster_setup(gateway->cluster)->prefix;
+    if (store.kind == STORE_REDIS &&
+        !(redis =
+              placement_open(&store, gateway->loop, gateway_limits(gateway)->store_wait_ms, error)))
         return NULL;
     uint64_t id = ++gateway->workers_started;
     int fd = spawner_spawn(gateway->spawner, id, buf_str(&plan->launch), error);

@@ -57,10 +57,12 @@ test('a reload cannot change the cluster', async (t) => {
 });
 
 test('an offline node takes no part in the work of the others', async (t) => {
-  const { nodes: [a], addNode } = await startCluster(t, { size: 1 });
+  const { nodes: [a], addNode, provider } = await startCluster(t, { size: 1 });
   const offline = await addNode('b', { args: ['--offline'] });
   assert.deepEqual([await namesSeenBy(a), await namesSeenBy(offline)], ['a', 'b']);
   assert.match((await offline.inbound('hello')).reply, /^\[offline\]/);
+  await a.inbound('real');
+  assert.deepEqual(provider.requests[0].messages.map(({ text }) => text), ['real']);
 });
 
 test('a Redis that drops any key is not joined, until that is changed', async (t) => {
