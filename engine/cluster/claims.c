@@ -300,6 +300,7 @@ static void on_lost(void *context)
     for (struct claim *claim = LIST_FIRST(&claims->valid), *next; claim; claim = next) {
         next = LIST_NEXT(claim, siblings);
         claim->job->patient = false;
+        claim->job->forfeit = true;
         make_void(claim);
     }
 }

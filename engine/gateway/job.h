@@ -34,6 +34,7 @@ struct job {
     /* In a cluster, it may store only while this key in Redis holds this ticket. */
     struct str ticket_key;
     struct str ticket;
+    bool forfeit; /* this node knows that the ticket is void */
 
     void (*on_front)(struct job *job); /* for a held one, when no other is before it */
     void (*on_delta)(struct job *job, const struct turn_delta *delta); /* if it streams */

@@ -87,8 +87,12 @@ static void on_service_request(void *context, const void *message)
 {
     struct worker_proxy *proxy = context;
     const struct service_request *request = message;
-    service_dispatch(proxy->gateway, &proxy->calls, proxy->link, find_job(proxy, request->job),
-                     request);
+    const struct job *job = find_job(proxy, request->job);
+    /* Once this node has rejoined, Redis would take what such a turn sends or hands on. One with a
+     * store of its own is still the turn that counts. */
+    if (job && job->forfeit && proxy->fences)
+        job = NULL;
+    service_dispatch(proxy->gateway, &proxy->calls, proxy->link, job, request);
 }
 
 static void on_end(void *context, bool violation);

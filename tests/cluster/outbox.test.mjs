@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { refusal } from '../channels/telegram.mjs';
 import { sending } from '../chat/start.mjs';
 import { merge } from '../support/engine.mjs';
-import { until } from '../support/servers.mjs';
+import { gate, until } from '../support/servers.mjs';
 import { holdNextSend, outboxAt, posted, SHORT_LEASE, startBots } from './bots.mjs';
 
 const KEYS = /::(part|lanes?|reply):|::outbox_(pending|aside)/;
@@ -133,4 +133,26 @@ test('all that is kept of replies and of a node that has gone is deleted in time
   await until(() => !keysIn(redis).length, 'no keys');
   await Promise.all([a.stop(), b.stop()]);
   assert.doesNotMatch(redis.cli('KEYS', '*'), /::(seats|heirs|roles)/);
+});
+
+test('a turn that has passed on sends nothing, though its node has joined again', async (t) => {
+  const answer = gate();
+  const script = async (request) => (await answer, MESSENGER.script(request));
+  const { nodes: [a], mock, provider, redis } = await startBots(t, 'telegram',
+    { ...MESSENGER, script, size: 1, limits: { cluster_lease_ms: 600000 } });
+  const asked = a.chat('tell them');
+  await until(() => provider.requests.length);
+  // The worker is held up after it has asked to store the call, and before it learns that it has.
+  redis.cli('CLIENT', 'PAUSE', '60000', 'WRITE');
+  answer.open();
+  await until(() => redis.cli('INFO', 'clients').includes('blocked_clients:1'));
+  const [worker, from] = [a.workerPid('main'), a.log.length];
+  process.kill(worker, 'SIGSTOP');
+  redis.cli('CLIENT', 'UNPAUSE');
+  await until(() => redis.cli('KEYS', 'ocl:main:session:*'));
+  redis.cli('CLIENT', 'KILL', 'TYPE', 'pubsub');
+  await Promise.all([asked, a.waitForLog('ready', from)]);
+  process.kill(worker, 'SIGCONT');
+  assert.equal((await a.waitForLog('tool call')).outcome, 'failed');
+  assert.deepEqual(mock.posts, []);
 });
