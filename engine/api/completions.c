@@ -83,6 +83,13 @@ static void finish_stream(const struct chat *chat, const struct job_result *resu
     http_end_events(chat->http);
 }
 
+static void refuse_as_busy(struct http_request *http, struct str reason)
+{
+    log_warning("message dropped", LOG_TEXT("channel", "api"), LOG_STR("reason", reason));
+    endpoint_set_retry_after(http, 1);
+    http_refuse(http, 503, "busy", "%.*s", STR_ARG(reason));
+}
+
 static void report_failure(const struct chat *chat, const struct job_result *result)
 {
     struct refusal refusal = refusal_for_outcome(result->outcome);
@@ -104,7 +111,9 @@ static void on_result(struct job *job, const struct job_result *result)
 {
     const struct chat *chat = CONTAINER_OF(job, struct chat, job);
     const char *finish_reason = result->truncated ? "\"length\"" : "\"stop\"";
-    if (result->outcome != OUTCOME_OK) {
+    if (job->refused) {
+        refuse_as_busy(chat->http, result->text);
+    } else if (result->outcome != OUTCOME_OK) {
         report_failure(chat, result);
     } else if (job->request.streaming != STREAMING_OFF) {
         finish_stream(chat, result, finish_reason);
@@ -194,9 +203,7 @@ void completions_create(const struct api_call *call)
     }
     const char *refusal = dispatcher_refuses(call->gateway->dispatcher, &chat->job);
     if (refusal) {
-        log_warning("message dropped", LOG_TEXT("channel", "api"), LOG_TEXT("reason", refusal));
-        endpoint_set_retry_after(http, 1);
-        http_refuse(http, 503, "busy", "%s", refusal);
+        refuse_as_busy(http, str_from(refusal));
         return;
     }
     log_info("message routed", LOG_TEXT("channel", "api"), LOG_STR("agent", chat->job.agent),

@@ -92,6 +92,7 @@ static void on_submitted(void *context, const redisReply *verdict, const struct 
     struct error refusal;
     if (!error && queue_took(verdict, &refusal))
         return;
+    submission->job->refused = !error;
     callers_remove(&submission->queue->callers, &submission->caller);
     on_result(&submission->caller, OUTCOME_UNAVAILABLE,
               str_from(error ? error->message : refusal.message));

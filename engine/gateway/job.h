@@ -40,6 +40,8 @@ struct job {
     void (*on_delta)(struct job *job, const struct turn_delta *delta); /* if it streams */
     void (*on_result)(struct job *job, const struct job_result *result);
 
+    bool refused; /* with its result: a cluster's queue did not take it, so nothing has run */
+
     /* The dispatcher's and the runner's. */
     struct conversation *conversation;
     TAILQ_ENTRY(job) in_conversation;

@@ -105,6 +105,8 @@ static void on_result(struct job *job, const struct job_result *result)
     struct handoff *handoff = CONTAINER_OF(job, struct handoff, job);
     if (handoff->call && result->outcome == OUTCOME_OK)
         answer(handoff, result);
+    else if (handoff->call && job->refused)
+        service_fail(handoff->call, "the agent cannot take a turn just now");
     else if (handoff->call)
         service_fail(handoff->call, "the agent could not answer (%s)",
                      outcome_names[result->outcome]);

@@ -154,6 +154,20 @@ test('the limit on a conversation\'s turns counts those of all nodes', async (t)
   await first;
 });
 
+test('a chat that the cluster has no room for is told to try again, as on a single node', async (t) => {
+  const { release, script } = slowModel();
+  const { nodes: [a, b], provider } = await startCluster(t, { script, limits: { queued_turns: 1 } });
+  const first = a.chat('slow');
+  await asked(provider, 'slow');
+  for (const node of [a, b]) {
+    const { status, json, headers } = await node.chat('more', { user: 'other' });
+    assert.deepEqual([status, json.error.code, headers.get('retry-after'), headers.get('x-should-retry')],
+      [503, 'busy', '1', null]);
+  }
+  release.open();
+  await first;
+});
+
 test('during a rollout, a new agent\'s turns run on the nodes that have it', async (t) => {
   const { release, script } = slowModel();
   const { nodes: [a], provider } = await startCluster(t, { script, limits: { cluster_node_turns: 1 } });
