@@ -223,6 +223,7 @@ static void on_joined(void *context, const redisReply *reply, const struct error
         return;
     fail_open_batch(cluster);
     cluster->standing = LOADING;
+    cluster->setup.introduce = NULL;
     on_renewed(cluster, reply, NULL);
     tell_watchers(cluster, CLUSTER_JOINED);
     cluster_sync(cluster, on_loaded, cluster);
@@ -234,7 +235,10 @@ static void join_when_connected(struct cluster *cluster)
     if (!cluster->digest.len || !cluster->subscribed || cluster->standing != CONNECTING)
         return;
     cluster->standing = JOINING;
-    batch_add(&cluster->sent, "join", NULL, on_joined, cluster);
+    struct strs args = {0};
+    if (cluster->setup.introduce)
+        cluster->setup.introduce(cluster->setup.context, &cluster->sent.arena, &args);
+    batch_add(&cluster->sent, "join", &args, on_joined, cluster);
     send_batch(cluster);
 }
 
@@ -385,9 +389,10 @@ struct cluster *cluster_open(const struct cluster_setup *setup, struct error *er
 {
     struct cluster *cluster = NEW(struct cluster);
     struct arena *arena = &cluster->arena;
-    cluster->setup = (struct cluster_setup){setup->loop, arena_copy(arena, setup->url),
-                                            arena_copy(arena, setup->prefix),
-                                            arena_copy(arena, setup->node), setup->lease_ms};
+    cluster->setup = *setup;
+    cluster->setup.url = arena_copy(arena, setup->url);
+    cluster->setup.prefix = arena_copy(arena, setup->prefix);
+    cluster->setup.node = arena_copy(arena, setup->node);
     cluster->commands = redis_link_new(
         setup->loop, setup->url,
         &(struct redis_link_hooks){load_script, on_reply, on_broken, cluster}, error);

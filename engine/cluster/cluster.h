@@ -24,6 +24,9 @@ struct cluster_setup {
     struct str prefix; /* of keys */
     struct str node;   /* a name that outlasts a restart */
     uint32_t lease_ms;
+    /* Appends the arguments of ops.join, for each try until one succeeds. May be NULL. */
+    void (*introduce)(void *context, struct arena *arena, struct strs *args);
+    void *context;
 };
 
 /* Copies the setup, and keeps trying to join. NULL if the URL will not do. */

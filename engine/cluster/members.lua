@@ -4,9 +4,11 @@
 --   members   their ids, scored by the end of their leases
 --   nodes     a node's name -> its present member
 --   about     a member -> what it says of itself, as JSON
+--   keyed     a member -> a digest of its config's API token, or '' if that has none
 
 local FORMAT_VERSION = '1'
 local members, nodes, about = lib.key('members'), lib.key('nodes'), lib.key('about')
+local keyed = lib.key('keyed')
 
 -- Functions to call with a member that has just gone and whether it left of its own accord, as a
 -- member joins, and as one renews its lease.
@@ -43,6 +45,7 @@ local function retire(member, left)
   redis.call('ZREM', members, member)
   redis.call('HDEL', nodes, lib.node_of(member))
   redis.call('HDEL', about, member)
+  redis.call('HDEL', keyed, member)
   for _, hand_on in ipairs(lib.on_retire) do hand_on(member, left) end
 end
 
@@ -81,7 +84,21 @@ local function check_eviction()
   end
 end
 
-function ops.join()
+-- Nodes behind one load balancer share a token, and while that is replaced they share a config.
+local function check_kinship(artifact, token_digest)
+  local stranger
+  for member, its in pairs(lib.members()) do
+    if its.artifact == artifact or redis.call('HGET', keyed, member) == token_digest then return end
+    if its.node ~= lib.node_of(lib.member) then stranger = its.node end
+  end
+  if stranger then
+    lib.refuse('STRANGER the node "' .. stranger .. '" has another config and another API token. ' ..
+      'If it is another gateway, set cluster.prefix; if not, roll out one change at a time')
+  end
+end
+
+-- The arguments come only from an engine that has not been a member since it started.
+function ops.join(artifact, token_digest)
   local version = redis.call('GET', lib.key('version')) or FORMAT_VERSION
   if version ~= FORMAT_VERSION then
     lib.refuse('VERSION the cluster is in format ' .. version .. ', from a newer release')
@@ -90,6 +107,7 @@ function ops.join()
   check_eviction()
   redis.call('SET', lib.key('version'), version)
   retire_expired()
+  if artifact then check_kinship(artifact, token_digest) end
   local node = lib.node_of(lib.member)
   local former = lib.member_of(node)
   if former and is_rival(former) then
@@ -107,8 +125,17 @@ function ops.leave()
   table.insert(lib.on_end, 1, function() retire(lib.member, true) end)
 end
 
-function ops.describe(json)
+-- The name of a node that has another artifact, if there is one.
+function lib.dissenter(artifact)
+  for member, its in pairs(lib.members()) do
+    if member ~= lib.member and its.artifact ~= artifact then return its.node end
+  end
+end
+
+function ops.describe(json, artifact, token_digest)
   redis.call('HSET', about, lib.member, json)
+  redis.call('HSET', keyed, lib.member, token_digest)
+  return lib.dissenter(artifact)
 end
 
 function ops.members()

@@ -3,6 +3,8 @@
 #include "engine/api/api.h"
 #include "engine/core/log.h"
 #include "engine/gateway/state_dir.h"
+#include "engine/gateway/token.h"
+#include "engine/sandbox/paths.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/random.h"
@@ -63,11 +65,18 @@ struct str node_artifact(const struct artifact *artifact, struct arena *arena)
     return arena_printf(arena, "%016" PRIx64, artifact_checksum(artifact));
 }
 
-void node_describe(struct node *node)
+/* What tells another gateway from another node of this one. */
+static void introduce(void *context, struct arena *arena, struct strs *args)
 {
-    if (!node)
-        return;
-    struct gateway *gateway = node->gateway;
+    const struct gateway *gateway = context;
+    const struct deployment *deployment = gateway->deployment;
+    strs_push(arena, args, node_artifact(deployment->artifact, arena));
+    strs_push(arena, args,
+              token_is_generated(gateway->token) ? STR("") : digest_name(arena, deployment->token));
+}
+
+static void describe(struct gateway *gateway, cluster_replied *replied)
+{
     AUTO(arena_release) struct arena arena = {0};
     AUTO(buf_release) struct buf json = {0};
     json_open_object(&json, NULL);
@@ -78,12 +87,29 @@ void node_describe(struct node *node)
     json_put_str(&json, "artifact", node_artifact(gateway->deployment->artifact, &arena));
     json_put_str(&json, "version", STR(PACKAGE_VERSION));
     json_close_object(&json);
-    cluster_call(gateway->cluster, "describe", WORDS(buf_str(&json)), NULL, NULL);
+    struct strs args = {0};
+    strs_push(&arena, &args, buf_str(&json));
+    introduce(gateway, &arena, &args);
+    cluster_call(gateway->cluster, "describe", &args, replied, NULL);
 }
 
-static void describe(void *node)
+void node_describe(struct node *node)
 {
-    node_describe(node);
+    if (node)
+        describe(node->gateway, NULL);
+}
+
+static void warn_of_dissent(UNUSED void *context, const redisReply *node, const struct error *error)
+{
+    if (!error && redis_text(node).len)
+        log_warning("a node of this cluster has another config; unless one is rolling out, give "
+                    "each gateway its own cluster.prefix",
+                    LOG_STR("node", redis_text(node)));
+}
+
+static void on_joined(void *gateway)
+{
+    describe(gateway, warn_of_dissent);
 }
 
 bool node_find_cluster(const struct deployment *deployment, struct cluster_setup *setup,
@@ -100,7 +126,9 @@ bool node_find_cluster(const struct deployment *deployment, struct cluster_setup
 bool node_open(struct gateway *gateway, struct error *error)
 {
     struct cluster_setup setup = {.loop = gateway->loop,
-                                  .lease_ms = gateway_limits(gateway)->cluster_lease_ms};
+                                  .lease_ms = gateway_limits(gateway)->cluster_lease_ms,
+                                  .introduce = introduce,
+                                  .context = gateway};
     if (!state_dir_check_imported(gateway->roots.state, error) ||
         !node_find_cluster(gateway->deployment, &setup, error) ||
         !node_name(gateway->options, gateway->roots.state, &gateway->arena, &setup.node, error))
@@ -113,7 +141,7 @@ bool node_open(struct gateway *gateway, struct error *error)
         return error_wrap(error, "cluster.redis");
     struct node *node = gateway->node = NEW(struct node);
     node->gateway = gateway;
-    node->describer = (struct cluster_watcher){.on[CLUSTER_JOINED] = describe, .context = node};
+    node->describer = (struct cluster_watcher){.on[CLUSTER_JOINED] = on_joined, .context = gateway};
     cluster_watch(gateway->cluster, &node->describer);
     return true;
 }

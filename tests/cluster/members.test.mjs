@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { Engine } from '../support/engine.mjs';
+import { Engine, merge, TOKEN } from '../support/engine.mjs';
 import { until } from '../support/servers.mjs';
 import { startCluster } from './support.mjs';
+
+const BRIEF = { agents: { entries: { main: { system_prompt: 'Be brief.' } } } };
 
 const nodesSeenBy = async (node) => (await node.command('status')).nodes;
 const namesSeenBy = async (node) => (await nodesSeenBy(node)).map((row) => row.node).join(' ');
@@ -13,7 +15,7 @@ test('status shows every node, and which have another artifact', async (t) => {
   const artifacts = async () => new Set((await nodesSeenBy(a)).map(({ artifact }) => artifact)).size;
   assert.equal(await namesSeenBy(b), 'a b');
   assert.equal(await artifacts(), 1);
-  await b.reload({ agents: { entries: { main: { system_prompt: 'Be brief.' } } } });
+  await b.reload(BRIEF);
   await until(async () => await artifacts() === 2);
 });
 
@@ -111,4 +113,20 @@ test('a node does not keep what it claims in the batch with which it leaves', as
   const batch = ['leave', '0', 'role_claim', '1', 'late'];
   assert.equal(redis.cli('EVALSHA', digest, '0', 'ocl', 'unheard:', member, '600000', ...batch), '1');
   assert.equal(redis.cli('HGETALL', 'ocl::roles'), '');
+});
+
+test('a node with another config and another token is another gateway, and does not join', async (t) => {
+  const { nodes: [a], newNode, config } = await startCluster(t, { size: 1 });
+  const stranger = newNode('b', { config: merge(config, { ...BRIEF, gateway: { auth: { token: `${TOKEN}-2` } } }) });
+  stranger.spawn();
+  assert.match((await stranger.waitForLog('cannot join the cluster')).cause, /"a" has another config.*cluster\.prefix/);
+  assert.equal(await namesSeenBy(a), 'a');
+});
+
+test('a node with only another config joins with a warning, and one with only another token joins', async (t) => {
+  const config = { gateway: { auth: { token: '${API_TOKEN}' } } };
+  const { addNode, config: whole } = await startCluster(t, { size: 1, config, env: { API_TOKEN: TOKEN } });
+  const rekeyed = await addNode('b', { env: { API_TOKEN: `${TOKEN}-2` } });
+  const changed = await addNode('c', { config: merge(whole, BRIEF) });
+  assert.deepEqual([rekeyed, changed].map((node) => node.logged(/has another config/).length), [0, 1]);
 });
