@@ -39,7 +39,7 @@ void store_append(struct store *store, struct str session, bool one_off,
                   const struct message *messages, size_t count, store_done *done, void *context);
 
 struct store_listing {
-    uint32_t limit; /* a worker gets STORE_LIST_MAX at most */
+    uint32_t limit; /* the relay gives STORE_LIST_MAX at most */
     bool one_off;   /* those sessions, in place of the lasting ones */
     bool oldest_first;
     struct arena *arena;

@@ -7,6 +7,7 @@ enum {
     FIRST_SWEEP_MS = 1000, /* after the turn that the worker was started for */
     EVERY_SECONDS = 600,
     REMOVALS_AT_ONCE = 16,
+    LONGEST_LISTING = 32 * STORE_LIST_MAX,
 };
 
 struct sweeper {
@@ -37,10 +38,14 @@ static uint32_t sooner(uint32_t seconds, uint32_t or_never)
 static void end_listing(struct sweeper *sweeper)
 {
     const struct store_choice *rules = &sweeper->manifest->session_store;
-    bool more = sweeper->due == STORE_LIST_MAX && !sweeper->failed;
+    bool more = sweeper->due >= STORE_LIST_MAX && !sweeper->failed;
     bool rests = !more && !sweeper->listing.one_off;
     uint32_t pause = sooner(sooner(EVERY_SECONDS, rules->keep_seconds), rules->one_off_seconds);
     sweeper->listing.one_off ^= !more;
+    /* The file store looks at every session for each listing, so a backlog takes longer ones. */
+    sweeper->listing.limit =
+        more ? (uint32_t)size_min((size_t)2 * sweeper->listing.limit, LONGEST_LISTING)
+             : STORE_LIST_MAX;
     arena_release(&sweeper->arena);
     timer_start(&sweeper->timer, rests ? (int64_t)pause * 1000 : 0);
 }
