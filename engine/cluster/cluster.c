@@ -1,7 +1,7 @@
 /* One batch is under way at a time, so that all that gathers meanwhile shares the next fsync. */
 #include "engine/cluster/cluster.h"
 
-#include "engine/cluster/script.h"
+#include "engine/cluster/line.h"
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
 #include "stdlib/base/random.h"
@@ -14,28 +14,21 @@ enum {
     BEATS_PER_LEASE = 10,
     BEATS_TRUSTED = 7, /* the rest of a lease is a margin */
     BEATS_UNTIL_UNREADY = 2,
+    BEATS_FOR_REPLICA = 3,
     REDIAL_MS = 100,
 };
 
 enum standing {
     APART,
-    CONNECTING,
     JOINING,
     LOADING, /* a member, whose watchers' first calls are not yet answered */
     READY,
 };
 
-/* What the next reply on the commands' link answers. */
-enum awaited { AWAITS_NOTHING, AWAITS_DIGEST, AWAITS_BATCH, AWAITS_REPLICA };
-
 struct cluster {
     struct arena arena;
     struct cluster_setup setup;
-    struct str channels; /* what their names start with */
-    struct redis_link *commands;
-    struct redis_link *messages;
-    struct buf digest; /* of the script, once Redis has it */
-    bool subscribed;
+    struct line *line;
 
     enum standing standing;
     bool stopped; /* it does not connect again */
@@ -50,9 +43,8 @@ struct cluster {
     struct batch open;
     struct batch sent;
     struct batch failing;
-    enum awaited awaited;
+    bool under_way; /* the one that was sent, until its callbacks have run */
     int64_t sent_ms;
-    const redisReply *held; /* the batch's reply, while a replica is awaited */
 
     TAILQ_HEAD(, cluster_watcher) watchers;
     struct timer flush;
@@ -98,20 +90,19 @@ static void fail_open_batch(struct cluster *cluster)
 }
 
 /* Never from a callback of a batch. */
-static void lose(struct cluster *cluster, const char *why)
+static void lose(void *context, const char *why)
 {
+    struct cluster *cluster = context;
     bool was_member = cluster->standing >= LOADING;
     struct error problem;
-    error_format(&problem, 0, "Redis at %s: %s", redis_link_url(cluster->commands)->shown.ptr, why);
+    error_format(&problem, 0, "Redis at %s: %s", line_url(cluster->line).ptr, why);
     if (!cluster->stopped && (was_member || strcmp(problem.message, cluster->problem.message) != 0))
         log_error(was_member ? "cluster lost" : "cannot join the cluster",
                   LOG_TEXT("cause", problem.message));
     cluster->problem = problem;
     cluster->standing = APART;
-    cluster->awaited = AWAITS_NOTHING;
-    redis_link_hang_up(cluster->commands);
-    redis_link_hang_up(cluster->messages);
-    cluster->held = NULL;
+    cluster->under_way = false;
+    line_hang_up(cluster->line);
     timer_stop(&cluster->beat);
     timer_stop(&cluster->expiry);
     if (!cluster->stopped)
@@ -124,13 +115,10 @@ static void lose(struct cluster *cluster, const char *why)
 
 static void send_batch(struct cluster *cluster)
 {
-    const struct strs *opening =
-        WORDS(STR("EVALSHA"), buf_str(&cluster->digest), STR("0"), cluster->setup.prefix,
-              cluster->channels, buf_str(&cluster->member), NUMBER(cluster->setup.lease_ms));
-    redis_link_send_joined(cluster->commands, opening, buf_str(&cluster->sent.words),
-                           cluster->sent.word_count);
+    line_run(cluster->line, &cluster->sent,
+             cluster->has_replica ? beats_ms(cluster, BEATS_FOR_REPLICA) : 0);
     buf_release(&cluster->sent.words);
-    cluster->awaited = AWAITS_BATCH;
+    cluster->under_way = true;
     cluster->sent_ms = clock_steady_ms();
     if (is_visitor(cluster))
         trust_from(cluster, cluster->sent_ms);
@@ -141,7 +129,7 @@ static void flush(void *context)
     struct cluster *cluster = context;
     if (cluster->standing < LOADING)
         fail_open_batch(cluster);
-    if (cluster->standing < LOADING || cluster->awaited != AWAITS_NOTHING)
+    if (cluster->standing < LOADING || cluster->under_way)
         return;
     tell_watchers(cluster, CLUSTER_BATCH);
     if (cluster->leaving)
@@ -229,12 +217,9 @@ static void on_joined(void *context, const redisReply *reply, const struct error
     cluster_sync(cluster, on_loaded, cluster);
 }
 
-/* It must hear of every change after its join, so it subscribes first. */
-static void join_when_connected(struct cluster *cluster)
+static void join(void *context)
 {
-    if (!cluster->digest.len || !cluster->subscribed || cluster->standing != CONNECTING)
-        return;
-    cluster->standing = JOINING;
+    struct cluster *cluster = context;
     struct strs args = {0};
     if (cluster->setup.introduce)
         cluster->setup.introduce(cluster->setup.context, &cluster->sent.arena, &args);
@@ -242,47 +227,26 @@ static void join_when_connected(struct cluster *cluster)
     send_batch(cluster);
 }
 
-static void end_batch(struct cluster *cluster, const redisReply *replies)
+static void on_replied(void *context, const redisReply *replies)
 {
+    struct cluster *cluster = context;
+    if (clock_steady_ms() >= cluster->trusted_until_ms) {
+        lose(cluster, "the lease could not be renewed in time");
+        return;
+    }
     batch_end(&cluster->sent, replies, NULL);
     if (is_visitor(cluster))
         timer_stop(&cluster->expiry);
-    cluster->held = NULL;
-    cluster->awaited = AWAITS_NOTHING;
+    cluster->under_way = false;
     timer_soon(&cluster->flush);
 }
 
-/* A failover keeps only what a replica has, so nothing is acknowledged before one has it. */
-static void await_replica(struct cluster *cluster, const redisReply *replies)
+/* What came before its join is in the state that the watchers then load. */
+static void on_message(void *context, struct str message)
 {
-    cluster->held = redis_copy(&cluster->sent.arena, replies);
-    cluster->awaited = AWAITS_REPLICA;
-    redis_link_send_words(cluster->commands,
-                          WORDS(STR("WAIT"), STR("1"), NUMBER(beats_ms(cluster, 3))));
-}
-
-static void on_reply(void *context, const redisReply *reply)
-{
-    struct cluster *cluster = context;
-    if (reply->type == REDIS_REPLY_ERROR) {
-        lose(cluster, reply->str);
-    } else if (cluster->awaited == AWAITS_DIGEST) {
-        cluster->awaited = AWAITS_NOTHING;
-        buf_add(&cluster->digest, redis_text(reply));
-        join_when_connected(cluster);
-    } else if (cluster->awaited == AWAITS_BATCH && cluster->has_replica) {
-        await_replica(cluster, reply);
-    } else if (cluster->awaited == AWAITS_REPLICA && !redis_int(reply)) {
-        lose(cluster, "no replica confirmed a write");
-    } else if (clock_steady_ms() >= cluster->trusted_until_ms) {
-        lose(cluster, "the lease could not be renewed in time");
-    } else {
-        end_batch(cluster, cluster->held ? cluster->held : reply);
-    }
-}
-
-static void deliver(const struct cluster *cluster, struct str message)
-{
+    const struct cluster *cluster = context;
+    if (cluster->standing < LOADING)
+        return;
     struct str topic;
     struct str payload;
     str_cut(message, ' ', &topic, &payload);
@@ -290,41 +254,6 @@ static void deliver(const struct cluster *cluster, struct str message)
         if (watcher->topic && str_is(topic, watcher->topic))
             watcher->on_message(watcher->context, payload);
     }
-}
-
-static void on_message(void *context, const redisReply *reply)
-{
-    struct cluster *cluster = context;
-    if (reply->type == REDIS_REPLY_ERROR) {
-        lose(cluster, reply->str);
-    } else if (str_is(redis_text(redis_item(reply, 0)), "subscribe")) {
-        cluster->subscribed = redis_int(redis_item(reply, 2)) == 2;
-        join_when_connected(cluster);
-    } else if (cluster->standing >= LOADING) {
-        deliver(cluster, redis_text(redis_item(reply, 2)));
-    }
-}
-
-static void load_script(void *context)
-{
-    struct cluster *cluster = context;
-    AUTO(buf_release) struct buf script = {0};
-    script_put(&script);
-    cluster->awaited = AWAITS_DIGEST;
-    redis_link_send_words(cluster->commands, WORDS(STR("SCRIPT"), STR("LOAD"), buf_str(&script)));
-}
-
-static void subscribe(void *context)
-{
-    const struct cluster *cluster = context;
-    AUTO(arena_release) struct arena arena = {0};
-    struct str own = arena_printf(&arena, "%s%s", cluster->channels.ptr, cluster->member.data);
-    redis_link_send_words(cluster->messages, WORDS(STR("SUBSCRIBE"), cluster->channels, own));
-}
-
-static void on_broken(void *cluster, const char *why, UNUSED bool refused)
-{
-    lose(cluster, why);
 }
 
 static void on_expiry(void *context)
@@ -341,14 +270,10 @@ static void dial(void *context)
     buf_truncate(&cluster->member, 0);
     buf_printf(&cluster->member, "%s/%s.%" PRIu64, cluster->setup.node.ptr, cluster->process.ptr,
                ++cluster->joins);
-    buf_truncate(&cluster->digest, 0);
-    cluster->subscribed = false;
     cluster->has_replica = false;
-    cluster->standing = CONNECTING;
+    cluster->standing = JOINING;
     trust_from(cluster, clock_steady_ms());
-    redis_link_dial(cluster->commands);
-    if (cluster->standing == CONNECTING)
-        redis_link_dial(cluster->messages);
+    line_dial(cluster->line, buf_str(&cluster->member));
 }
 
 bool cluster_is_member(const struct cluster *cluster)
@@ -363,7 +288,7 @@ uint32_t cluster_margin_ms(const struct cluster *cluster)
 
 const char *cluster_problem(const struct cluster *cluster)
 {
-    bool overdue = cluster->awaited != AWAITS_NOTHING &&
+    bool overdue = cluster->under_way &&
                    clock_steady_ms() - cluster->sent_ms > beats_ms(cluster, BEATS_UNTIL_UNREADY);
     if (cluster->standing != READY)
         return "this node has not joined its cluster; its log says why";
@@ -393,19 +318,12 @@ struct cluster *cluster_open(const struct cluster_setup *setup, struct error *er
     cluster->setup.url = arena_copy(arena, setup->url);
     cluster->setup.prefix = arena_copy(arena, setup->prefix);
     cluster->setup.node = arena_copy(arena, setup->node);
-    cluster->commands = redis_link_new(
-        setup->loop, setup->url,
-        &(struct redis_link_hooks){load_script, on_reply, on_broken, cluster}, error);
-    cluster->messages = redis_link_new(
-        setup->loop, setup->url,
-        &(struct redis_link_hooks){subscribe, on_message, on_broken, cluster}, error);
-    if (!cluster->commands || !cluster->messages) {
+    cluster->line = line_new(
+        &cluster->setup, &(struct line_hooks){join, on_replied, on_message, lose, cluster}, error);
+    if (!cluster->line) {
         cluster_close(cluster);
         return NULL;
     }
-    /* Channels are common to all of a server's databases. */
-    cluster->channels = arena_printf(arena, "%s::%" PRIu64 ":", cluster->setup.prefix.ptr,
-                                     redis_link_url(cluster->commands)->server.database);
     cluster->process = random_hex(arena, PROCESS_ID_BYTES);
     error_format(&cluster->problem, 0, "this node has not yet joined its cluster");
     TAILQ_INIT(&cluster->watchers);
@@ -455,14 +373,12 @@ void cluster_close(struct cluster *cluster)
 {
     if (!cluster)
         return;
-    redis_link_free(cluster->commands);
-    redis_link_free(cluster->messages);
+    line_free(cluster->line);
     batch_release(&cluster->open);
     timer_release(&cluster->flush);
     timer_release(&cluster->beat);
     timer_release(&cluster->expiry);
     timer_release(&cluster->redial);
-    buf_release(&cluster->digest);
     buf_release(&cluster->member);
     arena_release(&cluster->arena);
     free(cluster);

@@ -12,6 +12,8 @@ libengine_a_SOURCES += \
 	engine/cluster/copy.c \
 	engine/cluster/copy.h \
 	engine/cluster/inbox_copy.c \
+	engine/cluster/line.c \
+	engine/cluster/line.h \
 	engine/cluster/node.c \
 	engine/cluster/node.h \
 	engine/cluster/pins.c \
