@@ -2,7 +2,7 @@
 #include "engine/admin/archive.h"
 #include "engine/admin/files.h"
 #include "engine/gateway/state_dir.h"
-#include "engine/memory/stored.h"
+#include "engine/memory/cluster_notes.h"
 #include "engine/sandbox/guest_folder.h"
 #include "engine/sandbox/paths.h"
 #include "stdlib/base/file.h"
@@ -61,6 +61,14 @@ static bool copy_sessions(struct admin *admin, const struct placement *source,
              placement_note(copy, &admin->error)));
 }
 
+/* A node's own memory databases hold only copies, which may be out of date. */
+static bool copy_notes(struct admin *admin, struct str memory, struct str to, struct str name)
+{
+    return !admin->cluster ||
+           cluster_notes_export(admin->cluster, memory, path_join(&admin->arena, to, name),
+                                &admin->error);
+}
+
 static bool copy_agent(struct admin *admin, uint32_t agent, struct str root)
 {
     struct placement wanted = admin_wanted(admin, agent);
@@ -70,13 +78,15 @@ static bool copy_agent(struct admin *admin, uint32_t agent, struct str root)
     return (placement_find(&wanted, &admin->arena, &source, &stranded, &admin->error) &&
             copy_sessions(admin, &source, &copy) &&
             copy_parts(admin, agent_parts, source.folder, copy.folder) &&
+            copy_notes(admin, wanted.agent, copy.folder, STR(MEMORY_FOLDER)) &&
             copy_parts(admin, file_parts, source.files, copy.files)) ||
            error_wrap(&admin->error, "agent %s", wanted.agent.ptr);
 }
 
 static bool fill(struct admin *admin, struct str folder)
 {
-    bool ok = copy_parts(admin, engine_parts, admin->root, folder);
+    bool ok = copy_parts(admin, engine_parts, admin->root, folder) &&
+              copy_notes(admin, STR(""), folder, STR(SHARED_MEMORY_FOLDER));
     for (uint32_t agent = 0; ok && agent < artifact_agent_count(admin->deployment->artifact);
          agent++)
         ok = copy_agent(admin, agent, folder);
@@ -92,9 +102,10 @@ static bool report_cluster(struct admin *admin)
         if (!admin_note_if_distant(admin, admin_wanted(admin, agent).agent, &distant))
             return false;
     }
-    json_put_str(&admin->report, "cluster",
-                 STR("Of what Redis holds, it has the sessions alone. For notes, pairings and "
-                     "waiting messages, back up Redis too."));
+    json_put_str(
+        &admin->report, "cluster",
+        STR("Of what Redis holds, it has the sessions and the notes. For pairings, pins and "
+            "waiting messages, back up Redis too."));
     admin_list(admin, "distant", "Run this on their nodes too, for the files of these agents",
                &distant);
     return true;
