@@ -1,5 +1,6 @@
 #include "engine/cluster/claims.h"
 
+#include "engine/cluster/node.h"
 #include "engine/core/log.h"
 #include "engine/gateway/backlog.h"
 #include "engine/gateway/dispatcher.h"
@@ -232,7 +233,9 @@ static void start(struct claims *claims, const redisReply *items)
         artifact_manifest(gateway->deployment->artifact, agent, &arena)->affinity;
     if (affinity.pinned && !flag_of(items, ITEM_PINNED)) {
         cluster_call(gateway->cluster, "claim_pin",
-                     WORDS(claim->lane, claim->ticket, id, affinity.node), NULL, NULL);
+                     WORDS(claim->lane, claim->ticket, id, affinity.node,
+                           node_artifact(gateway->deployment->artifact, &arena)),
+                     NULL, NULL);
         claim_release(claim);
         return;
     }

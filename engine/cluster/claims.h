@@ -36,7 +36,7 @@ struct claims {
     LIST_HEAD(, claim) valid;
     size_t running;
     bool wants_work;
-    size_t bytes_known; /* queued in the whole cluster */
+    size_t bytes_known; /* of the cluster's jobs that are not pinned */
     size_t bytes_added; /* by this node's open batch */
 };
 

@@ -105,10 +105,11 @@ function ops.claim_pass(lane, ticket, reason, kept_ms)
   return 1
 end
 
--- For a job whose agent this node's artifact pins, though that of its origin did not.
-function ops.claim_pin(lane, ticket, agent, node)
+-- For a job that is not pinned, though this node's artifact pins its agent.
+function ops.claim_pin(lane, ticket, agent, node, artifact)
   if not surrender(lane, ticket) then return end
-  redis.call('HSET', lib.key('job', redis.call('LINDEX', lib.key('turns', lane), 0)), 'pinned', '1')
+  local id = redis.call('LINDEX', lib.key('turns', lane), 0)
+  redis.call('HSET', lib.key('job', id), 'pinned', '1', 'artifact', artifact)
   lib.pin(agent, node)
   lib.offer(lane)
 end

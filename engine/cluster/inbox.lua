@@ -51,16 +51,18 @@ local function as_repeat(job)
   if agent or (id and job.callers == '') then
     return { 'answered', agent, session, matched_by, reply }
   elseif id and redis.call('ZSCORE', waiting, id) then
+    local absence = lib.absence(job)
+    if absence then return absence end
     redis.call('HSET', lib.key('job', id), 'callers', lib.job(id, 'callers') .. ',' .. job.callers)
     return { 'waiting', lib.job(id, 'agent', 'lane', 'matchedBy') }
   end
   return nil, id
 end
 
-function ops.inbox_offer(handling, reason, kept_ms, agent_limit, lane_limit, ...)
+function ops.inbox_offer(handling, reason, kept_ms, agent_limit, lane_limit, byte_limit, ...)
   local job, flat = lib.fields(...)
   local verdict, earlier = as_repeat(job)
-  verdict = verdict or handling == 'run' and lib.refusal(job, agent_limit, lane_limit)
+  verdict = verdict or handling == 'run' and lib.refusal(job, agent_limit, lane_limit, byte_limit)
   if verdict or handling == 'leave-out' then return verdict or { 'new' } end
   if earlier then
     redis.call('DEL', lib.key('job', earlier))
@@ -114,12 +116,13 @@ function ops.inbox_retry(chosen)
   local ids, count = chosen == '0' and redis.call('ZRANGE', set_aside, 0, -1) or { chosen }, 0
   table.sort(ids, by_number)
   for _, id in ipairs(ids) do
-    local key, job = lib.key('job', id), {}
-    job.event, job.agent, job.lane, job.bytes, job.pinned, job.node, job.patient, job.urgent =
-      lib.job(id, 'event', 'agent', 'lane', 'bytes', 'pinned', 'node', 'patient', 'urgent')
+    -- The config may have changed, so the node that claims it says whether it is pinned.
+    local key, job = lib.key('job', id), { pinned = '' }
+    job.event, job.agent, job.lane, job.bytes, job.patient, job.urgent =
+      lib.job(id, 'event', 'agent', 'lane', 'bytes', 'patient', 'urgent')
     if job.patient == '1' and job.agent ~= '' and redis.call('ZREM', set_aside, id) == 1 then
       redis.call('PERSIST', key)
-      redis.call('HSET', key, 'replay', '1', 'reason', '')
+      redis.call('HSET', key, 'replay', '1', 'reason', '', 'pinned', '', 'quota', '')
       put_in_line(id, job)
       count = count + 1
     end

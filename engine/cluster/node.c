@@ -91,6 +91,8 @@ static void describe(struct gateway *gateway, cluster_replied *replied)
     strs_push(&arena, &args, buf_str(&json));
     introduce(gateway, &arena, &args);
     cluster_call(gateway->cluster, "describe", &args, replied, NULL);
+    if (gateway->phase == GATEWAY_RUNNING)
+        cluster_call(gateway->cluster, "pins_review", NULL, NULL, NULL);
 }
 
 void node_describe(struct node *node)

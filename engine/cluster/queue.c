@@ -41,6 +41,7 @@ void queue_put_item(const struct artifact *artifact, const struct cluster *clust
     };
     strs_push(arena, args, arena_copy(arena, NUMBER(limits->queued_turns)));
     strs_push(arena, args, arena_copy(arena, NUMBER(limits->conversation_turns)));
+    strs_push(arena, args, arena_copy(arena, NUMBER(limits->queued_bytes)));
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         strs_push(arena, args, fields[i].name);
         strs_push(arena, args, fields[i].value);
@@ -60,6 +61,9 @@ bool queue_took(const redisReply *verdict, struct error *error)
         return error_set(error, AGENT_IS_FULL);
     if (str_is(name, "conversation-full"))
         return error_set(error, CONVERSATION_IS_FULL);
+    if (str_is(name, "node-full"))
+        return error_set(error,
+                         "too much is waiting for the agent's node (gateway.limits.queued_bytes)");
     return !str_is(name, "refused") ||
            error_set(error, "%s", redis_text(redis_item(verdict, 1)).ptr);
 }

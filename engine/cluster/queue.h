@@ -19,7 +19,7 @@ void queue_close(struct queue *queue);
 /* As dispatcher_submit(). The job is dropped if this node has gone before it starts. */
 void queue_submit(struct queue *queue, struct job *job);
 
-/* Those of the whole cluster, as of the last batch, and what this node has added since. */
+/* Those that are not pinned, as of the last batch, and what this node has added since. */
 size_t queue_bytes(const struct queue *queue);
 /* Whether someone on this node waits for a job. Accepts NULL. */
 bool queue_busy(const struct queue *queue);
@@ -32,7 +32,7 @@ struct queue_item {
     struct str caller; /* may be empty */
 };
 
-/* Appends the last arguments of an operation that queues it: two limits, then names and values. */
+/* Appends the last arguments of an operation that queues it: three limits, names and values. */
 void queue_put_item(const struct artifact *artifact, const struct cluster *cluster,
                     const struct queue_item *item, struct arena *arena, struct strs *args);
 /* Has this node count it, and look for work in the open batch. */

@@ -1,13 +1,16 @@
 -- The jobs that wait or run, in order within each conversation. A conversation that has jobs has
 -- exactly one entry in one of the streams, which offers its first job to the nodes.
 --
---   job:ID          a hash: the fields of queue.c, and callers, replay and reason
+--   job:ID          a hash: the fields of queue.c, and callers, replay, reason and quota
 --   jobs            the last ID
 --   turns:LANE      a conversation's IDs, oldest first
---   queued          an agent -> how many jobs it has, and '' -> the bytes of all
+--   queued          an agent -> how many jobs it has, and a quota -> the bytes of its jobs
 --   ready           the stream that a node with room takes from
 --   urgent          the one for jobs that a turn waits for, which need no room
 --   ready:NODE      the one for jobs that only that node can run
+--
+-- Pinned jobs use the quota /NODE, so that a node that stays away holds up no others. The rest use
+-- the quota ''.
 --
 -- A caller is "MEMBER NUMBER", and a job's callers are joined by commas.
 
@@ -38,6 +41,7 @@ local function offer(lane, node, agent, pinned, urgent)
   local stream = node and lib.key('ready', node) or lib.key(urgent ~= '' and 'urgent' or 'ready')
   redis.call('XADD', stream, '*', 'lane', lane)
   lib.unread[stream] = not node and '' or lib.member_of(node) or nil
+  if not lib.unread[stream] then lib.strand(node, lane) end
 end
 
 -- To the given node, or else to those that may run the job.
@@ -53,18 +57,23 @@ table.insert(lib.on_end, function()
 end)
 
 function lib.store_job(flat)
-  local id = redis.call('INCR', lib.key('jobs'))
+  local id = string.format('%d', redis.call('INCR', lib.key('jobs')))
   redis.call('HSET', lib.key('job', id), 'received', lib.now, unpack(flat))
   return id
 end
 
 function lib.enqueue(id, job)
-  if job.pinned ~= '' then lib.pin(job.agent, job.node) end
+  local quota = job.pinned ~= '' and '/' .. lib.pin(job.agent, job.node) or ''
+  if quota ~= '' then redis.call('HSET', lib.key('job', id), 'quota', quota) end
   redis.call('HINCRBY', queued, job.agent, 1)
-  redis.call('HINCRBY', queued, '', job.bytes)
+  redis.call('HINCRBY', queued, quota, job.bytes)
   if redis.call('RPUSH', lib.key('turns', job.lane), id) == 1 then
     offer(job.lane, nil, job.agent, job.pinned, job.urgent)
   end
+end
+
+local function subtract(field, amount)
+  if redis.call('HINCRBY', queued, field, -amount) == 0 then redis.call('HDEL', queued, field) end
 end
 
 -- Takes the first job off its conversation, whose entry in a stream must be gone. Returns its
@@ -72,8 +81,8 @@ end
 function lib.dequeue(lane)
   local id = redis.call('LPOP', lib.key('turns', lane))
   local agent, bytes, kind, callers = lib.job(id, 'agent', 'bytes', 'kind', 'callers')
-  if redis.call('HINCRBY', queued, agent, -1) == 0 then redis.call('HDEL', queued, agent) end
-  redis.call('HINCRBY', queued, '', -bytes)
+  subtract(agent, 1)
+  subtract(lib.job(id, 'quota') or '', bytes)
   lib.offer(lane)
   return id, kind, callers
 end
@@ -82,21 +91,30 @@ function lib.queued_bytes()
   return redis.call('HGET', queued, '')
 end
 
--- Why a caller cannot be kept waiting for this job, if so.
-function lib.refusal(job, agent_limit, lane_limit)
+-- What a command imports was taken before, and a schedule has nobody to try again.
+local function is_past_quota(job, byte_limit)
+  if job.pinned == '' or lib.is_visitor or (job.kind == 'job' and job.patient ~= '') then
+    return false
+  end
+  local node = job.node ~= '' and job.node or lib.pinned_node(job.agent)
+  return node and tonumber(redis.call('HGET', queued, '/' .. node) or 0) >= tonumber(byte_limit)
+end
+
+-- Why this job cannot be kept waiting, if so.
+function lib.refusal(job, agent_limit, lane_limit, byte_limit)
+  if is_past_quota(job, byte_limit) then return { 'node-full' } end
   if job.patient ~= '' or job.callers == '' then return nil end
   if tonumber(redis.call('HGET', queued, job.agent) or 0) >= tonumber(agent_limit) then
     return { 'agent-full' }
   elseif redis.call('LLEN', lib.key('turns', job.lane)) >= tonumber(lane_limit) then
     return { 'conversation-full' }
   end
-  local absence = job.pinned ~= '' and lib.absence(job.agent, job.node)
-  return absence and { 'refused', absence } or nil
+  return lib.absence(job)
 end
 
-function ops.queue_submit(agent_limit, lane_limit, ...)
+function ops.queue_submit(agent_limit, lane_limit, byte_limit, ...)
   local job, flat = lib.fields(...)
-  local refusal = lib.refusal(job, agent_limit, lane_limit)
+  local refusal = lib.refusal(job, agent_limit, lane_limit, byte_limit)
   if refusal then return refusal end
   lib.enqueue(lib.store_job(flat), job)
   return { 'new' }

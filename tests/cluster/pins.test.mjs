@@ -4,7 +4,8 @@ import { test } from 'node:test';
 import { until } from '../support/servers.mjs';
 import { resultOf, send } from '../team/support.mjs';
 import { obey } from '../tools/support.mjs';
-import { startCluster } from './support.mjs';
+import { posted, startBots } from './bots.mjs';
+import { roaming, startCluster } from './support.mjs';
 
 const call = (name, given) => JSON.stringify([{ name, arguments: given }]);
 const writer = (agent = {}) => ({ workspace: './work', tools: { allow: ['read', 'write'] }, ...agent });
@@ -60,4 +61,65 @@ test('a turn asks an agent on another node, though both nodes are full', async (
   const { nodes: [a] } = await startCluster(t, { script: obey, config, limits });
   const { reply } = await a.chat(send('lab', send('desk', send('lab', '[]'))));
   assert.match(resultOf(resultOf(resultOf(reply).reply).reply), /handoffs_per_turn/);
+});
+
+/** The bot's agent is pinned to a node that never runs. Resolves once a message waits for it. */
+async function startStranded(t, limits) {
+  const entries = { main: roaming({ node: 'gone', default: true }), free: roaming() };
+  const cluster = await startBots(t, 'telegram', { size: 1, config: { agents: { entries } }, limits });
+  cluster.mock.say({ text: 'one' });
+  await cluster.nodes[0].waitForLog('message routed');
+  return cluster;
+}
+
+test('messages that wait for an absent node fill its own quota, and hold up no other agent', async (t) => {
+  const { nodes: [a], mock, addNode } = await startStranded(t, { queued_bytes: 2000 });
+  mock.say({ text: 'two' });
+  assert.match((await a.waitForLog('message not taken')).reason, /the agent's node .*queued_bytes/);
+  assert.equal((await a.request('/readyz')).status, 200);
+  assert.equal((await a.chat('hi', { agent: 'free' })).reply, 're: hi');
+  await addNode('gone');
+  assert.deepEqual(await posted(mock, 2), ['re: one', 're: two']);
+});
+
+for (const [change, node] of [['unpins their agent', undefined], ['names another node', 'a']]) {
+  test(`messages that wait for an absent node follow a config that ${change}`, async (t) => {
+    const { nodes: [a], mock } = await startStranded(t);
+    mock.say({ text: 'two' });
+    await until(() => a.logged('message routed').length === 2);
+    await a.reload({ agents: { entries: { main: { node } } } });
+    assert.deepEqual(await posted(mock, 2), ['re: one', 're: two']);
+  });
+}
+
+test('they go on waiting after another change, and are set aside once their agent is gone', async (t) => {
+  const { nodes: [a], provider, redis } = await startStranded(t);
+  const pinnedBy = () => redis.cli('HGET', 'ocl::job:1', 'artifact');
+  const former = pinnedBy();
+  await a.reload({ agents: { entries: { main: { system_prompt: 'Be brief.' } } } });
+  await until(() => pinnedBy() !== former);
+  assert.equal(redis.cli('XLEN', 'ocl::ready:gone'), '1');
+  await a.reload({ agents: { entries: { main: undefined } } });
+  await until(async () => (await a.command('inbox', 'list')).inbox[0].reason === 'its agent is gone');
+  assert.deepEqual(provider.requests, []);
+});
+
+test('a caller who repeats a message for an absent node is told so again', async (t) => {
+  const { nodes: [a, b] } = await startWriter(t, { node: 'b' }, { cluster_lease_ms: 2000 });
+  await b.crash();
+  for (const when of ['first', 'again']) {
+    assert.match((await a.inbound('hello', { id: 'x' })).text, /which is not running/, when);
+  }
+});
+
+test('a message that is tried again does not take its agent back to a former node', async (t) => {
+  const config = { agents: { entries: { main: roaming({ node: 'a' }) } } };
+  const { nodes, mock, provider } = await startBots(t, 'telegram', { config, script: () => ({ status: 400 }) });
+  mock.say({ text: 'hi' });
+  await posted(mock, 1);
+  provider.script = () => 'fine';
+  for (const node of nodes) await node.reload({ agents: { entries: { main: { node: 'b' } } } });
+  await nodes[0].command('inbox', 'retry', 'all');
+  assert.equal((await posted(mock, 2))[1], 'fine');
+  assert.equal((await nodes[0].command('status')).pins[0].node, 'b');
 });

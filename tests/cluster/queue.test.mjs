@@ -208,5 +208,5 @@ test('answered turns leave nothing in the queue but keys that expire', async (t)
   await Promise.all([...Array(20).keys()].map((n) => [a, b][n % 2].inbound('hi', { senderId: `s${n % 7}`, id: n })));
   assert.deepEqual(lasting(), before);
   assert.equal(redis.cli('XLEN', 'ocl::ready'), '0');
-  assert.equal(redis.cli('HGETALL', 'ocl::queued'), '0');
+  assert.equal(redis.cli('HGETALL', 'ocl::queued'), '');
 });
