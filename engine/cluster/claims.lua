@@ -110,7 +110,7 @@ function ops.claim_pin(lane, ticket, agent, node, artifact)
   if not surrender(lane, ticket) then return end
   local id = redis.call('LINDEX', lib.key('turns', lane), 0)
   redis.call('HSET', lib.key('job', id), 'pinned', '1', 'artifact', artifact)
-  lib.pin(agent, node)
+  lib.settle_pin(agent, node, artifact)
   lib.offer(lane)
 end
 

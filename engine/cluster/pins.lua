@@ -9,13 +9,21 @@ function lib.pinned_node(agent)
   return redis.call('HGET', pins, agent)
 end
 
--- named is the node that the config names, or ''. Returns the agent's node.
-function lib.pin(agent, named)
+function lib.pin(agent, node)
+  local former = lib.pinned_node(agent)
+  redis.call('HSET', pins, agent, node)
+  if former and former ~= node then lib.offer_afresh(former) end
+end
+
+-- Returns the agent's node. named is the one that this artifact names, or ''. A running node keeps
+-- its agent until a rollout is over, or each message could take it to another disk.
+function lib.settle_pin(agent, named, artifact)
   local former = lib.pinned_node(agent)
   local node = named ~= '' and named or former or lib.node_of(lib.member)
-  if node == former then return node end
-  redis.call('HSET', pins, agent, node)
-  if former then lib.offer_afresh(former) end
+  if node == former or (former and lib.member_of(former) and lib.dissenter(artifact)) then
+    return former
+  end
+  lib.pin(agent, node)
   return node
 end
 

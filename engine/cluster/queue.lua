@@ -63,7 +63,7 @@ function lib.store_job(flat)
 end
 
 function lib.enqueue(id, job)
-  local quota = job.pinned ~= '' and '/' .. lib.pin(job.agent, job.node) or ''
+  local quota = job.pinned ~= '' and '/' .. lib.settle_pin(job.agent, job.node, job.artifact) or ''
   if quota ~= '' then redis.call('HSET', lib.key('job', id), 'quota', quota) end
   redis.call('HINCRBY', queued, job.agent, 1)
   redis.call('HINCRBY', queued, quota, job.bytes)

@@ -123,3 +123,15 @@ test('a message that is tried again does not take its agent back to a former nod
   assert.equal((await posted(mock, 2))[1], 'fine');
   assert.equal((await nodes[0].command('status')).pins[0].node, 'b');
 });
+
+test('an agent moves to the node of a new config only once all nodes have that', async (t) => {
+  const { nodes: [a, b] } = await startWriter(t, { node: 'a' });
+  const moved = { agents: { entries: { main: { node: 'b' } } } };
+  await write(a);
+  await b.reload(moved);
+  await write(b);
+  assert.equal(hasNote(b), false);
+  await a.reload(moved);
+  await write(a);
+  assert.equal(hasNote(b), true);
+});
