@@ -92,8 +92,8 @@ local function check_kinship(artifact, token_digest)
     if its.node ~= lib.node_of(lib.member) then stranger = its.node end
   end
   if stranger then
-    lib.refuse('STRANGER the node "' .. stranger .. '" has another config and another API token. ' ..
-      'If it is another gateway, set cluster.prefix; if not, roll out one change at a time')
+    lib.refuse('STRANGER the node "' .. stranger .. '" has another config and another API ' ..
+      'token. If it is another gateway, set cluster.prefix; if not, roll out one change at a time')
   end
 end
 

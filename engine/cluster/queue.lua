@@ -80,9 +80,10 @@ end
 -- ID, kind and callers.
 function lib.dequeue(lane)
   local id = redis.call('LPOP', lib.key('turns', lane))
-  local agent, bytes, kind, callers = lib.job(id, 'agent', 'bytes', 'kind', 'callers')
+  local agent, bytes, quota, kind, callers =
+    lib.job(id, 'agent', 'bytes', 'quota', 'kind', 'callers')
   subtract(agent, 1)
-  subtract(lib.job(id, 'quota') or '', bytes)
+  subtract(quota or '', bytes)
   lib.offer(lane)
   return id, kind, callers
 end
