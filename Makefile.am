@@ -9,7 +9,7 @@ BUILT_SOURCES =
 CLEANFILES =
 dist_doc_DATA = README.md
 dist_man_MANS =
-EXTRA_DIST = LICENSE bootstrap
+EXTRA_DIST = CHANGELOG.md LICENSE bootstrap
 
 AM_CPPFLAGS = -include config.h -iquote $(top_srcdir) -iquote $(top_builddir) \
 	$(BASE_CFLAGS) $(XXHASH_CFLAGS) $(COMPILER_CFLAGS) $(ENGINE_CFLAGS)
