@@ -22,6 +22,7 @@ include tests/rules/local.mk
 include tests/analysis/local.mk
 include tests/stores/local.mk
 include tests/packaging/local.mk
+include tests/docs/local.mk
 include tests/cluster/local.mk
 include tests/fuzz/local.mk
 include tests/bench/local.mk

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import Ajv from 'ajv';
-import { cleanEnv, occ, occPath, sourceDir } from '../support/programs.mjs';
+import { cleanEnv, occ, occPath } from '../support/programs.mjs';
 import { nest } from './retired-samples.mjs';
-import { diagnostics, errors, folderWith, NAME, placed, readIn, reportOn } from './support.mjs';
+import { diagnostics, errors, folderWith, NAME, placed, reportOn } from './support.mjs';
 import { samples } from './verdict-samples.mjs';
 
 const openclaw = { target: 'openclaw' };
@@ -138,11 +138,4 @@ test('a report has colour on a terminal, and nowhere else', () => {
     { cwd, env: cleanEnv(cwd, extra), encoding: 'utf8' }).stdout;
   const reports = [onTerminal({}), onTerminal({ NO_COLOR: '1' }), reportOn('{x: 1}')];
   assert.deepEqual(reports.map((text) => text.includes('\x1b[')), [true, false, false]);
-});
-
-test("the manual's examples have no errors", () => {
-  const examples = [...readIn(sourceDir, 'doc/config.md').matchAll(/```json5\n(.*?)```/gs)];
-  const files = { 'sales.json5': '{sales: {}}', 'support.json5': '{support: {}}' };
-  assert.ok(examples.length > 0);
-  for (const [, text] of examples) assert.deepEqual(errors(text, { files }), []);
 });

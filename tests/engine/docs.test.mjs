@@ -14,13 +14,6 @@ test('the manual has each limit with its default', () => {
   assert.deepEqual(rows.filter((row) => !read('doc/engine.md').includes(row)), []);
 });
 
-test('each link between pages leads somewhere', () => {
-  const pages = ['README.md', ...fs.readdirSync(`${sourceDir}/doc`).filter((name) => name.endsWith('.md')).map((name) => `doc/${name}`)];
-  const targets = pages.flatMap((page) => [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
-    .map(([, link]) => new URL(link, `file://${sourceDir}/${page}`)));
-  assert.deepEqual(targets.filter((target) => !fs.existsSync(target)).map(String), []);
-});
-
 test('the README\'s config gives the table and the reply that it shows', async (t) => {
   const readme = read('README.md');
   const config = readme.match(/```json5\n(.*?)```/s)[1];
