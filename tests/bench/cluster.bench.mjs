@@ -5,9 +5,11 @@ import { startBots } from '../cluster/bots.mjs';
 import { drive, INTERFACES, TEXT } from './load.mjs';
 import { cpuMs, printTable } from './measure.mjs';
 
-const [NODE_TURNS, PROVIDER_MS, TURNS_A_CONVERSATION] = [8, 100, 10];
+// The nodes, Redis and the clients share this machine, so NODE_TURNS must leave its processors some room.
+const NODE_TURNS = Number(process.env.NODE_TURNS ?? 4);
+const [PROVIDER_MS, TURNS_A_CONVERSATION] = [100, 10];
 const UNLIMITED = { guest_turns_per_minute: 1e8, address_turns_per_minute: 1e8 };
-const BUSY = { clients: 96, turns: 30 };
+const BUSY = { clients: 96, turns: 10 };
 const SENT_BY_NODES = ['eval', 'evalsha', 'wait'];
 
 /** Resolves to what work(cluster) gives. The cluster's ways are turns, as (client, n), by how they arrive. */
@@ -93,7 +95,7 @@ export default async function run() {
   await onCluster({ size: 3, limits: UNLIMITED, script: () => 'pong' }, async (cluster) => {
     for (const way of ['API, spread', 'Telegram']) {
       await drive(cluster.nodes[0], BUSY, cluster.ways[way]);
-      for (const load of [{ clients: 1, turns: 300 }, BUSY]) {
+      for (const load of [{ clients: 1, turns: 100 }, BUSY]) {
         rows.push({ way, ...await costOf(cluster, load, cluster.ways[way]) });
       }
     }

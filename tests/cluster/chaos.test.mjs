@@ -114,7 +114,8 @@ test('what a node wrote while it was cut off does not arrive after the takeover'
   node.host.cut();
   await until(() => world.cronChat.texts.length > 1, 'the takeover', PATIENCE_MS);
   node.host.mend();
-  await until(() => !node.host.hasUndelivered(world.mocks.telegram.config.apiRoot), 'TCP to deliver or give up', PATIENCE_MS);
+  const { apiRoot } = world.mocks.telegram.config;
+  await until(() => !node.host.hasUndelivered(apiRoot), 'TCP to deliver or give up', PATIENCE_MS);
   await endCron(world);
   world.cronChat.verify();
 });
