@@ -30,7 +30,7 @@ function watchChannels(world) {
   const { telegram, discord, slack } = world.mocks;
   const hold = (mock, socket) => {
     const held = { node: world.nodeAt(socket), from: Date.now(), to: Infinity };
-    mock.holds.push(held);
+    if (held.node) mock.holds.push(held);
     return () => { held.to = Date.now(); };
   };
   const [getUpdates, sendMessage] = [telegram.getUpdates.bind(telegram), telegram.sendMessage.bind(telegram)];
@@ -62,6 +62,7 @@ class World {
   events = [];
   addresses = new Map();
 
+  /** Undefined for a connection that was reset before its first request was read. It holds nothing. */
   nodeAt({ remoteAddress }) {
     return this.addresses.get(remoteAddress);
   }
@@ -80,7 +81,8 @@ class World {
 
   /** The same for what may make a send repeat. Call it as soon as the fault has struck. */
   noteFault(kind, nodes, fields) {
-    for (const chat of [...this.chats, this.cronChat]) nodes.forEach(({ name }) => chat.noteFault(name));
+    const senders = [...nodes.map(({ name }) => name), undefined];
+    for (const chat of [...this.chats, this.cronChat]) senders.forEach((sender) => chat.noteFault(sender));
     return this.note(kind, nodes, { isFault: true, ...fields });
   }
 
