@@ -104,15 +104,13 @@ static struct in6_addr client_address(const struct settings *settings, struct ht
     return address;
 }
 
-/* A visitor's id is free to make, so strangers are also counted by where they come from. One IPv6
- * customer has a whole /64. */
+/* A visitor's id is free to make, so strangers are also counted by where they come from. */
 static bool admit_stranger(struct api *api, struct http_request *http)
 {
     const struct settings *settings = api->gateway->deployment->settings;
     struct in6_addr address = client_address(settings, http);
-    struct str key = {(const char *)&address, IN6_IS_ADDR_V4MAPPED(&address) ? sizeof address : 8};
-    uint32_t wait_s =
-        rate_limit_take(&api->addresses, key, settings->limits.address_turns_per_minute);
+    uint32_t wait_s = rate_limit_take(&api->addresses, address_customer(&address),
+                                      settings->limits.address_turns_per_minute);
     endpoint_set_retry_after(http, wait_s);
     return wait_s == 0;
 }
@@ -129,6 +127,7 @@ static void judge(struct api *api, struct http_request *http, enum caller caller
 {
     const struct deployment *deployment = api->gateway->deployment;
     const struct api_endpoint *endpoint = find_endpoint(api->gateway, http->path);
+    http->from_stranger = caller == CALLER_STRANGER;
     bool is_head = str_is(http->method, "HEAD");
     bool is_allowed = endpoint && caller >= least_caller(deployment->settings, endpoint->access);
     if (!endpoint || (endpoint->access == ACCESS_LOCAL && caller != CALLER_LOCAL)) {

@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-enum { MAPPED_PREFIX_BYTES = 12 };
+enum { MAPPED_PREFIX_BYTES = 12, NETWORK_BYTES = 8 };
 
 static struct in6_addr map_v4(const struct in_addr *v4)
 {
@@ -37,6 +37,12 @@ struct str address_text(struct arena *arena, const struct in6_addr *address)
     inet_ntop(v4 ? AF_INET : AF_INET6, &address->s6_addr[v4 ? MAPPED_PREFIX_BYTES : 0], text,
               sizeof text);
     return arena_copy(arena, str_from(text));
+}
+
+struct str address_customer(const struct in6_addr *address)
+{
+    return (struct str){(const char *)address,
+                        IN6_IS_ADDR_V4MAPPED(address) ? sizeof *address : NETWORK_BYTES};
 }
 
 bool address_in_range(const struct in6_addr *address, struct str range)

@@ -11,6 +11,9 @@ struct in6_addr address_from_socket(const struct sockaddr *socket);
 MUST_USE bool address_parse(struct str text, struct in6_addr *address);
 struct str address_text(struct arena *arena, const struct in6_addr *address);
 
+/* The bytes that tell one customer from another, who under IPv6 has a whole /64. Borrows them. */
+struct str address_customer(const struct in6_addr *address);
+
 /* range is an address, with or without "/prefix". One that does not parse holds nothing. */
 bool address_in_range(const struct in6_addr *address, struct str range);
 

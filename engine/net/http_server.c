@@ -2,6 +2,7 @@
 
 #include "engine/core/log.h"
 #include "engine/net/address.h"
+#include "engine/net/crowd.h"
 #include "engine/net/http_exchange.h"
 
 #include <fcntl.h>
@@ -10,6 +11,22 @@
 #include <unistd.h>
 
 #define CONNECTION_BYTES (16 * KIB) /* bounds the request line and headers */
+
+/* An answer that the library cannot give, as it has no whole request. */
+#define LAST_WORDS(status, type, code, message)                                                    \
+    "HTTP/1.1 " status "\r\nConnection: close\r\nRetry-After: 1\r\n"                               \
+    "Content-Type: application/json\r\n\r\n"                                                       \
+    "{\"error\":{\"message\":\"" message "\",\"type\":\"" type "\",\"code\":\"" code "\"}}"
+
+static const char too_slow[] =
+    LAST_WORDS("408 Request Timeout", "invalid_request_error", "request_timeout",
+               "no whole request came in time (gateway.limits.request_timeout_ms)");
+static const char full[] =
+    LAST_WORDS("503 Service Unavailable", "api_error", "too_many_connections",
+               "too many connections (gateway.limits.connections)");
+static const char crowded[] =
+    LAST_WORDS("503 Service Unavailable", "api_error", "too_many_connections",
+               "too many connections from this address (gateway.limits.address_connections)");
 
 struct http_server {
     struct event_base *loop;
@@ -20,6 +37,7 @@ struct http_server {
     struct http_server_hooks hooks;
     struct limits limits;
     size_t connections;
+    struct crowd crowd;
     size_t answers_owed;
     bool closing; /* the hooks must not be called any more */
 };
@@ -27,7 +45,10 @@ struct http_server {
 struct connection {
     struct http_server *server;
     int fd;
-    struct timer deadline; /* runs whenever it is the client's turn */
+    struct timer deadline;       /* runs whenever it is the client's turn */
+    struct crowd_member waiting; /* meanwhile, if that is a stranger */
+    bool from_stranger;          /* by its last request, since a proxy's connection serves many */
+    bool expects_answer;         /* and has had no byte of it */
     bool unread_input;
 };
 
@@ -45,19 +66,35 @@ static void free_if_unowned(struct exchange *exchange)
 
 static void start_deadline(struct connection *connection)
 {
-    timer_start(&connection->deadline, connection->server->limits.request_timeout_ms);
+    struct http_server *server = connection->server;
+    timer_start(&connection->deadline, server->limits.request_timeout_ms);
+    if (connection->from_stranger)
+        crowd_join(&server->crowd, &connection->waiting);
+}
+
+static void stop_deadline(struct connection *connection)
+{
+    timer_stop(&connection->deadline);
+    crowd_leave(&connection->server->crowd, &connection->waiting);
 }
 
 /* The library then sees the connection end, and cleans up as for any other. */
-static void hang_up(void *context)
+static void hang_up(struct connection *connection, const char *last_words)
 {
-    const struct connection *connection = context;
+    if (connection->expects_answer)
+        send(connection->fd, last_words, strlen(last_words), MSG_NOSIGNAL);
     shutdown(connection->fd, SHUT_RDWR);
+    stop_deadline(connection);
+}
+
+static void on_deadline(void *connection)
+{
+    hang_up(connection, too_slow);
 }
 
 void exchange_hang_up(struct exchange *exchange)
 {
-    hang_up(exchange->connection);
+    hang_up(exchange->connection, "");
 }
 
 void exchange_suspend(struct exchange *exchange)
@@ -150,11 +187,14 @@ static struct exchange *begin(struct http_server *server, struct MHD_Connection 
         MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     request->method = arena_copy(&request->arena, str_from(method));
     request->path = arena_copy(&request->arena, str_from(path));
-    request->peer = address_from_socket(
-        MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    request->peer = exchange->connection->waiting.address;
     request->max_body = server->limits.request_bytes;
-    start_deadline(exchange->connection);
+    request->from_stranger = true;
     judge_headers(server, exchange);
+    stop_deadline(exchange->connection);
+    exchange->connection->from_stranger = request->from_stranger;
+    exchange->connection->expects_answer = true;
+    start_deadline(exchange->connection);
     return exchange;
 }
 
@@ -172,7 +212,7 @@ static void hand_over(struct http_server *server, struct exchange *exchange)
 {
     exchange->handed_over = true;
     server->answers_owed++;
-    timer_stop(&exchange->connection->deadline);
+    stop_deadline(exchange->connection);
     if (exchange->too_large)
         refuse_size(&exchange->request);
     else
@@ -201,6 +241,7 @@ static enum MHD_Result on_progress(void *context, struct MHD_Connection *mhd, co
     }
     if (!exchange->response)
         return MHD_YES;
+    exchange->connection->expects_answer = false;
     enum MHD_Result result = MHD_queue_response(mhd, exchange->status, exchange->response);
     MHD_destroy_response(exchange->response);
     exchange->response = NULL;
@@ -231,7 +272,10 @@ static void on_connection(void *context, struct MHD_Connection *mhd, void **slot
         connection->server = server;
         connection->fd =
             MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-        timer_init(&connection->deadline, server->loop, hang_up, connection);
+        connection->waiting.address = address_from_socket(
+            MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+        connection->from_stranger = connection->expects_answer = true;
+        timer_init(&connection->deadline, server->loop, on_deadline, connection);
         start_deadline(connection);
         server->connections++;
         return;
@@ -239,26 +283,10 @@ static void on_connection(void *context, struct MHD_Connection *mhd, void **slot
     int kept = connection->unread_input ? fcntl(connection->fd, F_DUPFD_CLOEXEC, 0) : -1;
     if (kept >= 0)
         listener_linger(server->listener, kept);
+    stop_deadline(connection);
     timer_release(&connection->deadline);
     free(connection);
     server->connections--;
-}
-
-static void on_accepted(void *context, int fd, const struct sockaddr *peer, socklen_t size)
-{
-    static const char full[] =
-        "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 1\r\n"
-        "Content-Type: application/json\r\n\r\n"
-        "{\"error\":{\"message\":\"too many connections\",\"type\":\"api_error\","
-        "\"code\":\"too_many_connections\"}}";
-    struct http_server *server = context;
-    if (server->connections < server->limits.connections) {
-        MHD_add_connection(server->daemon, fd, peer, size);
-        timer_soon(&server->run);
-    } else {
-        send(fd, full, sizeof full - 1, MSG_NOSIGNAL);
-        listener_linger(server->listener, fd);
-    }
 }
 
 static void run(void *context)
@@ -268,6 +296,37 @@ static void run(void *context)
     MHD_run(server->daemon);
     if (MHD_get_timeout(server->daemon, &delay_ms) == MHD_YES)
         timer_start(&server->run, (int64_t)delay_ms);
+}
+
+static bool has_room(const struct http_server *server)
+{
+    return server->connections < server->limits.connections;
+}
+
+/* No address is capped while there is room, since a load balancer brings everyone from one. */
+static bool make_room(struct http_server *server)
+{
+    /* Those that were accepted just before may have sent their token by now. */
+    run(server);
+    if (has_room(server))
+        return true;
+    struct crowd_member *surplus =
+        crowd_surplus(&server->crowd, server->limits.address_connections);
+    if (surplus)
+        hang_up(CONTAINER_OF(surplus, struct connection, waiting), crowded);
+    return surplus;
+}
+
+static void on_accepted(void *context, int fd, const struct sockaddr *peer, socklen_t size)
+{
+    struct http_server *server = context;
+    if (has_room(server) || make_room(server)) {
+        MHD_add_connection(server->daemon, fd, peer, size);
+        timer_soon(&server->run);
+    } else {
+        send(fd, full, sizeof full - 1, MSG_NOSIGNAL);
+        listener_linger(server->listener, fd);
+    }
 }
 
 static void on_ready(UNUSED int fd, UNUSED short what, void *context)
@@ -309,6 +368,7 @@ void http_server_close(struct http_server *server)
     MHD_stop_daemon(server->daemon);
     timer_release(&server->run);
     listener_close(server->listener);
+    crowd_release(&server->crowd);
     free(server);
 }
 

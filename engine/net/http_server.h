@@ -1,5 +1,6 @@
 /* Incoming HTTP, on libmicrohttpd inside our own loop. A request is judged by its headers before
- * any of its body is kept, so a stranger cannot make the gateway hold memory. */
+ * any of its body is kept, so a stranger cannot make the gateway hold memory. When all
+ * connections are taken, a new one replaces one that a stranger is not using: see crowd.h. */
 #ifndef OCL_NET_HTTP_SERVER_H
 #define OCL_NET_HTTP_SERVER_H
 
@@ -17,9 +18,10 @@ struct http_request {
     struct str method;
     struct str path; /* decoded, without the query */
     struct in6_addr peer;
-    struct buf body;  /* released when on_request returns */
-    size_t max_body;  /* on_headers may lower it */
-    const void *note; /* from on_headers to on_request */
+    struct buf body;    /* released when on_request returns */
+    size_t max_body;    /* on_headers may lower it */
+    bool from_stranger; /* on_headers clears it, to keep the connection when room is short */
+    const void *note;   /* from on_headers to on_request */
 };
 
 struct http_server_hooks {

@@ -1,6 +1,8 @@
 libengine_a_SOURCES += \
 	engine/net/address.c \
 	engine/net/address.h \
+	engine/net/crowd.c \
+	engine/net/crowd.h \
 	engine/net/http_answer.c \
 	engine/net/http_client.c \
 	engine/net/http_client.h \

@@ -54,7 +54,7 @@ test('a client that is slow to send is cut off, and one that waits for a slow mo
   const waiting = engine.chat('hi');
   await until(() => provider.requests.length);
   const slow = ['', 'POST /v1/inb', `${post('Content-Length: 9')}{`].map((bytes) => exchange(engine, bytes));
-  assert.deepEqual(await Promise.all(slow), ['', '', '']);
+  for (const words of await Promise.all(slow)) assert.match(words, /^HTTP\/1.1 408.*request_timeout_ms/s);
   answer.open('worth the wait');
   assert.equal((await waiting).reply, 'worth the wait');
 });
