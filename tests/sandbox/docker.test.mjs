@@ -97,6 +97,22 @@ test('on podman', needsPodman, async (suite) => {
     assert.match(await guest('ann').exec(`touch $(seq 20); ${nap().command}`), /^Error: .*folder.* is full/);
   });
 
+  await suite.test("at guest_containers an idle guest's makes way, and a busy one's does not", async (t) => {
+    const agents = { a: { sandbox: docker.sandbox() } };
+    const { engine, guest, exec } = await start(t, agents, { limits: { guest_containers: 2 } });
+    await guest('ann').exec(nap().command, { background: true });
+    await until(async () => (await docker.containers(engine)).length);
+    assert.equal(await guest('bob').exec('echo kept | tee file'), 'kept');
+    assert.equal(await guest('cy').exec('echo in'), 'in');
+    assert.equal((await docker.containers(engine)).length, 2);
+    assert.equal(await guest('bob').exec('cat file'), 'kept');
+    const busy = nap();
+    await guest('bob').exec(busy.command, { background: true });
+    await until(() => busy.pids().length);
+    assert.match(await guest('cy').exec('echo in'), /^Error: nothing ran: .*guest_containers/);
+    assert.equal(await exec('echo trusted'), 'trusted');
+  });
+
   await suite.test('nothing runs without its image or its setup', async (t) => {
     const { engine, owner } = await start(t, {
       a: { sandbox: docker.sandbox({ docker: { image: `${docker.registry.address}/absent:1` } }) },

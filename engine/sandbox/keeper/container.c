@@ -12,6 +12,8 @@
 
 enum { GUEST_IDLE_MINUTES = 10, MINUTES_PER_HOUR = 60, MINUTES_PER_DAY = 1440 };
 
+#define GUEST_LABEL "ocl-engine.guest"
+
 /* The first process. Its arguments are the limits on idleness and age, in minutes; 0 is none. */
 static const char first_process[] = "most_idle=$1 most_age=$2 idle=0 age=0\n"
                                     "trap idle=0 USR1; trap exit TERM\n"
@@ -115,6 +117,12 @@ static struct str owner_of(const struct task *task)
                                    : arena_printf(task->arena, "agent %s", manifest->id.ptr);
 }
 
+/* The same for all guests of one engine. */
+static struct str guest_mark(const struct task *task)
+{
+    return digest_name(task->arena, task->launch->layout.state_root);
+}
+
 static bool put_settings(struct buf *out, const struct container *container)
 {
     const struct task *task = container->task;
@@ -125,6 +133,8 @@ static bool put_settings(struct buf *out, const struct container *container)
     json_open_object(out, "Labels");
     json_put_str(out, "ocl-engine.state", task->launch->layout.state_root);
     json_put_str(out, "ocl-engine.owner", owner_of(task));
+    if (!task->caller.trusted)
+        json_put_str(out, GUEST_LABEL, guest_mark(task));
     json_close_object(out);
     json_open_object(out, "HostConfig");
     json_put_bool(out, "AutoRemove", true);
@@ -176,26 +186,79 @@ bool container_describe(struct container *container, const struct task *task, st
     return true;
 }
 
-int container_lock(const struct container *container)
+/* Each lock is one byte of a file, at a place that follows from its purpose and a name. */
+enum purpose { MAKING, USING, COUNTING_GUESTS };
+
+static int lock(const struct container *container, enum purpose purpose, struct str name,
+                short type, int command)
 {
     const struct task *task = container->task;
     struct str path =
         path_join(task->arena, task->launch->layout.state_root, STR("containers.lock"));
     struct flock byte = {
-        .l_type = F_WRLCK, .l_start = (off_t)(hash_str(container->name, 0) >> 2), .l_len = 1};
-    AUTO(fd_close) int fd = open(path.ptr, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (fd >= 0 && fcntl(fd, F_OFD_SETLKW, &byte) == 0)
+        .l_type = type, .l_start = (off_t)(hash_str(name, purpose) >> 2), .l_len = 1};
+    AUTO(fd_close) int fd = open(path.ptr, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd >= 0 && fcntl(fd, command, &byte) == 0)
         return fd_take(&fd);
     error_from_errno(container->docker->error, "cannot lock %s", path.ptr);
     return -1;
 }
 
+int container_lock(const struct container *container)
+{
+    return lock(container, MAKING, container->name, F_WRLCK, F_OFD_SETLKW);
+}
+
+int container_use(const struct container *container)
+{
+    return lock(container, USING, container->name, F_RDLCK, F_OFD_SETLKW);
+}
+
+static void remove_named(struct docker *docker, struct str name)
+{
+    struct error kept = *docker->error;
+    docker_call(docker, "DELETE", STR(""), "/containers/%s?force=true&v=true", name.ptr);
+    *docker->error = kept;
+}
+
 void container_remove(const struct container *container)
 {
-    struct error kept = *container->docker->error;
-    docker_call(container->docker, "DELETE", STR(""), "/containers/%s?force=true&v=true",
-                container->name.ptr);
-    *container->docker->error = kept;
+    remove_named(container->docker, container->name);
+}
+
+static int by_age(const void *a, const void *b)
+{
+    int64_t first = json_get_int(*(struct json_object *const *)a, "Created", 0);
+    int64_t second = json_get_int(*(struct json_object *const *)b, "Created", 0);
+    return (first > second) - (first < second);
+}
+
+static bool make_room_for_guest(const struct container *container)
+{
+    struct docker *docker = container->docker;
+    /* The filter is {"label":["NAME=VALUE"]}. */
+    if (docker_call(docker, "GET", STR(""),
+                    "/containers/json?filters=%%7B%%22label%%22:%%5B%%22" GUEST_LABEL
+                    "%%3D%s%%22%%5D%%7D",
+                    guest_mark(container->task).ptr) != DOCKER_OK)
+        return false;
+    AUTO(json_release) struct json_object *running = json_object_get(docker->json);
+    size_t most = container->task->launch->limits.guest_containers;
+    size_t count = json_count(running);
+    if (count >= most)
+        json_object_array_sort(running, by_age);
+    for (size_t i = 0; i < json_count(running) && count >= most; i++) {
+        struct str name = json_str(json_at(json_get(json_at(running, i), "Names"), 0));
+        str_consume(&name, STR("/"));
+        AUTO(fd_close) int unused = lock(container, USING, name, F_WRLCK, F_OFD_SETLK);
+        if (unused >= 0) {
+            remove_named(docker, name);
+            count--;
+        }
+    }
+    return count < most ||
+           error_set(docker->error, "all containers for guests are in use"
+                                    " (gateway.limits.guest_containers); try again later");
 }
 
 /* What it writes must belong to the engine's user, who is root to a daemon that is rootless. */
@@ -271,6 +334,12 @@ static bool start(const struct container *container)
 bool container_make(const struct container *container)
 {
     container_remove(container);
+    AUTO(fd_close) int counting = -1;
+    if (!container->task->caller.trusted) {
+        counting = lock(container, COUNTING_GUESTS, STR(""), F_WRLCK, F_OFD_SETLKW);
+        if (counting < 0 || !make_room_for_guest(container))
+            return false;
+    }
     if (!create(container))
         return false;
     if (start(container))

@@ -26,7 +26,11 @@ MUST_USE bool container_describe(struct container *container, const struct task 
 /* Keeps other keepers from making it until the descriptor is closed. -1 on failure. */
 int container_lock(const struct container *container);
 
-/* Replaces any that has its name with a running one, pulling the image if it is missing. */
+/* Keeps other keepers from removing it to make room, likewise. */
+int container_use(const struct container *container);
+
+/* Replaces any that has its name with a running one, pulling the image if it is missing. At the
+ * limit on guests' containers, a guest's takes the place of the oldest that is not in use. */
 MUST_USE bool container_make(const struct container *container);
 
 /* Kills all that runs in it. Leaves docker->error as it is. */

@@ -238,8 +238,11 @@ bool docker_run(struct task *task, struct process_result *result)
     exec.stdio = task->own;
     exec.quota = task->quota;
     exec.cancel = task->control;
-    if (!docker_connect(&docker, task->launch->layout.docker_host, task->arena, error) ||
-        !container_describe(&container, task, &docker) || !create_in_container(&exec, task) ||
+    AUTO(fd_close) int use = -1;
+    if (docker_connect(&docker, task->launch->layout.docker_host, task->arena, error) &&
+        container_describe(&container, task, &docker))
+        use = container_use(&container);
+    if (use < 0 || !create_in_container(&exec, task) ||
         !exec_run(&exec, task->limits.timeout_ms, result))
         return error_wrap(error, "nothing ran");
     if (result->ending != PROCESS_EXITED) {
