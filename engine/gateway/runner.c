@@ -11,12 +11,14 @@
 
 enum {
     LOCKED_RETRY_MS = 50,
-    MOST_CRASHES = 3, /* a job that has seen so many may be their cause */
+    MOST_CRASHES = 3, /* that a job may see */
+    MOST_ALONE = 8,   /* workers at once that have one suspect each */
 };
 
 struct worker_entry {
     struct worker_proxy *proxy;
     struct runner *runner;
+    bool has_suspect;
     LIST_ENTRY(worker_entry) siblings;
 };
 
@@ -29,7 +31,9 @@ struct runner {
     struct job_queue waiting;
     /* Jobs for another turn. They do not wait for a free place, as that turn may be holding it. */
     struct job_queue handoffs;
+    struct job_queue suspects; /* those that have one try left */
     size_t running;
+    size_t running_alone;
     LIST_HEAD(, worker_entry) workers;
     struct worker_entry *current; /* the one that takes new jobs, or NULL */
     struct timer dispatch;
@@ -40,19 +44,28 @@ struct runner {
 
 static struct job_queue *queue_for(struct runner *runner, const struct job *job)
 {
+    if (job->crashes == MOST_CRASHES - 1)
+        return &runner->suspects;
     return job->depth ? &runner->handoffs : &runner->waiting;
 }
 
 static bool has_waiting(const struct runner *runner)
 {
-    return !TAILQ_EMPTY(&runner->waiting) || !TAILQ_EMPTY(&runner->handoffs);
+    return !TAILQ_EMPTY(&runner->waiting) || !TAILQ_EMPTY(&runner->handoffs) ||
+           !TAILQ_EMPTY(&runner->suspects);
 }
 
 static struct job *next_due(const struct runner *runner)
 {
+    bool has_place = runner->running < runner->plan.concurrent_turns;
+    struct job *suspect = timer_running(&runner->backoff) ? NULL : TAILQ_FIRST(&runner->suspects);
+    for (; suspect; suspect = TAILQ_NEXT(suspect, in_runner)) {
+        if (suspect->depth || (has_place && runner->running_alone < MOST_ALONE))
+            return suspect;
+    }
     if (!TAILQ_EMPTY(&runner->handoffs))
         return TAILQ_FIRST(&runner->handoffs);
-    return runner->running < runner->plan.concurrent_turns ? TAILQ_FIRST(&runner->waiting) : NULL;
+    return has_place ? TAILQ_FIRST(&runner->waiting) : NULL;
 }
 
 static void fail(struct runner *runner, struct job *job, enum outcome outcome, struct str cause)
@@ -72,6 +85,7 @@ static void fail_all(struct runner *runner, struct job_queue *jobs, enum outcome
 static void fail_waiting(struct runner *runner, struct str cause)
 {
     while (has_waiting(runner)) {
+        fail_all(runner, &runner->suspects, OUTCOME_UNAVAILABLE, cause);
         fail_all(runner, &runner->handoffs, OUTCOME_UNAVAILABLE, cause);
         fail_all(runner, &runner->waiting, OUTCOME_UNAVAILABLE, cause);
     }
@@ -84,6 +98,7 @@ static void dismiss(struct worker_entry *worker, struct job_queue *orphans)
     if (runner->current == worker)
         runner->current = NULL;
     runner->running -= worker_proxy_job_count(worker->proxy);
+    runner->running_alone -= worker->has_suspect;
     worker_proxy_close(worker->proxy, orphans);
     LIST_REMOVE(worker, siblings);
     free(worker);
@@ -113,7 +128,7 @@ static void on_result(void *context, struct job *job, const struct job_result *r
     runner->failures = 0;
     runner->done(job, result);
     if (worker != runner->current)
-        retire_if_idle(worker, "replaced");
+        retire_if_idle(worker, worker->has_suspect ? "its one turn is done" : "replaced");
     else if (worker_proxy_job_count(worker->proxy) == 0)
         timer_start(&runner->idle, gateway_limits(runner->gateway)->worker_idle_ms);
     if (has_waiting(runner))
@@ -156,7 +171,7 @@ static void on_lost(void *context, const char *how, struct str start_failure)
     }
 }
 
-static bool spawn_worker(struct runner *runner, struct error *error)
+static struct worker_entry *spawn_worker(struct runner *runner, struct error *error)
 {
     struct worker_entry *worker = NEW(struct worker_entry);
     worker->runner = runner;
@@ -165,43 +180,58 @@ static bool spawn_worker(struct runner *runner, struct error *error)
                            &(struct worker_proxy_hooks){on_result, on_lost, worker}, error);
     if (!worker->proxy) {
         free(worker);
-        return false;
+        return NULL;
     }
     LIST_INSERT_HEAD(&runner->workers, worker, siblings);
-    runner->current = worker;
-    return true;
+    return worker;
 }
 
-/* Otherwise the jobs go on waiting, or have been failed. */
-static bool start_worker(struct runner *runner)
+/* NULL if the jobs go on waiting, or have been failed. */
+static struct worker_entry *start_worker(struct runner *runner, const struct job *first)
 {
     struct error error;
     /* The command that has the lock is still waiting for a turn, which may wait for its handoff. */
-    bool is_awaited = runner_has_worker(runner) && !TAILQ_EMPTY(&runner->handoffs);
+    bool is_awaited =
+        runner_has_worker(runner) && (first->depth || !TAILQ_EMPTY(&runner->handoffs));
     if (!is_awaited && placement_is_locked(&runner->plan.placement)) {
         timer_start(&runner->backoff, LOCKED_RETRY_MS);
-        return false;
+        return NULL;
     }
     bool claimed = claim_placement(&runner->plan.placement, &runner->claim_fd, &error);
-    if (claimed && spawn_worker(runner, &error))
-        return true;
+    struct worker_entry *worker = claimed ? spawn_worker(runner, &error) : NULL;
     if (!claimed)
         fail_all(runner, &runner->waiting, OUTCOME_STORE_FAILED, str_from(error.message));
-    fail_waiting(runner, str_from(error.message));
-    return false;
+    if (!worker)
+        fail_waiting(runner, str_from(error.message));
+    return worker;
+}
+
+/* NULL as above. */
+static struct worker_entry *worker_for(struct runner *runner, const struct job *job)
+{
+    if (queue_for(runner, job) != &runner->suspects) {
+        if (!runner->current && !timer_running(&runner->backoff))
+            runner->current = start_worker(runner, job);
+        return runner->current;
+    }
+    struct worker_entry *worker = start_worker(runner, job);
+    if (worker) {
+        worker->has_suspect = true;
+        runner->running_alone++;
+    }
+    return worker;
 }
 
 static void dispatch(void *context)
 {
     struct runner *runner = context;
-    if (!has_waiting(runner) || (!runner->current && timer_running(&runner->backoff)))
-        return;
-    if (!runner->current && !start_worker(runner))
-        return;
     for (struct job *job; (job = next_due(runner));) {
+        const struct worker_entry *worker = worker_for(runner, job);
+        if (!worker)
+            return;
         TAILQ_REMOVE(queue_for(runner, job), job, in_runner);
         runner->running++;
-        worker_proxy_send(runner->current->proxy, job);
+        worker_proxy_send(worker->proxy, job);
     }
 }
 
@@ -218,6 +248,7 @@ struct runner *runner_new(struct gateway *gateway, struct str agent, runner_job_
     runner->plan = worker_plan_make(gateway, agent);
     TAILQ_INIT(&runner->waiting);
     TAILQ_INIT(&runner->handoffs);
+    TAILQ_INIT(&runner->suspects);
     timer_init(&runner->dispatch, gateway->loop, dispatch, runner);
     timer_init(&runner->backoff, gateway->loop, dispatch, runner);
     timer_init(&runner->idle, gateway->loop, on_idle, runner);

@@ -1,6 +1,7 @@
 /* Keeps a worker running for one agent while it has jobs: starts one on the first job, replaces one
  * that crashes, with back-off, and retires one that is idle or out of date. The jobs of a worker
- * that crashed are sent again. */
+ * that crashed are sent again, and for their last try each has a worker to itself, so that only the
+ * one that causes the crashes fails. */
 #ifndef OCL_GATEWAY_RUNNER_H
 #define OCL_GATEWAY_RUNNER_H
 
