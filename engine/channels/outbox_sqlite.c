@@ -97,6 +97,7 @@ static void record_result(struct outbox *outbox, const struct part *part)
     };
     database_write(database,
                    "UPDATE outbox SET state = ?1, unanswered = ?2, plain = ?3, reason = ?4,"
+                   " set_aside_ms = iif(?1 = 'set-aside', unixepoch() * 1000, NULL),"
                    " text = iif(?1 = 'sent', '', text) WHERE id = ?5 AND key = ?6",
                    SQL_ARGS(SQL_STR(states[result->verdict]),
                             SQL_INT(part->unanswered + part->may_have_arrived),

@@ -59,18 +59,24 @@ local function as_repeat(job)
   return nil, id
 end
 
-function ops.inbox_offer(handling, reason, kept_ms, agent_limit, lane_limit, byte_limit, ...)
+function ops.inbox_offer(handling, past_share, share, reason, kept_ms, agent_limit, lane_limit,
+    byte_limit, ...)
   local job, flat = lib.fields(...)
   local verdict, earlier = as_repeat(job)
   verdict = verdict or handling == 'run' and lib.refusal(job, agent_limit, lane_limit, byte_limit)
-  if verdict or handling == 'leave-out' then return verdict or { 'new' } end
+  if verdict then return verdict end
+  verdict = { 'new' }
+  if handling == 'run' and past_share ~= 'run' and lib.sender_bytes(job) >= tonumber(share) then
+    verdict, handling = { 'past-share' }, past_share
+  end
+  if handling == 'leave-out' then return verdict end
   if earlier then
     redis.call('DEL', lib.key('job', earlier))
     redis.call('ZREM', set_aside, earlier)
   end
   local id = lib.store_job(flat)
   if handling == 'run' then put_in_line(id, job) else put_aside(id, reason, kept_ms) end
-  return { 'new' }
+  return verdict
 end
 
 -- For a message that a single node answered.
@@ -118,8 +124,8 @@ function ops.inbox_retry(chosen)
   for _, id in ipairs(ids) do
     -- The config may have changed, so the node that claims it says whether it is pinned.
     local key, job = lib.key('job', id), { pinned = '' }
-    job.event, job.agent, job.lane, job.bytes, job.patient, job.urgent =
-      lib.job(id, 'event', 'agent', 'lane', 'bytes', 'patient', 'urgent')
+    job.event, job.agent, job.lane, job.bytes, job.patient, job.urgent, job.sender =
+      lib.job(id, 'event', 'agent', 'lane', 'bytes', 'patient', 'urgent', 'sender')
     if job.patient == '1' and job.agent ~= '' and redis.call('ZREM', set_aside, id) == 1 then
       redis.call('PERSIST', key)
       redis.call('HSET', key, 'replay', '1', 'reason', '', 'pinned', '', 'quota', '')
@@ -138,8 +144,9 @@ function ops.inbox_list()
   for i = #ids, math.max(#ids - LISTED + 1, 1), -1 do
     local received, lane, reason, body = lib.job(ids[i], 'received', 'lane', 'reason', 'body')
     if body then
+      local whole, message = pcall(cjson.decode, body)
       rows[#rows + 1] = { ids[i], redis.call('ZSCORE', waiting, ids[i]) ~= false, received, lane,
-        reason, (cjson.decode(body).text or ''):sub(1, EXCERPT_BYTES) }
+        reason, (whole and message.text or ''):sub(1, EXCERPT_BYTES) }
     end
   end
   return rows

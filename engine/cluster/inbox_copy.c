@@ -69,10 +69,11 @@ static bool copy_row(void *context, sqlite3_stmt *row)
         return error_wrap(copying->error, "inbox entry %lld is damaged",
                           (long long)copying->last_row);
     inbox_entry_decode(&entry, json, &arena);
-    redis_inbox_call(copying->cluster, copying->artifact,
-                     &(struct redis_inbox_order){
-                         &entry, str_is(state, "pending") ? INBOX_RUN : INBOX_SET_ASIDE,
-                         database_column(row, COLUMN_REASON, &arena), STR(""), on_copied, copying});
+    redis_inbox_call(
+        copying->cluster, copying->artifact,
+        &(struct redis_inbox_order){&entry, str_is(state, "pending") ? INBOX_RUN : INBOX_SET_ASIDE,
+                                    database_column(row, COLUMN_REASON, &arena), STR(""), on_copied,
+                                    copying, .past_share = INBOX_RUN});
     return true;
 }
 

@@ -5,6 +5,7 @@
 --   jobs            the last ID
 --   turns:LANE      a conversation's IDs, oldest first
 --   queued          an agent -> how many jobs it has, and a quota -> the bytes of its jobs
+--   shares          a sender -> the bytes of its jobs
 --   ready           the stream that a node with room takes from
 --   urgent          the one for jobs that a turn waits for, which need no room
 --   ready:NODE      the one for jobs that only that node can run
@@ -14,7 +15,7 @@
 --
 -- A caller is "MEMBER NUMBER", and a job's callers are joined by commas.
 
-local queued = lib.key('queued')
+local queued, shares = lib.key('queued'), lib.key('shares')
 
 -- The streams that gained an entry which this batch did not take -> whom to tell, or ''.
 lib.unread = {}
@@ -62,11 +63,22 @@ function lib.store_job(flat)
   return id
 end
 
+local function add_to_share(sender, bytes)
+  if sender and redis.call('HINCRBY', shares, sender, bytes) == 0 then
+    redis.call('HDEL', shares, sender)
+  end
+end
+
+function lib.sender_bytes(job)
+  return tonumber(redis.call('HGET', shares, job.sender) or 0)
+end
+
 function lib.enqueue(id, job)
   local quota = job.pinned ~= '' and '/' .. lib.settle_pin(job.agent, job.node, job.artifact) or ''
   if quota ~= '' then redis.call('HSET', lib.key('job', id), 'quota', quota) end
   redis.call('HINCRBY', queued, job.agent, 1)
   redis.call('HINCRBY', queued, quota, job.bytes)
+  add_to_share(job.sender, job.bytes)
   if redis.call('RPUSH', lib.key('turns', job.lane), id) == 1 then
     offer(job.lane, nil, job.agent, job.pinned, job.urgent)
   end
@@ -80,10 +92,11 @@ end
 -- ID, kind and callers.
 function lib.dequeue(lane)
   local id = redis.call('LPOP', lib.key('turns', lane))
-  local agent, bytes, quota, kind, callers =
-    lib.job(id, 'agent', 'bytes', 'quota', 'kind', 'callers')
+  local agent, bytes, quota, kind, callers, sender =
+    lib.job(id, 'agent', 'bytes', 'quota', 'kind', 'callers', 'sender')
   subtract(agent, 1)
   subtract(quota or '', bytes)
+  add_to_share(sender, -bytes)
   lib.offer(lane)
   return id, kind, callers
 end

@@ -80,21 +80,23 @@ static void on_offered(void *context, const redisReply *verdict, const struct er
     struct str name = error ? STR("") : redis_text(redis_item(verdict, 0));
     bool answered = str_is(name, "answered");
     bool repeat = answered || str_is(name, "waiting");
+    enum inbox_finding finding = str_is(name, "past-share") ? INBOX_PAST_SHARE : INBOX_NEW;
+    bool runs = finding == INBOX_NEW && offering.offer.handling == INBOX_RUN;
     struct caller *caller = callers_find(offering.callers, offering.caller);
     /* Its result may have overtaken this reply, and then the listener must hear nothing more. */
     if (offering.caller && !caller) {
         offering.offer.on_handled(offering.offer.context,
-                                  repeat || offering.offer.handling != INBOX_RUN, NULL);
+                                  repeat || !runs ? INBOX_REPEAT : INBOX_NEW, NULL);
         return;
     }
-    offering.offer.on_handled(offering.offer.context, repeat, error);
+    offering.offer.on_handled(offering.offer.context, repeat ? INBOX_REPEAT : finding, error);
     if (caller && repeat)
         name_route(sender_of(caller), redis_text(redis_item(verdict, 1)),
                    redis_text(redis_item(verdict, 2)), redis_text(redis_item(verdict, 3)));
     if (caller && answered) {
         callers_remove(offering.callers, caller);
         on_result(caller, OUTCOME_OK, redis_text(redis_item(verdict, 4)));
-    } else if (caller && !repeat && (error || offering.offer.handling != INBOX_RUN)) {
+    } else if (caller && !repeat && (error || !runs)) {
         callers_remove(offering.callers, caller);
         free_sender(sender_of(caller));
     }
@@ -134,6 +136,8 @@ void redis_inbox_call(struct cluster *cluster, const struct artifact *artifact,
         inbox_entry_encode(&body, entry);
     struct strs args = {0};
     strs_push(&arena, &args, handlings[order->handling]);
+    strs_push(&arena, &args, handlings[order->past_share]);
+    strs_push(&arena, &args, NUMBER(artifact_settings(artifact)->limits.sender_queued_bytes));
     strs_push(&arena, &args, order->reason);
     strs_push(&arena, &args, NUMBER(artifact_settings(artifact)->limits.seen_id_seconds * 1000LL));
     queue_put_item(artifact, cluster,
@@ -141,6 +145,7 @@ void redis_inbox_call(struct cluster *cluster, const struct artifact *artifact,
                    &args);
     const struct named_value fields[] = {
         {STR("event"), entry->event},
+        {STR("sender"), entry->sender},
         {STR("turn"), entry->request.turn},
         {STR("matchedBy"), entry->matched_by},
         {STR("streaming"), FLAG(entry->request.streaming != STREAMING_OFF)},
@@ -162,7 +167,7 @@ static void offer(struct inbox *inbox, const struct inbox_offer *offer)
     struct str caller = offer->listener ? add_sender(offering, offer, &arena) : STR("");
     redis_inbox_call(gateway->cluster, gateway->deployment->artifact,
                      &(struct redis_inbox_order){offer->entry, offer->handling, offer->reason,
-                                                 caller, on_offered, offering});
+                                                 caller, on_offered, offering, offer->past_share});
     struct job job = job_of(offer->entry);
     if (offer->handling == INBOX_RUN)
         queue_note_item(gateway->queue, &job);

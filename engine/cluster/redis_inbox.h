@@ -15,6 +15,7 @@ struct redis_inbox_order {
     struct str caller; /* its address, or empty */
     cluster_replied *replied;
     void *context;
+    enum inbox_handling past_share;
 };
 
 /* Offers a message, with no gateway. */

@@ -22,6 +22,8 @@ struct pending {
     VEC(struct intake_listener) listeners; /* the first, and those of its repeats */
     struct claim *claim;                   /* in a cluster */
     bool stored;
+    bool wants_files;
+    TAILQ_ENTRY(pending) for_files;
     struct download *download;
     struct timer typing;
     enum outcome outcome; /* these once it has run */
@@ -34,6 +36,9 @@ STAILQ_HEAD(pending_line, pending);
 struct backlog {
     struct gateway *gateway;
     struct map by_event;
+    /* Those with attachments, from the front of their conversation until they have run. Only each
+     * sender's first has its files, or one sender could fill the queue through many threads. */
+    TAILQ_HEAD(, pending) with_files;
     /* Replies for the outbox, in order: those in the open batch, and those that wait for the next.
      * If a batch fails, all of it is written again before anything newer. */
     struct pending_line recording;
@@ -115,12 +120,45 @@ static void record(void *context)
     gateway_sync(backlog->gateway, on_recorded, backlog);
 }
 
+static void on_downloaded(void *context)
+{
+    struct pending *pending = context;
+    pending->download = NULL;
+    dispatcher_release(&pending->job);
+}
+
+static void fetch_for(struct backlog *backlog, struct str sender)
+{
+    struct pending *first = TAILQ_FIRST(&backlog->with_files);
+    while (first && !str_eq(first->entry.sender, sender))
+        first = TAILQ_NEXT(first, for_files);
+    if (first && first->job.held && !first->download)
+        first->download = download_start(&(struct download_order){
+            backlog->gateway, &first->entry.origin, &first->entry.attachments, &first->job.request,
+            &first->arena, on_downloaded, first});
+}
+
+/* Files are fetched only now, so that a long queue of messages does not hold them all in memory. */
+static void on_front(struct job *job)
+{
+    struct pending *pending = CONTAINER_OF(job, struct pending, job);
+    if (!pending->stored)
+        return;
+    pending->wants_files = true;
+    TAILQ_INSERT_TAIL(&pending->backlog->with_files, pending, for_files);
+    fetch_for(pending->backlog, pending->entry.sender);
+}
+
 static void on_result(struct job *job, const struct job_result *result)
 {
     struct pending *pending = CONTAINER_OF(job, struct pending, job);
     struct backlog *backlog = pending->backlog;
     bool answered = result->outcome == OUTCOME_OK;
     bool left_for_next_start = !answered && backlog->gateway->phase == GATEWAY_STOPPING;
+    if (pending->wants_files) {
+        TAILQ_REMOVE(&backlog->with_files, pending, for_files);
+        fetch_for(backlog, pending->entry.sender);
+    }
     pending->outcome = result->outcome;
     pending->result = arena_copy(&pending->arena, result->text);
     if (pending->entry.origin.channel.len && !left_for_next_start) {
@@ -161,34 +199,18 @@ static void show_typing(void *context)
     timer_start(&pending->typing, account->channel->typing_every_ms);
 }
 
-static void on_downloaded(void *context)
-{
-    struct pending *pending = context;
-    pending->download = NULL;
-    dispatcher_release(&pending->job);
-}
-
-/* Files are fetched only now, so that a long queue of messages does not hold them all in memory. */
-static void on_front(struct job *job)
-{
-    struct pending *pending = CONTAINER_OF(job, struct pending, job);
-    if (pending->stored)
-        pending->download = download_start(&(struct download_order){
-            pending->backlog->gateway, &pending->entry.origin, &pending->entry.attachments,
-            &job->request, &pending->arena, on_downloaded, pending});
-}
-
 static void on_stored(void *context, const struct error *error)
 {
     struct pending *pending = context;
     pending->stored = !error;
     if (error) {
+        struct error cause = *error;
+        error_prefix(&cause, "the message could not be stored");
         log_error("message not taken", LOG_STR("session", pending->job.request.session),
-                  LOG_TEXT("reason", "it could not be stored"));
+                  LOG_TEXT("reason", cause.message));
         dispatcher_withdraw(&pending->job);
-        end_pending(pending,
-                    (struct intake_result){.verdict = INTAKE_BUSY,
-                                           .text = STR("the message could not be stored")});
+        end_pending(pending, (struct intake_result){.verdict = INTAKE_BUSY,
+                                                    .text = str_from(cause.message)});
     } else if (!pending->entry.attachments.count) {
         dispatcher_release(&pending->job);
     } else if (dispatcher_is_at_front(&pending->job)) {
@@ -206,6 +228,7 @@ static struct pending *hold(struct backlog *backlog, const struct inbox_entry *e
     entry = &pending->entry;
     pending->job = (struct job){.agent = entry->agent,
                                 .request = entry->request,
+                                .sender = entry->sender,
                                 .origin = entry->origin,
                                 .patient = entry->origin.channel.len,
                                 .held = true,
@@ -256,6 +279,7 @@ struct backlog *backlog_open(struct gateway *gateway)
 {
     struct backlog *backlog = NEW(struct backlog);
     backlog->gateway = gateway;
+    TAILQ_INIT(&backlog->with_files);
     STAILQ_INIT(&backlog->recording);
     STAILQ_INIT(&backlog->finished);
     timer_init(&backlog->record, gateway->loop, record, backlog);

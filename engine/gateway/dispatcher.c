@@ -29,11 +29,18 @@ struct conversation {
     unsigned retries;
 };
 
+/* It exists while the sender has jobs. */
+struct share {
+    struct str sender;
+    size_t bytes;
+};
+
 struct dispatcher {
     struct gateway *gateway;
     struct map agents_by_id; /* those that have had a job */
     LIST_HEAD(, agent) agents;
     struct map conversations;
+    struct map shares;
     size_t jobs;
     size_t bytes;
     uint64_t last_job;
@@ -69,6 +76,30 @@ const char *dispatcher_refuses(const struct dispatcher *dispatcher, const struct
     if (conversation && conversation->job_count >= limits->conversation_turns)
         return CONVERSATION_IS_FULL;
     return dispatcher_refuses_all(dispatcher);
+}
+
+size_t dispatcher_sender_bytes(const struct dispatcher *dispatcher, struct str sender)
+{
+    const struct share *share = map_get(&dispatcher->shares, sender);
+    return share ? share->bytes : 0;
+}
+
+static void count_as(struct dispatcher *dispatcher, struct job *job, size_t bytes)
+{
+    struct share *share = map_get(&dispatcher->shares, job->sender);
+    if (!share) {
+        share = NEW(struct share);
+        share->sender = str_clone(job->sender);
+        map_put(&dispatcher->shares, share->sender, share);
+    }
+    share->bytes = share->bytes - job->bytes + bytes;
+    dispatcher->bytes = dispatcher->bytes - job->bytes + bytes;
+    job->bytes = bytes;
+    if (share->bytes == 0) {
+        map_remove(&dispatcher->shares, share->sender);
+        str_free(&share->sender);
+        free(share);
+    }
 }
 
 static void on_job_done(struct job *job, const struct job_result *result);
@@ -132,7 +163,7 @@ void dispatcher_withdraw(struct job *job)
     TAILQ_REMOVE(&conversation->jobs, job, in_conversation);
     job_leave_chain(job);
     dispatcher->jobs--;
-    dispatcher->bytes -= job->bytes;
+    count_as(dispatcher, job, 0);
     conversation->agent->jobs--;
     if (--conversation->job_count == 0) {
         map_remove(&dispatcher->conversations, conversation->session);
@@ -209,12 +240,11 @@ void dispatcher_run(struct dispatcher *dispatcher, struct job *job)
     job->conversation = conversation;
     job_join_chain(job);
     job->submitted_ms = clock_steady_ms();
-    job->bytes = job_bytes(&job->request);
     TAILQ_INSERT_TAIL(&conversation->jobs, job, in_conversation);
     conversation->job_count++;
     conversation->agent->jobs++;
     dispatcher->jobs++;
-    dispatcher->bytes += job->bytes;
+    count_as(dispatcher, job, job_bytes(&job->request));
     run_if_due(job);
 }
 
@@ -228,10 +258,7 @@ void dispatcher_submit(struct dispatcher *dispatcher, struct job *job)
 
 void dispatcher_release(struct job *job)
 {
-    struct dispatcher *dispatcher = job->conversation->dispatcher;
-    dispatcher->bytes -= job->bytes;
-    job->bytes = job_bytes(&job->request);
-    dispatcher->bytes += job->bytes;
+    count_as(job->conversation->dispatcher, job, job_bytes(&job->request));
     job->held = false;
     run_if_due(job);
 }
@@ -299,5 +326,6 @@ void dispatcher_free(struct dispatcher *dispatcher)
     }
     map_release(&dispatcher->agents_by_id);
     map_release(&dispatcher->conversations);
+    map_release(&dispatcher->shares);
     free(dispatcher);
 }

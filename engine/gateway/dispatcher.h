@@ -37,6 +37,9 @@ bool dispatcher_is_at_front(const struct job *job);
 
 size_t dispatcher_job_count(const struct dispatcher *dispatcher);
 
+/* What the sender's jobs count for against the limit on queued bytes. */
+size_t dispatcher_sender_bytes(const struct dispatcher *dispatcher, struct str sender);
+
 struct agent_load {
     size_t jobs;
     bool has_worker;

@@ -10,16 +10,23 @@
 /* What to do with a message, unless it is a repeat. */
 enum inbox_handling { INBOX_RUN, INBOX_SET_ASIDE, INBOX_LEAVE_OUT };
 
+enum inbox_finding {
+    INBOX_NEW,
+    INBOX_REPEAT,
+    INBOX_PAST_SHARE, /* it was to run, but its sender has sender_queued_bytes waiting */
+};
+
 struct inbox_offer {
     struct inbox_entry *entry;
     enum inbox_handling handling;
-    struct str reason; /* for setting it aside */
+    enum inbox_handling past_share; /* in place of that */
+    struct str reason;              /* for setting it aside */
     /* Gets the result of the message if it runs, or that of the first if it is a repeat. NULL for a
      * channel's. A caller may send a message that was set aside again; a channel only ever repeats
      * itself. */
     const struct intake_listener *listener;
     /* Called once, now or by the next gateway_sync(). After an error nothing was done. */
-    void (*on_handled)(void *context, bool repeat, const struct error *error);
+    void (*on_handled)(void *context, enum inbox_finding finding, const struct error *error);
     void *context;
 };
 

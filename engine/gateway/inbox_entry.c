@@ -4,8 +4,9 @@
 
 RECORD(attachment, FIELD(attachment, name), FIELD(attachment, media_type), FIELD(attachment, size),
        FIELD(attachment, reference));
-RECORD(inbox_entry, FIELD(inbox_entry, row), FIELD(inbox_entry, event), FIELD(inbox_entry, agent),
-       FIELD(inbox_entry, matched_by), FIELD_RECORD(inbox_entry, request, turn_request),
+RECORD(inbox_entry, FIELD(inbox_entry, row), FIELD(inbox_entry, event), FIELD(inbox_entry, sender),
+       FIELD(inbox_entry, agent), FIELD(inbox_entry, matched_by),
+       FIELD_RECORD(inbox_entry, request, turn_request),
        FIELD_RECORD(inbox_entry, origin, destination),
        FIELD_LIST(inbox_entry, attachments, attachment), FIELD(inbox_entry, reply));
 
@@ -19,15 +20,11 @@ static const struct {
     const char *key;
     size_t offset;
 } text_fields[] = {
-    TEXT_FIELD("text", request.text),
-    TEXT_FIELD("speaker", request.speaker),
-    TEXT_FIELD("extraPrompt", request.extra_prompt),
-    TEXT_FIELD("why", request.why),
-    TEXT_FIELD("channel", origin.channel),
-    TEXT_FIELD("account", origin.account),
-    TEXT_FIELD("chat", origin.chat),
-    TEXT_FIELD("thread", origin.thread),
-    TEXT_FIELD("replyTo", origin.reply_to),
+    TEXT_FIELD("text", request.text),       TEXT_FIELD("sender", sender),
+    TEXT_FIELD("speaker", request.speaker), TEXT_FIELD("extraPrompt", request.extra_prompt),
+    TEXT_FIELD("why", request.why),         TEXT_FIELD("channel", origin.channel),
+    TEXT_FIELD("account", origin.account),  TEXT_FIELD("chat", origin.chat),
+    TEXT_FIELD("thread", origin.thread),    TEXT_FIELD("replyTo", origin.reply_to),
 };
 
 void inbox_entry_encode(struct buf *out, const struct inbox_entry *entry)

@@ -9,7 +9,8 @@
 
 struct inbox_entry {
     uint64_t row;
-    struct str event; /* what makes a repeat a repeat; may be empty */
+    struct str event;  /* what makes a repeat a repeat; may be empty */
+    struct str sender; /* whose share of the queue it takes */
     struct str agent;
     struct str matched_by;
     struct turn_request request;

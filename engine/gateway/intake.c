@@ -15,7 +15,10 @@
 
 enum { SPEAKER_MAX_BYTES = 80 };
 
-enum charge { CHARGE_BOT, CHARGE_GUEST, CHARGE_NOTICE, CHARGE_COUNT };
+enum charge { CHARGE_BOT, CHARGE_GUEST, CHARGE_NOTICE, CHARGE_KEPT, CHARGE_COUNT };
+
+static const char sender_is_full[] =
+    "too much is waiting from this sender (gateway.limits.sender_queued_bytes)";
 
 struct intake {
     struct gateway *gateway;
@@ -38,11 +41,11 @@ struct arrival {
     struct str peer;
     struct str sender_id;
     struct str id;
+    bool from_bot;
     struct str binding; /* where the one that won stands */
     struct inbox_entry entry;
     enum inbox_handling handling;
     struct intake_result refusal; /* unless it is to run */
-    struct str payer;
     bool charged[CHARGE_COUNT];
     void (*stored)(void *context, bool safe);
     void *context;
@@ -199,20 +202,10 @@ static bool has_room(struct arrival *arrival)
     return !refusal || refuse(arrival, INTAKE_BUSY, refusal, 1);
 }
 
-static bool set_aside(struct arrival *arrival, enum intake_verdict verdict, const char *reason,
-                      uint32_t retry_after_s)
-{
-    refuse(arrival, verdict, reason, retry_after_s);
-    /* A caller who is told to wait still has the message. */
-    if (!has_caller(arrival) || verdict != INTAKE_RATE_LIMITED)
-        arrival->handling = INBOX_SET_ASIDE;
-    return false;
-}
-
 /* Like rate_limit_take(). */
 static uint32_t charge(struct arrival *arrival, enum charge kind, uint32_t most)
 {
-    uint32_t wait_s = rate_limit_take(&arrival->intake->rates[kind], arrival->payer, most);
+    uint32_t wait_s = rate_limit_take(&arrival->intake->rates[kind], arrival->entry.sender, most);
     arrival->charged[kind] = !wait_s;
     return wait_s;
 }
@@ -222,27 +215,61 @@ static void refund(struct arrival *arrival)
 {
     for (size_t kind = 0; kind < CHARGE_COUNT; kind++) {
         if (arrival->charged[kind])
-            rate_limit_give_back(&arrival->intake->rates[kind], arrival->payer);
+            rate_limit_give_back(&arrival->intake->rates[kind], arrival->entry.sender);
         arrival->charged[kind] = false;
     }
+}
+
+/* A caller who is told to wait still has the message. */
+static bool is_worth_keeping(const struct arrival *arrival, enum intake_verdict verdict)
+{
+    return !has_caller(arrival) || verdict != INTAKE_RATE_LIMITED;
+}
+
+static bool set_aside(struct arrival *arrival, enum intake_verdict verdict, const char *reason,
+                      uint32_t retry_after_s)
+{
+    refuse(arrival, verdict, reason, retry_after_s);
+    if (!is_worth_keeping(arrival, verdict))
+        return false;
+    if (charge(arrival, CHARGE_KEPT, gateway_limits(arrival->intake->gateway)->set_aside_per_day))
+        arrival->refusal.text = arena_printf(
+            &arrival->arena, "%s; it is not kept (gateway.limits.set_aside_per_day)", reason);
+    else
+        arrival->handling = INBOX_SET_ASIDE;
+    return false;
+}
+
+static bool slow_down(struct arrival *arrival, const char *reason, uint32_t retry_after_s)
+{
+    if (!has_caller(arrival) && !arrival->from_bot)
+        charge(arrival, CHARGE_NOTICE, 1);
+    return set_aside(arrival, INTAKE_RATE_LIMITED, reason, retry_after_s);
+}
+
+/* Only the inbox knows how much of a sender's is waiting, so it is told beforehand what
+ * slow_down() would do. */
+static enum inbox_handling handling_past_share(struct arrival *arrival)
+{
+    struct intake *intake = arrival->intake;
+    return is_worth_keeping(arrival, INTAKE_RATE_LIMITED) &&
+                   rate_limit_allows(&intake->rates[CHARGE_KEPT], arrival->entry.sender,
+                                     gateway_limits(intake->gateway)->set_aside_per_day)
+               ? INBOX_SET_ASIDE
+               : INBOX_LEAVE_OUT;
 }
 
 static bool is_within_rates(struct arrival *arrival)
 {
     const struct limits *limits = gateway_limits(arrival->intake->gateway);
-    bool from_bot = arrival->message->from_bot;
-    arrival->payer = make_key(arrival, arrival->sender_id, STR(""));
-    if (from_bot && charge(arrival, CHARGE_BOT, limits->bot_turns_per_hour))
-        return set_aside(arrival, INTAKE_RATE_LIMITED,
+    if (arrival->from_bot && charge(arrival, CHARGE_BOT, limits->bot_turns_per_hour))
+        return slow_down(arrival,
                          "too many turns from this bot (gateway.limits.bot_turns_per_hour)", 0);
     uint32_t wait_s = arrival->entry.request.trusted
                           ? 0
                           : charge(arrival, CHARGE_GUEST, limits->guest_turns_per_minute);
-    if (!wait_s)
-        return true;
-    if (!has_caller(arrival) && !from_bot)
-        charge(arrival, CHARGE_NOTICE, 1);
-    return set_aside(arrival, INTAKE_RATE_LIMITED,
+    return !wait_s ||
+           slow_down(arrival,
                      "too many turns from this sender (gateway.limits.guest_turns_per_minute)",
                      wait_s);
 }
@@ -259,12 +286,15 @@ static bool may_be_answered(struct arrival *arrival)
                   "session.sendPolicy denies replies in this conversation", 0);
 }
 
-static void on_handled(void *context, bool repeat, const struct error *error)
+static void on_handled(void *context, enum inbox_finding finding, const struct error *error)
 {
     struct arrival *arrival = context;
     const struct inbox_entry *entry = &arrival->entry;
-    if (repeat || error)
+    bool repeat = finding == INBOX_REPEAT;
+    if (finding != INBOX_NEW || error)
         refund(arrival);
+    if (finding == INBOX_PAST_SHARE)
+        slow_down(arrival, sender_is_full, 1);
     if (error)
         refuse(arrival, INTAKE_BUSY, error->message, 1);
     if (repeat) {
@@ -290,13 +320,15 @@ static void route_and_offer(struct arrival *arrival)
     struct inbox *inbox = arrival->intake->gateway->inbox;
     if (arrival->id.len)
         arrival->entry.event = make_key(arrival, arrival->peer, arrival->id);
+    arrival->entry.sender = make_key(arrival, arrival->sender_id, STR(""));
     route_message(arrival);
     if (may_be_answered(arrival) && has_room(arrival) && is_within_rates(arrival) &&
         !arrival->entry.agent.len)
         set_aside(arrival, INTAKE_NO_OWNER,
                   "no-owner: no binding matches, and there is no default agent", 0);
     inbox->offer(inbox, &(struct inbox_offer){
-                            &arrival->entry, arrival->handling, arrival->refusal.text,
+                            &arrival->entry, arrival->handling, handling_past_share(arrival),
+                            str_or(arrival->refusal.text, str_from(sender_is_full)),
                             has_caller(arrival) ? &arrival->listener : NULL, on_handled, arrival});
 }
 
@@ -322,6 +354,7 @@ static void take(struct arrival start)
     arrival->account = arena_copy(arena, route_account_id(arena, message->where.account));
     arrival->peer = arena_copy(arena, message->where.peer.id);
     arrival->sender_id = arena_copy(arena, message->sender.id);
+    arrival->from_bot = message->from_bot;
     arrival->id = arena_copy(arena, message->id);
     if (admit(arrival))
         route_and_offer(arrival);
@@ -352,8 +385,10 @@ struct intake *intake_new(struct gateway *gateway)
 {
     struct intake *intake = NEW(struct intake);
     intake->gateway = gateway;
-    for (size_t kind = 0; kind < CHARGE_COUNT; kind++)
-        intake->rates[kind].window_ms = kind == CHARGE_BOT ? RATE_HOUR_MS : RATE_MINUTE_MS;
+    intake->rates[CHARGE_BOT].window_ms = RATE_HOUR_MS;
+    intake->rates[CHARGE_GUEST].window_ms = RATE_MINUTE_MS;
+    intake->rates[CHARGE_NOTICE].window_ms = RATE_MINUTE_MS;
+    intake->rates[CHARGE_KEPT].window_ms = RATE_DAY_MS;
     return intake;
 }
 

@@ -24,6 +24,7 @@ struct job {
     enum job_kind kind;
     struct str agent;
     struct turn_request request;
+    struct str sender;         /* whose share of the queue it takes, if anyone's */
     struct destination origin; /* the chat that the turn belongs to, if it has one */
     bool patient; /* no caller waits for it, so it is tried again while its agent cannot store */
     bool held;    /* it keeps its place in the conversation, but waits for dispatcher_release() */

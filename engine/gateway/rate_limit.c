@@ -41,6 +41,13 @@ uint32_t rate_limit_take(struct rate_limit *limit, struct str key, uint32_t most
     return 0;
 }
 
+bool rate_limit_allows(struct rate_limit *limit, struct str key, uint32_t most)
+{
+    expire(limit, clock_steady_ms());
+    const struct rate_window *window = map_get(&limit->windows, key);
+    return !window || window->count < most;
+}
+
 void rate_limit_give_back(struct rate_limit *limit, struct str key)
 {
     struct rate_window *window = map_get(&limit->windows, key);

@@ -9,10 +9,11 @@ enum {
     EVERY_MS = 60000,
 };
 
-/* Ids grow with time, so only the oldest rows need looking at. */
+/* Ids grow with time, so only the oldest rows need looking at, apart from those that were written
+ * while the clock was ahead. What was set aside gets its whole time from then on. */
 #define OLD_ROWS(table, time)                                                                      \
-    " FROM " table " WHERE " time " < ? AND id IN"                                                 \
-    " (SELECT id FROM " table " WHERE state <> 'pending' ORDER BY id LIMIT ?)"
+    " FROM " table " WHERE coalesce(set_aside_ms, " time ") < ?1 - ?2 AND id IN"                   \
+    " (SELECT id FROM " table " WHERE state <> 'pending' AND " time " <= ?1 ORDER BY id LIMIT ?3)"
 #define PRUNING(table, time)                                                                       \
     {                                                                                              \
         "SELECT count(*)" OLD_ROWS(table, time), "DELETE" OLD_ROWS(table, time)                    \
@@ -28,7 +29,8 @@ static void prune(void *context)
     struct retention *retention = context;
     struct database *database = retention->gateway->database;
     int64_t kept_ms = (int64_t)gateway_limits(retention->gateway)->seen_id_seconds * 1000;
-    const struct sql_arg *args = SQL_ARGS(SQL_INT(clock_wall_ms() - kept_ms), SQL_INT(AT_ONCE));
+    const struct sql_arg *args =
+        SQL_ARGS(SQL_INT(clock_wall_ms()), SQL_INT(kept_ms), SQL_INT(AT_ONCE));
     int64_t wait_ms = kept_ms < EVERY_MS ? kept_ms : EVERY_MS;
     for (size_t i = 0; i < COUNT_OF(prunings); i++) {
         int64_t count = database_read_int(database, prunings[i].count, args);

@@ -8,7 +8,8 @@
     "CREATE TABLE inbox ("                                                                         \
     "  id INTEGER PRIMARY KEY, event TEXT UNIQUE, received_ms INTEGER NOT NULL,"                   \
     "  state TEXT NOT NULL, agent TEXT NOT NULL, session TEXT NOT NULL,"                           \
-    "  matched_by TEXT NOT NULL, turn TEXT NOT NULL, message TEXT, reply TEXT, reason TEXT"        \
+    "  matched_by TEXT NOT NULL, turn TEXT NOT NULL, message TEXT, reply TEXT, reason TEXT,"       \
+    "  set_aside_ms INTEGER"                                                                       \
     ") STRICT;"                                                                                    \
     "CREATE INDEX inbox_pending ON inbox (id) WHERE state = 'pending';"
 
@@ -19,7 +20,8 @@
     "  created_ms INTEGER NOT NULL, state TEXT NOT NULL DEFAULT 'pending',"                        \
     "  channel TEXT NOT NULL, account TEXT NOT NULL, chat TEXT NOT NULL, thread TEXT NOT NULL,"    \
     "  reply_to TEXT NOT NULL, text TEXT NOT NULL, plain INTEGER NOT NULL DEFAULT 0,"              \
-    "  unanswered INTEGER NOT NULL DEFAULT 0, reason TEXT, UNIQUE (key, part)"                     \
+    "  unanswered INTEGER NOT NULL DEFAULT 0, reason TEXT, set_aside_ms INTEGER,"                  \
+    "  UNIQUE (key, part)"                                                                         \
     ") STRICT;"                                                                                    \
     "CREATE INDEX outbox_pending ON outbox (channel, account, chat) WHERE state = 'pending';"
 

@@ -2,6 +2,7 @@
 #include "engine/core/database.h"
 #include "engine/core/log.h"
 #include "engine/gateway/backlog.h"
+#include "engine/gateway/dispatcher.h"
 
 struct sqlite_inbox {
     struct inbox interface;
@@ -32,8 +33,9 @@ static void add(struct database *database, struct inbox_entry *entry, struct str
 
 static void mark_set_aside(struct database *database, uint64_t row, struct str reason)
 {
-    database_write(database, "UPDATE inbox SET state = 'set-aside', reason = ? WHERE id = ?",
-                   SQL_ARGS(SQL_STR(reason), SQL_INT(row)));
+    database_write(
+        database, "UPDATE inbox SET state = 'set-aside', reason = ?, set_aside_ms = ? WHERE id = ?",
+        SQL_ARGS(SQL_STR(reason), SQL_INT(clock_wall_ms()), SQL_INT(row)));
 }
 
 #define ENTRY_COLUMNS                                                                              \
@@ -61,13 +63,22 @@ static bool read_entry(void *context, sqlite3_stmt *row)
     return false;
 }
 
+static enum inbox_finding judge_share(const struct gateway *gateway,
+                                      const struct inbox_offer *offer)
+{
+    size_t waiting = dispatcher_sender_bytes(gateway->dispatcher, offer->entry->sender);
+    return offer->handling == INBOX_RUN && waiting >= gateway_limits(gateway)->sender_queued_bytes
+               ? INBOX_PAST_SHARE
+               : INBOX_NEW;
+}
+
 static void offer(struct inbox *inbox, const struct inbox_offer *offer)
 {
     const struct gateway *gateway = gateway_of(inbox);
     const struct intake_listener *listener = offer->listener;
     struct inbox_entry entry = *offer->entry;
     if (backlog_join(gateway->backlog, entry.event, listener)) {
-        offer->on_handled(offer->context, true, NULL);
+        offer->on_handled(offer->context, INBOX_REPEAT, NULL);
         return;
     }
     AUTO(arena_release) struct arena arena = {0};
@@ -79,7 +90,7 @@ static void offer(struct inbox *inbox, const struct inbox_offer *offer)
                        " FROM inbox WHERE event = ? AND (state <> 'set-aside' OR ?)",
                        SQL_ARGS(SQL_STR(entry.event), SQL_INT(!listener)), read_entry,
                        &(struct reading){&arena, &first}, &error)) {
-        offer->on_handled(offer->context, false, &error);
+        offer->on_handled(offer->context, INBOX_NEW, &error);
         return;
     }
     /* Its reply could not be recorded, so the same turn is run, to find it in the agent's store. */
@@ -87,16 +98,19 @@ static void offer(struct inbox *inbox, const struct inbox_offer *offer)
     if (entry.request.replay)
         entry.request.turn = first.request.turn;
     bool repeat = first.row && !entry.request.replay;
-    offer->on_handled(offer->context, repeat, NULL);
+    enum inbox_finding finding = repeat ? INBOX_REPEAT : judge_share(gateway, offer);
+    enum inbox_handling handling =
+        finding == INBOX_PAST_SHARE ? offer->past_share : offer->handling;
+    offer->on_handled(offer->context, finding, NULL);
     if (repeat && listener) {
         listener->on_result(listener->context,
                             &(struct intake_result){.agent = first.agent,
                                                     .session = first.request.session,
                                                     .matched_by = first.matched_by,
                                                     .text = first.reply});
-    } else if (!repeat && offer->handling == INBOX_SET_ASIDE) {
+    } else if (!repeat && handling == INBOX_SET_ASIDE) {
         add(gateway->database, &entry, STR("set-aside"), offer->reason);
-    } else if (!repeat && offer->handling == INBOX_RUN) {
+    } else if (!repeat && handling == INBOX_RUN) {
         add(gateway->database, &entry, STR("pending"), STR(""));
         backlog_add(gateway->backlog, &entry, listener);
     }
@@ -120,8 +134,6 @@ struct resumption {
     const struct gateway *gateway;
     bool was_set_aside;
     size_t count;
-    struct error *error;
-    bool failed;
 };
 
 static void resume(struct resumption *resumption, struct inbox_entry *entry)
@@ -158,26 +170,31 @@ static bool resume_row(void *context, sqlite3_stmt *row)
     AUTO(arena_release) struct arena arena = {0};
     struct inbox_entry entry;
     read_entry(&(struct reading){&arena, &entry}, row);
+    struct error error;
     AUTO(json_release)
     struct json_object *json =
-        json_parse_object(database_column(row, MESSAGE_COLUMN, &arena), resumption->error);
-    resumption->failed = !json;
-    if (!json)
-        return error_wrap(resumption->error, "inbox entry %lld is damaged", (long long)entry.row);
-    inbox_entry_decode(&entry, json, &arena);
-    resume(resumption, &entry);
+        json_parse_object(database_column(row, MESSAGE_COLUMN, &arena), &error);
+    if (json) {
+        inbox_entry_decode(&entry, json, &arena);
+        resume(resumption, &entry);
+    } else {
+        error_prefix(&error, "it is damaged");
+        log_error("message set aside", LOG_INT("entry", (int64_t)entry.row),
+                  LOG_STR("session", entry.request.session), LOG_TEXT("reason", error.message));
+        mark_set_aside(resumption->gateway->database, entry.row, str_from(error.message));
+    }
     return true;
 }
 
 static bool retry(struct inbox *inbox, int64_t id, size_t *count, struct error *error)
 {
-    struct resumption resumption = {gateway_of(inbox), .was_set_aside = true, .error = error};
+    struct resumption resumption = {gateway_of(inbox), .was_set_aside = true};
     bool read = database_read(resumption.gateway->database,
                               "SELECT " ENTRY_COLUMNS
                               " FROM inbox WHERE state = 'set-aside' AND ? IN (0, id) ORDER BY id",
                               SQL_ARGS(SQL_INT(id)), resume_row, &resumption, error);
     *count = resumption.count;
-    return read && !resumption.failed;
+    return read;
 }
 
 static void put_list(struct inbox *inbox, struct buf *json)
@@ -186,7 +203,8 @@ static void put_list(struct inbox *inbox, struct buf *json)
         gateway_of(inbox)->database,
         "SELECT id, state, " SQL_TIME(
             "received_ms") " AS received, session, reason,"
-                           " substr(json_extract(message, '$.text'), 1, 60) AS text"
+                           " substr(iif(json_valid(message), message ->> 'text', ''), 1, 60) AS "
+                           "text"
                            " FROM inbox WHERE state <> 'answered' ORDER BY id DESC LIMIT 1000",
         NULL, json);
 }
@@ -204,11 +222,11 @@ struct inbox *sqlite_inbox_open(struct gateway *gateway, struct error *error)
 {
     struct sqlite_inbox *inbox = ARENA_NEW(&gateway->arena, struct sqlite_inbox);
     *inbox = (struct sqlite_inbox){{offer, conclude, retry, put_list, put_counts}, gateway};
-    struct resumption resumption = {gateway, .error = error};
+    struct resumption resumption = {.gateway = gateway};
     /* What was resumed before a failure is left for the next start, and concludes nothing. */
     bool read =
         database_read(gateway->database,
                       "SELECT " ENTRY_COLUMNS " FROM inbox WHERE state = 'pending' ORDER BY id",
                       NULL, resume_row, &resumption, error);
-    return read && !resumption.failed ? &inbox->interface : NULL;
+    return read ? &inbox->interface : NULL;
 }
