@@ -35,7 +35,8 @@ local stored_version, verbs = redis.call('GET', own .. 'version'), {}
 
 function verbs.append(id, remembered_ms, active_ms, ticket_key, ticket)
   local appended = own .. 'appended:' .. id
-  if redis.call('PEXPIRE', appended, remembered_ms) == 1 then return end
+  -- Redis holds only a script's first write against maxmemory, so that must be one that it refuses.
+  if redis.call('SET', appended, '', 'XX', 'PX', remembered_ms) then return end
   check_fence(ticket_key, ticket)
   if ticket_key == '' then outdate_copies() end
   if not stored_version then redis.call('SET', own .. 'version', ours) end
