@@ -75,6 +75,11 @@ bool database_read(struct database *database, const char *sql, const struct sql_
         result = sqlite3_step(statement);
     bool ok = result == SQLITE_ROW || result == SQLITE_DONE || sqlite_failed(database, error);
     sqlite3_reset(statement);
+    /* Within a batch, its commit reports the failure. */
+    if (result == SQLITE_CORRUPT && !database->batch.begun) {
+        database->healthy = false;
+        timer_start(&database->probe_timer, PROBE_MS);
+    }
     /* After an I/O error even in a query, SQLite may roll back, and would then commit each of the
      * batch's later writes by itself. */
     if (!ok && database->batch.begun && !database->batch.failed &&

@@ -71,7 +71,7 @@ void database_sync(struct database *database,
  */
 void database_flush(struct database *database);
 
-/* False from a failed commit until the next good one. */
+/* False from a failed commit, or a read that met damage, until the next good commit. */
 bool database_healthy(const struct database *database);
 
 #endif

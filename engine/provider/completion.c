@@ -99,6 +99,14 @@ static void show_new_text(struct completion *completion)
         completion->hooks.on_text(completion->hooks.context, fresh);
 }
 
+/* If no event was at fault, it is that one has no end. */
+static bool give_up(struct completion *completion)
+{
+    if (!completion->fault)
+        completion->fault = "the answer has an event that is larger than 8 MiB";
+    return false;
+}
+
 static bool on_data(void *context, struct http_call *call, struct str bytes)
 {
     struct completion *completion = context;
@@ -106,10 +114,10 @@ static bool on_data(void *context, struct http_call *call, struct str bytes)
         return false;
     if (str_starts_with(http_call_header(call, "Content-Type"), STR("application/json"))) {
         buf_add(&completion->document, bytes);
-        return completion->document.len <= SSE_EVENT_MAX_BYTES;
+        return completion->document.len <= SSE_EVENT_MAX_BYTES || give_up(completion);
     }
     if (!sse_feed(&completion->events, bytes, take_event, completion))
-        return false;
+        return give_up(completion);
     show_new_text(completion);
     if (completion->answer.closed)
         http_call_set_silence(call, CLOSING_MS);
@@ -138,7 +146,10 @@ static struct failure judge(struct completion *completion, struct http_call *cal
     if (answer->finished)
         return (struct failure){0};
     if (result->timed_out)
-        return (struct failure){FAILURE_SILENT, STR("no answer in time"), 0};
+        return (struct failure){
+            FAILURE_SILENT,
+            STR("no answer in time (its timeoutSeconds, or gateway.limits.provider_timeout_ms)"),
+            0};
     return (struct failure){
         FAILURE_PASSING, str_from(result->failure ? result->failure : "the answer broke off"), 0};
 }

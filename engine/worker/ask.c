@@ -306,7 +306,7 @@ void ask_expire(struct ask *ask)
         return;
     completion_cancel(ask->completion);
     ask->completion = NULL;
-    fail(ask, OUTCOME_TIMED_OUT, STR("the turn ran out of time"));
+    fail(ask, OUTCOME_TIMED_OUT, STR("the turn ran out of time (gateway.limits.turn_timeout_ms)"));
 }
 
 void ask_release(struct ask *ask)

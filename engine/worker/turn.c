@@ -127,7 +127,8 @@ static void advance(struct turn *turn)
     if (message_is_reply(last) || last->role == ROLE_RESET) {
         finish(turn, OUTCOME_OK, last->role == ROLE_RESET ? STR(RESET_REPLY) : last->text);
     } else if (turn->expired) {
-        finish(turn, OUTCOME_TIMED_OUT, STR("the turn ran out of time"));
+        finish(turn, OUTCOME_TIMED_OUT,
+               STR("the turn ran out of time (gateway.limits.turn_timeout_ms)"));
     } else if (last->calls.count) {
         turn->rounds++;
         turn->round = tool_round_start(turn->worker, &turn->request, turn->ask.endpoint->model,
