@@ -24,6 +24,7 @@ include tests/stores/local.mk
 include tests/packaging/local.mk
 include tests/docs/local.mk
 include tests/cluster/local.mk
+include tests/abuse/local.mk
 include tests/fuzz/local.mk
 include tests/bench/local.mk
 include tests/soak/local.mk

@@ -1,0 +1,160 @@
+// Stored data that is damaged: the cause is named, the rest goes on, and the remains are left for repair.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { startOnTelegram } from '../channels/start.mjs';
+import { startMemory } from '../memory/support.mjs';
+import { filesIn, startOn } from '../stores/support.mjs';
+import { startEngine } from '../support/engine.mjs';
+import { never } from '../support/provider.mjs';
+import { until } from '../support/servers.mjs';
+import { assertRefused } from './support.mjs';
+
+const PAGE = 4096;
+const MALFORMED = 'sqlite: (file is not a database|database disk image is malformed)';
+
+const damages = {
+  'overwritten': (bytes) => bytes.fill('garbage'),
+  'overwritten after its first page': (bytes) => bytes.fill('garbage', PAGE),
+  'cut short': (bytes) => bytes.subarray(0, PAGE + 100),
+};
+
+/** Returns the bytes before and after. */
+function harm(file, damage) {
+  const sound = fs.readFileSync(file);
+  const damaged = damage(Buffer.from(sound));
+  fs.writeFileSync(file, damaged);
+  return { sound, damaged };
+}
+
+/** Has SQLite move all into the file itself, and forget the pages that it holds. */
+function harmInUse(engine, name) {
+  engine.query(name, 'VACUUM');
+  engine.query(name, 'PRAGMA wal_checkpoint(TRUNCATE)');
+  return harm(`${engine.stateDir}/${name}`, damages['overwritten after its first page']);
+}
+
+for (const [how, damage] of Object.entries(damages)) {
+  test(`gateway.sqlite ${how} stops the start, and is left as it is`, async (t) => {
+    const { engine } = await startEngine(t);
+    await engine.inbound('hi');
+    await engine.stop();
+    const file = engine.path('state/gateway.sqlite');
+    const { damaged } = harm(file, damage);
+    await assert.rejects(engine.start(), new RegExp(`gateway.${MALFORMED}`));
+    assert.ok([73, 74].includes(await engine.exited));
+    assert.ok(fs.readFileSync(file).equals(damaged));
+  });
+
+  test(`sessions.sqlite ${how} fails only its agent, whose messages wait for the repair`, async (t) => {
+    const { engine, telegram } = await startOnTelegram(t, { config: { agents: { main: { default: true }, b: {} } } });
+    await engine.chat('hi');
+    await engine.stop();
+    const file = engine.path('state/agents/main/sessions.sqlite');
+    await until(() => !fs.existsSync(`${file}-wal`));
+    const { sound, damaged } = harm(file, damage);
+    await engine.start();
+    telegram.say({ text: 'waits' });
+    await engine.waitForLog('turn delayed');
+    assertRefused(await engine.chat('hi'), 503, new RegExp(`sessions.${MALFORMED}`));
+    assert.equal((await engine.chat('hi', { agent: 'b' })).reply, 're: hi');
+    await engine.stop('SIGKILL');
+    assert.ok(fs.readFileSync(file).equals(damaged));
+    fs.writeFileSync(file, sound);
+    await engine.start();
+    assert.equal((await telegram.posted())[0].text, 're: waits');
+  });
+
+  test(`memory.sqlite ${how} fails only the memory tools of its agent`, async (t) => {
+    const { engine, me, owner } = await startMemory(t);
+    await me.store('the cat is grey');
+    await engine.stop();
+    const file = engine.path('state/agents/main/memory/memory.sqlite');
+    engine.query('agents/main/memory/memory.sqlite', 'PRAGMA wal_checkpoint(TRUNCATE)');
+    const { damaged } = harm(file, damage);
+    await engine.start();
+    for (const result of await me.round([['memory_search', { query: 'cat' }], ['memory_store', { text: 'more' }]])) {
+      assert.match(result, /^Error: memory is out of order/);
+    }
+    assert.match((await engine.waitForLog('memory failed')).cause, /not a database|malformed/);
+    await owner('other').store('the tea is green');
+    assert.ok(fs.readFileSync(file).equals(damaged));
+  });
+}
+
+test('gateway.sqlite damaged in use: nothing more is acknowledged, and the engine is not ready', async (t) => {
+  const { engine, telegram } = await startOnTelegram(t);
+  harmInUse(engine, 'gateway.sqlite');
+  telegram.say({ text: 'hi' });
+  assert.match((await engine.waitForLog('message not taken')).reason, new RegExp(`gateway.${MALFORMED}`));
+  assertRefused(await engine.inbound('hi'), 503, new RegExp(`gateway.${MALFORMED}`));
+  assert.equal(telegram.updates.length, 1);
+  await until(async () => (await engine.request('/readyz')).status === 503);
+  assert.equal((await engine.chat('hi')).reply, 're: hi');
+});
+
+test('sessions.sqlite damaged in use: no turn is reported as answered', async (t) => {
+  const { engine } = await startEngine(t);
+  await engine.chat('hi');
+  harmInUse(engine, 'agents/main/sessions.sqlite');
+  for (const user of ['owner', 'new']) {
+    assertRefused(await engine.chat('again', { user }), 503, new RegExp(`sessions.${MALFORMED}`));
+  }
+});
+
+test('memory.sqlite damaged in use: no note is reported as stored', async (t) => {
+  const { engine, me } = await startMemory(t);
+  await me.store('the cat is grey');
+  harmInUse(engine, 'agents/main/memory/memory.sqlite');
+  assert.match(await me.write({ text: 'more' }), /^Error: memory is out of order/);
+  assert.match((await engine.waitForLog('memory failed')).cause, /malformed/);
+  assert.deepEqual(engine.logged('worker lost'), []);
+});
+
+test('a damaged inbox entry is set aside, and those around it are answered', async (t) => {
+  const { engine, telegram, provider } = await startOnTelegram(t, { script: () => never });
+  ['1', '2', '3'].forEach((text) => telegram.say({ text }));
+  await until(() => provider.requests.length && !telegram.updates.length);
+  await engine.crash();
+  engine.query('gateway.sqlite', 'UPDATE inbox SET message = substr(message, 1, 20) WHERE id = 2');
+  provider.script = ({ last }) => last.text;
+  await engine.start();
+  assert.deepEqual((await telegram.posted(2)).map(({ text }) => text), ['1', '3']);
+  await engine.run(['inbox', 'retry', 'all']);
+  const [entry, ...others] = (await engine.command('inbox', 'list')).inbox;
+  assert.deepEqual([entry.id, entry.state, others], [2, 'set-aside', []]);
+  assert.match(entry.reason, /damaged/);
+});
+
+const spoilFirstMessage = {
+  sqlite: ({ engine }) => engine.query('agents/main/sessions.sqlite', "UPDATE messages SET line = '{\"ro' WHERE id = 1"),
+  file: ({ engine }) => filesIn(engine.path('state/agents/main/sessions'))
+    .forEach((file) => harm(file, (bytes) => bytes.toString().replace('"role"', '"ro'))),
+  redis: ({ redis }) => redis.cli('EVAL', `for _, key in ipairs(redis.call('KEYS', '*owner')) do
+    redis.pcall('LSET', key, 0, '{"ro') end`, '0'),
+};
+
+for (const [kind, spoil] of Object.entries(spoilFirstMessage)) {
+  test(`${kind}: a damaged message fails only its conversation, which can start afresh`, async (t) => {
+    const started = await startOn(t, kind);
+    const { engine } = started;
+    await engine.chat('hi');
+    await engine.restart(() => engine.stop().then(() => spoil(started)));
+    assertRefused(await engine.chat('again'), 503, /stored message of this conversation is damaged/);
+    assert.equal((await engine.chat('hi', { user: 'other' })).reply, 're: hi');
+    assert.equal((await engine.chat('/new hello')).reply, 're: hello');
+    await engine.restart();
+    assert.equal((await engine.chat('again')).reply, 're: again');
+  });
+}
+
+test('a session file that is overwritten in use is named and left, and others go on', async (t) => {
+  const { engine } = await startOn(t, 'file');
+  await engine.chat('hi');
+  const [file] = filesIn(engine.path('state/agents/main/sessions'));
+  const { damaged } = harm(file, (bytes) => bytes.fill('garbage\n'));
+  assertRefused(await engine.chat('again'), 503, /owner-\w+\.jsonl has no format version/);
+  assert.equal((await engine.chat('hi', { user: 'other' })).reply, 're: hi');
+  assert.ok(fs.readFileSync(file).equals(damaged));
+  assert.match((await engine.run(['sessions', 'list', 'main', 'gateway.bin'])).stderr, /owner-\w+\.jsonl/);
+});

@@ -1,0 +1,129 @@
+// The limits that the manual states and no config changes: at each it works, and one past it is refused.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { startMemory } from '../memory/support.mjs';
+import { startAgents } from '../sandbox/support.mjs';
+import { startEngine } from '../support/engine.mjs';
+import { cleanEnv, occPath, scratch, writeFiles } from '../support/programs.mjs';
+import { PICTURE, startAgent } from '../tools/support.mjs';
+import { capped, connect, KIB, MIB } from './support.mjs';
+
+const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+
+/** Each case is [name, limit, attempt, what it gives at the limit, what it gives one past it]. */
+async function tryAll(t, cases) {
+  for (const [name, limit, attempt, taken, refused] of cases) {
+    await t.test(`${name}: ${limit}`, async () => {
+      for (const [size, expected] of [[limit, taken], [limit + 1, refused]]) {
+        const outcome = await attempt(size);
+        assert.ok(expected.test(outcome), `${size} gave: ${outcome.slice(0, 300)} ... ${outcome.slice(-200)}`);
+      }
+    });
+  }
+}
+
+test('occ', (t) => {
+  const run = (args, files, input) => {
+    const cwd = scratch(files);
+    const [program, ...rest] = [...capped(512), occPath, ...args];
+    const { status, stdout, stderr } = spawnSync(program, rest, { cwd, input, env: cleanEnv(cwd), encoding: 'utf8', maxBuffer: 64 * MIB });
+    fs.rmSync(cwd, { recursive: true });
+    return `${status} ${stdout}${stderr}`;
+  };
+  const check = (config, files, ...args) => run(['check', 'c', ...args], { c: config, ...files });
+  const chain = (depth) => Object.fromEntries(times(depth, (n) => [`f${n}`, n + 1 < depth ? { $include: `f${n + 1}` } : {}]));
+  const route = (message) => run(['route', 'c', '--batch'], { c: {} }, JSON.stringify({ channel: 'sms', ...message }));
+  const mistakes = (count) => ({ bindings: times(count, () => 0) });
+  return tryAll(t, [
+    ['bytes of a config', 64 * MIB, (size) => check('{}'.padEnd(size)), /^0/, /^[12].*(64 MiB|67108864)/],
+    ['bytes of an include', 2 * MIB, (size) => check({ $include: 'f' }, { f: '{}'.padEnd(size) }), /^0/, /^1.*(2 MiB|2097152)/],
+    ['files', 50_000, (count) => check({ $include: Array(count - 1).fill('f') }, { f: {} }), /^0/, /^1.*50,?000/],
+    ['depth of includes', 10, (depth) => check({ $include: 'f0' }, chain(depth)), /^0/, /^1.*more than 10 deep/s],
+    ['findings as text', 100, (count) => check(mistakes(count)), /^(?![^]*not shown)1/, /1 .*not shown/],
+    ['bytes of an id', 512, (size) => route({ guildId: 'x'.repeat(size) }), /"agentId"/, /guildId.*512/],
+    ['roles', 256, (count) => route({ memberRoleIds: times(count, String) }), /"agentId"/, /memberRoleIds.*256/],
+  ]);
+});
+
+test('HTTP', async (t) => {
+  const { engine } = await startEngine(t, {
+    script: () => 'ok', config: { channels: { webchat: { public: true } } }, wrap: capped(),
+  });
+  const brief = ({ status, text }) => `${status} ${text}`;
+  const nested = (depth) => JSON.parse('['.repeat(depth - 1) + ']'.repeat(depth - 1));
+  const picture = { type: 'image_url', image_url: { url: `data:image/png;base64,${PICTURE.toString('base64')}` } };
+  const visit = (size) => engine.request('/chat/messages',
+    { token: null, headers: { 'x-visitor': 'v'.repeat(32) }, body: '{"text":"hi"}'.padEnd(size) });
+  const sendHeaders = async (kibibytes) => {
+    const socket = await connect(t, engine);
+    socket.write(`GET /healthz HTTP/1.0\r\nX-Long: ${'x'.repeat(kibibytes * KIB)}\r\n\r\n`);
+    return socket.ended;
+  };
+  await tryAll(t, [
+    ['KiB in one header', 15, sendHeaders, /^HTTP\/1.. 200/, /^HTTP\/1.. 431/],
+    ['levels of JSON', 128, (depth) => engine.inbound('hi', { extra: nested(depth) }).then(brief), /^200/, /^400.*(deep|128)/],
+    ['bytes of an id', 512, (size) => engine.inbound('hi', { id: 'x'.repeat(size) }).then(brief), /^200/, /^400.*512/],
+    ['bytes from a visitor', 64 * KIB, (size) => visit(size).then(brief), /^200/, /^413.*65536/],
+    ['pictures', 8, (count) => engine.chat(Array(count).fill(picture)).then(brief), /^200/, /^400.*8/],
+  ]);
+});
+
+test('file tools', async (t) => {
+  const { engine, call } = await startAgent(t, { wrap: capped() });
+  const on = (content, tool, given) => {
+    writeFiles(engine.dir, { 'work/f': content });
+    return call(tool, { path: 'f', ...given });
+  };
+  const edit = (oldText) => ({ oldText, newText: oldText.toUpperCase() });
+  const words = (count) => times(count, (n) => `<w${n}>`);
+  const patch = (lines) => ({ path: undefined, input: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') });
+  const addFiles = (count) => patch(times(count, (n) => `*** Add File: of${count}/${n}`));
+  const list = (count) => {
+    writeFiles(engine.path(`work/${count}`), Object.fromEntries(times(count, (n) => [n, ''])));
+    return call('ls', { path: `${count}` });
+  };
+  const [FINE, TOO_LARGE] = [/^(?!Error)/, /^Error: .*(16 MiB|16777216)/];
+  await tryAll(t, [
+    ['lines of a page', 2000, (count) => on('x\n'.repeat(count), 'read'), /^(x\n){2000}$/, /^(x\n){2000}[^]*(offset|cursor)/],
+    ['bytes of a page', 50 * KIB, (size) => on('x'.repeat(size), 'read'), /^x{51200}$/, /cursor/],
+    ['bytes of a picture', 3.75 * MIB, (size) => on(Buffer.concat([PICTURE], size), 'read'), FINE, /3\.75|3932160/],
+    ['edits', 256, (count) => on(words(count).join(), 'edit', { edits: words(count).map(edit) }), FINE, /^Error: .*256/],
+    ['bytes of an edited file', 16 * MIB, (size) => on('a'.padEnd(size, 'x'), 'edit', { edits: [edit('a')] }), FINE, TOO_LARGE],
+    ['names of a page', 500, list, /^(?![^]*after)/, /after/],
+    ['files of a patch', 256, (count) => call('apply_patch', addFiles(count)), FINE, /^Error: .*256/],
+    ['bytes of patched files', 16 * MIB,
+      (size) => on('a\n'.padEnd(size - 1, `${'x'.repeat(99)}\n`) + '\n', 'apply_patch', patch(['*** Update File: f', '@@', '-a', '+b'])),
+      FINE, TOO_LARGE],
+  ]);
+});
+
+test('exec', async (t) => {
+  const { exec } = await startAgents(t, { a: {} });
+  await tryAll(t, [
+    ['bytes of a command', 120 * KIB, (size) => exec('echo ran #'.padEnd(size, 'x')), /^ran$/, /^Error: .*(120 KiB|122880)/],
+    ['bytes of output', 256 * KIB, (size) => exec(`yes | head -c ${size}`), /^y\n/, /^Error: .*(256 KiB|262144)/],
+  ]);
+});
+
+test('memory', async (t) => {
+  const { engine, me, guest } = await startMemory(t, { wrap: capped() });
+  const finds = async (word, files) => {
+    writeFiles(engine.path('main/memory'), files);
+    return `${(await me.find(word)).length} found`;
+  };
+  const storeUpTo = async (count) => {
+    const notes = times(count, (n) => ['memory_store', { text: `note ${n}` }]).slice(count > 1000 ? 1000 : 0);
+    let results;
+    while (notes.length) results = await guest('ann').round(notes.splice(0, 50));
+    return results.at(-1);
+  };
+  await me.round(times(21, (n) => ['memory_store', { text: `cat ${n}` }]));
+  await tryAll(t, [
+    ['results', 20, async (maxResults) => `${(await me.search('cat', { maxResults })).results.length}`, /^20$/, /^20$/],
+    ['levels of folders', 16, (depth) => finds(`deep${depth}`, { [`${'d/'.repeat(depth - 1)}f.md`]: `deep${depth}` }), /^1/, /^0/],
+    ['bytes of a file', 16 * MIB, (size) => finds(`w${size}`, { 'large.md': `w${size}`.padEnd(size, '\n') }), /^1/, /^0/],
+    ["a guest's notes", 1000, storeUpTo, /^Stored/, /^Error: .*1,?000/],
+  ]);
+});

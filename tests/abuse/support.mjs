@@ -1,0 +1,76 @@
+// Caps on what the programs may use, and clients that work on bare sockets.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import { readProc, TOKEN } from '../support/engine.mjs';
+import { enginePath } from '../support/programs.mjs';
+import { gate, until } from '../support/servers.mjs';
+
+export const KIB = 1 << 10;
+export const MIB = 1 << 20;
+
+export const sanitized = fs.readFileSync(enginePath).includes('__asan_init');
+
+/** A command under which each process has so much memory and 30 s of CPU. Sanitizers map terabytes. */
+export const capped = (mebibytes = 128) => (sanitized ? [] : ['prlimit', `--data=${mebibytes * MIB}`, '--cpu=30']);
+
+/** Asserts the most memory that a process has ever had. */
+export function assertPeak(pid, mebibytes) {
+  const peak = Number(/^VmHWM:\s+(\d+)/m.exec(readProc(pid, 'status'))[1]) / KIB;
+  assert.ok(sanitized || peak < mebibytes, `it took ${peak} MiB`);
+}
+
+export const descriptorsOf = (engine) => fs.readdirSync(`/proc/${engine.process.pid}/fd`).length;
+
+/** Asserts that the request was refused with this status, and why. */
+export function assertRefused({ status, json, text }, expected, cause) {
+  assert.equal(status, expected, text.slice(0, 200));
+  assert.match(json.error.message, cause);
+}
+
+/** A socket from an address in 127/8. It gathers what it is sent in heard, and ended resolves to that. */
+export async function connect(t, engine, localAddress = '127.0.0.1') {
+  const socket = net.connect({ port: engine.port, host: '127.0.0.1', localAddress });
+  t.after(() => socket.destroy());
+  await once(socket, 'connect');
+  socket.heard = '';
+  socket.on('data', (data) => { socket.heard += data; }).on('error', () => {});
+  socket.ended = new Promise((resolve) => { socket.on('close', () => resolve(socket.heard)); });
+  return socket;
+}
+
+export async function connectMany(t, engine, count, from) {
+  const sockets = [];
+  while (sockets.length < count) sockets.push(await connect(t, engine, from));
+  return sockets;
+}
+
+export const AUTHORIZATION = `Authorization: Bearer ${TOKEN}\r\n`;
+
+/** The bytes of a request for a trusted turn. */
+export function chatRequest(content, fields = {}) {
+  const body = JSON.stringify({ messages: [{ role: 'user', content }], ...fields });
+  return `POST /v1/chat/completions HTTP/1.1\r\nHost: x\r\n${AUTHORIZATION}`
+    + `Content-Length: ${body.length}\r\n\r\n${body}`;
+}
+
+/**
+ * A script that keeps each message which starts with "hold" waiting, until release().
+ * queue(engine, send) resolves once the engine has taken a message, and release() to their statuses.
+ */
+export function holding() {
+  const [released, queued] = [gate(), []];
+  return {
+    script: ({ last }) => (last.text.startsWith('hold') ? released : 'ok'),
+    async queue(engine, send) {
+      const from = engine.log.length;
+      queued.push(send());
+      await until(() => engine.logged('message routed', from).length);
+    },
+    async release() {
+      released.open('ok');
+      return (await Promise.all(queued)).map(({ status }) => status);
+    },
+  };
+}
