@@ -73,13 +73,15 @@ async function startStranded(t, limits) {
 }
 
 test('messages that wait for an absent node fill its own quota, and hold up no other agent', async (t) => {
-  const { nodes: [a], mock, addNode } = await startStranded(t, { queued_bytes: 2000 });
-  mock.say({ text: 'two' });
+  const { nodes: [a], mock, addNode } = await startStranded(t, { queued_bytes: 6000 });
+  for (const text of ['two', 'three']) mock.say({ text });
+  await until(() => a.logged('message routed').length === 3);
+  mock.say({ text: 'four' });
   assert.match((await a.waitForLog('message not taken')).reason, /the agent's node .*queued_bytes/);
   assert.equal((await a.request('/readyz')).status, 200);
   assert.equal((await a.chat('hi', { agent: 'free' })).reply, 're: hi');
   await addNode('gone');
-  assert.deepEqual(await posted(mock, 2), ['re: one', 're: two']);
+  assert.deepEqual(await posted(mock, 4), ['re: one', 're: two', 're: three', 're: four']);
 });
 
 for (const [change, node] of [['unpins their agent', undefined], ['names another node', 'a']]) {
