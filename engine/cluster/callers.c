@@ -2,6 +2,14 @@
 #include "engine/cluster/callers.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+
+/* A result that has come, but that a failover could still undo. */
+struct unconfirmed {
+    struct callers *callers;
+    uint64_t number;
+    struct str body;
+};
 
 struct caller *callers_find(const struct callers *callers, uint64_t number)
 {
@@ -36,13 +44,36 @@ static void end(struct callers *callers, struct caller *caller, enum outcome out
     caller->on_result(caller, outcome, body);
 }
 
-static void on_result(void *callers, struct str message)
+/* After an error, the caller is told when the membership ends. */
+static void on_confirmed(void *context, UNUSED const redisReply *reply, const struct error *error)
 {
+    struct unconfirmed *result = context;
+    struct caller *caller = callers_find(result->callers, result->number);
+    if (caller && !error)
+        end(result->callers, caller, OUTCOME_OK, result->body);
+    str_free(&result->body);
+    free(result);
+}
+
+/* Redis publishes a result before a replica has the turn. One that has a later write has it too. */
+static void end_once_confirmed(struct callers *callers, const struct caller *caller,
+                               struct str body)
+{
+    struct unconfirmed *result = NEW(struct unconfirmed);
+    *result = (struct unconfirmed){callers, caller->number, str_clone(body)};
+    cluster_call(callers->cluster, "confirm", NULL, on_confirmed, result);
+}
+
+static void on_result(void *context, struct str message)
+{
+    struct callers *callers = context;
     struct caller *caller = take_caller(callers, &message);
     struct str name;
     str_cut(message, ' ', &name, &message);
     int outcome = record_enum_value(outcome_names, name);
-    if (caller)
+    if (caller && outcome == OUTCOME_OK && cluster_has_replica(callers->cluster))
+        end_once_confirmed(callers, caller, message);
+    else if (caller)
         end(callers, caller, outcome < 0 ? OUTCOME_UNAVAILABLE : (enum outcome)outcome, message);
 }
 

@@ -286,6 +286,11 @@ uint32_t cluster_margin_ms(const struct cluster *cluster)
     return (uint32_t)beats_ms(cluster, BEATS_PER_LEASE - BEATS_TRUSTED);
 }
 
+bool cluster_has_replica(const struct cluster *cluster)
+{
+    return cluster->has_replica;
+}
+
 const char *cluster_problem(const struct cluster *cluster)
 {
     bool overdue = cluster->under_way &&

@@ -49,6 +49,8 @@ const char *cluster_problem(const struct cluster *cluster);
 bool cluster_is_member(const struct cluster *cluster);
 /* The least time between that being true and a takeover. */
 uint32_t cluster_margin_ms(const struct cluster *cluster);
+/* Whether a batch is answered only once a replica has what it wrote. */
+bool cluster_has_replica(const struct cluster *cluster);
 
 const struct cluster_setup *cluster_setup(const struct cluster *cluster);
 /* The id of the present membership. */

@@ -68,6 +68,11 @@ function ops.beat()
   return has_replica() and 1 or 0
 end
 
+-- A write, so that the wait for a replica covers all that any client wrote before it.
+function ops.confirm()
+  redis.call('SET', lib.key('version'), FORMAT_VERSION)
+end
+
 -- An engine that was killed no longer listens, so its successor need not wait out its lease.
 local function is_rival(member)
   return member:match('^.*%.') ~= lib.member:match('^.*%.')

@@ -79,7 +79,7 @@ static void send_order(const struct redis_backend *backend, const struct store_o
     push_all(&errand->arena, &words, opening);
     push_all(&errand->arena, &words, args);
     push_all(&errand->arena, &words, &order->lines);
-    /* In a cluster, the batch that ends a turn waits for a replica. */
+    /* In a cluster, whatever gives out a turn's reply first waits for a replica. */
     bool writes = order->verb == STORE_APPEND || order->verb == STORE_REMOVE;
     (writes && !backend->cluster_prefix.len ? redis_client_write : redis_client_send)(
         backend->client, &words, on_reply, exchange);

@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { freePort, lastTexts, onStore, OWNER, startRedis } from '../stores/support.mjs';
 import { startEngine } from '../support/engine.mjs';
 import { scratch } from '../support/programs.mjs';
-import { until } from '../support/servers.mjs';
+import { gate, until } from '../support/servers.mjs';
 import { startCluster } from './support.mjs';
 
 const PASSWORD = 'w@tch&word';
@@ -87,6 +87,20 @@ test('a cluster answers only once its replica has the turn', async (t) => {
   assert.equal((await turn).status, 200);
   assert.deepEqual(lastTexts(provider), ['hi']);
   assert.equal(replica.cli('llen', `ocl:main:session:${OWNER}`), '2');
+});
+
+test('a cluster withholds a reply that its replica lacks, though that has the question', async (t) => {
+  const { primary, replica } = await startPair(t);
+  const reply = gate();
+  const options = { size: 1, redis: primary, limits: { cluster_lease_ms: 60000 }, script: () => reply };
+  const { nodes: [a], provider } = await startCluster(t, options);
+  const turn = a.chat('hi');
+  await until(() => provider.requests.length);
+  replica.cli('client', 'pause', '60000', 'write');
+  reply.open('unsafe');
+  await until(() => !primary.cli('keys', 'ocl::job:*'));
+  await primary.crash();
+  assert.equal((await turn).status, 503);
 });
 
 test('a mistake in the URL is named, and no password is shown', async (t) => {
