@@ -28,7 +28,8 @@ export async function startRedis(t, settings = []) {
     dir,
     get pid() { return server.pid; },
     url: `redis://127.0.0.1:${port}`,
-    cli: (...words) => execFileSync('redis-cli', ['-p', port, ...words], { encoding: 'utf8', maxBuffer: 1 << 30 }).trim(),
+    cli: (...words) => execFileSync('redis-cli', ['-p', port, ...words],
+      { encoding: 'utf8', maxBuffer: 1 << 30 }).trim(),
     async start() {
       server = spawn('redis-server', ['--port', port, '--bind', '127.0.0.1', '--dir', dir, '--save', '',
         '--appendonly', 'yes', '--appendfsync', 'always', ...settings]);
