@@ -31,10 +31,17 @@ export function enterOwnNetwork() {
 /** wrap is a command that runs another on the host. cut() takes keys of DESTINATIONS, and by default all. */
 export async function addHost(t, number) {
   const keeper = spawn('unshare', ['--net', 'sh', '-c', 'echo; exec cat'], { stdio: ['pipe', 'pipe', 'inherit'] });
-  t.after(() => keeper.stdin.end());
   await once(keeper.stdout, 'data');
   const enter = ['nsenter', '--target', keeper.pid, '--net'];
   const links = Object.keys(DESTINATIONS);
+  // The kernel removes a namespace's links only some time after its end, and the next test needs their names.
+  t.after(() => {
+    try {
+      shell(links.map((link) => `ip link delete ${link}${number}`));
+    } finally {
+      keeper.stdin.end();
+    }
+  });
   links.forEach((link, i) => {
     const subnet = `10.${i}.${number}`;
     shell([`ip link add name ${link}${number} type veth peer name ${link} netns ${keeper.pid}`,
