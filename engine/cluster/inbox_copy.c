@@ -61,19 +61,16 @@ static bool copy_row(void *context, sqlite3_stmt *row)
                      on_copied, copying);
         return true;
     }
+    struct error damage;
     AUTO(json_release)
     struct json_object *json =
-        json_parse_object(database_column(row, COLUMN_MESSAGE, &arena), copying->error);
-    copying->failed = !json;
-    if (!json)
-        return error_wrap(copying->error, "inbox entry %lld is damaged",
-                          (long long)copying->last_row);
+        json_parse_object(database_column(row, COLUMN_MESSAGE, &arena), &damage);
+    struct str reason = json ? database_column(row, COLUMN_REASON, &arena) : STR("it is damaged");
     inbox_entry_decode(&entry, json, &arena);
-    redis_inbox_call(
-        copying->cluster, copying->artifact,
-        &(struct redis_inbox_order){&entry, str_is(state, "pending") ? INBOX_RUN : INBOX_SET_ASIDE,
-                                    database_column(row, COLUMN_REASON, &arena), STR(""), on_copied,
-                                    copying, .past_share = INBOX_RUN});
+    redis_inbox_call(copying->cluster, copying->artifact,
+                     &(struct redis_inbox_order){
+                         &entry, json && str_is(state, "pending") ? INBOX_RUN : INBOX_SET_ASIDE,
+                         reason, STR(""), on_copied, copying, .past_share = INBOX_RUN});
     return true;
 }
 

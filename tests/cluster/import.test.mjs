@@ -42,6 +42,16 @@ test('a node that was not imported refuses to start, and one that runs cannot be
   await old.exited;
 });
 
+test('a damaged inbox entry is imported as set aside', async (t) => {
+  const { old, join, addNode } = await alone(t);
+  await old.inbound('hi');
+  await old.restart();
+  old.query('gateway.sqlite', "UPDATE inbox SET state = 'pending', message = '{\"te'");
+  await join();
+  const { inbox } = await (await addNode('b')).command('inbox', 'list');
+  assert.deepEqual(inbox.map(({ state, reason }) => [state, reason]), [['set-aside', 'it is damaged']]);
+});
+
 for (const store of ['sqlite', 'file']) {
   test(`sessions from ${store} go on, and the old files are kept`, async (t) => {
     const { old, join, addNode, provider } = await alone(t);
