@@ -20,6 +20,7 @@ struct post {
     struct http_call *call; /* NULL while it waits for its turn */
     struct sse_reader events;
     struct buf body;
+    bool too_large;
     TAILQ_ENTRY(post) link;
 };
 
@@ -66,9 +67,12 @@ static bool on_data(void *context, struct http_call *call, struct str bytes)
     if (post->stage == MCP_OPENING)
         replace(&post->http->session, http_call_header(call, "mcp-session-id"));
     if (!strncasecmp(http_call_header(call, "content-type").ptr, stream_type, strlen(stream_type)))
-        return sse_feed(&post->events, bytes, on_event, post->http->peer);
-    buf_add(&post->body, bytes);
-    return post->body.len <= MCP_MESSAGE_MAX_BYTES;
+        post->too_large = !sse_feed(&post->events, bytes, on_event, post->http->peer);
+    else if (post->body.len + bytes.len > MCP_MESSAGE_MAX_BYTES)
+        post->too_large = true;
+    else
+        buf_add(&post->body, bytes);
+    return !post->too_large;
 }
 
 /* Ends a request. It is ignored if the real answer came before it. */
@@ -82,6 +86,9 @@ static void make_up_answer(const struct post *post, const struct http_result *re
     struct str cause = result->status / 100 == 2 || !result->status
                            ? str_or(str_from(result->failure), STR("it sent no answer"))
                            : arena_printf(&arena, "it answered HTTP %ld", result->status);
+    if (post->too_large)
+        cause = arena_printf(&arena, "it sent a message of more than %zu MiB",
+                             MCP_MESSAGE_MAX_BYTES / MIB);
     json_open_object(&out, NULL);
     json_put_int(&out, "id", post->id);
     json_open_object(&out, "error");
@@ -95,7 +102,8 @@ static void on_done(void *context, UNUSED struct http_call *call, const struct h
 {
     struct post *post = context;
     struct http_transport *http = post->http;
-    http->peer->on_message(http->peer, buf_str(&post->body));
+    if (!post->too_large)
+        http->peer->on_message(http->peer, buf_str(&post->body));
     if (post->id)
         make_up_answer(post, result);
     post->call = NULL;
