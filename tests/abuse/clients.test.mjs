@@ -53,7 +53,8 @@ test('while there is room, one address may have all connections', async (t) => {
   for (const socket of await connectMany(t, engine, 100)) assert.match(await ask(socket), /^HTTP\/1.1 200/);
 });
 
-for (const [part, start] of [['headers', 'GET /healthz HTTP/1.1\r\nX-Slow: '], ['body', chatRequest('x'.repeat(9999)).slice(0, 200)]]) {
+const unfinished = { headers: 'GET /healthz HTTP/1.1\r\nX-Slow: ', body: chatRequest('x'.repeat(9999)).slice(0, 200) };
+for (const [part, start] of Object.entries(unfinished)) {
   test(`a client that drips its ${part} gains no time by it`, async (t) => {
     const { engine, provider } = await startEngine(t, { limits: { request_timeout_ms: 500 } });
     const socket = await connect(t, engine);

@@ -43,7 +43,9 @@ for (const jump of [YEAR, -YEAR]) {
 
   test(`a jump ${direction} ends no turn, and lifts no rate limit`, async (t) => {
     const [{ wrap, set }, answer] = [settableClock(), gate()];
-    const { engine, provider } = await startEngine(t, { wrap, script: () => answer, limits: { guest_turns_per_minute: 1 } });
+    const { engine, provider } = await startEngine(t, {
+      wrap, script: () => answer, limits: { guest_turns_per_minute: 1 },
+    });
     const running = engine.inbound('hi');
     await until(() => provider.requests.length);
     set(jump);

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { startOnTelegram } from '../channels/start.mjs';
+import { startCluster } from '../cluster/support.mjs';
 import { startMemory } from '../memory/support.mjs';
 import { filesIn, startOn } from '../stores/support.mjs';
 import { startEngine } from '../support/engine.mjs';
@@ -126,8 +127,23 @@ test('a damaged inbox entry is set aside, and those around it are answered', asy
   assert.match(entry.reason, /damaged/);
 });
 
+test('a damaged message in a cluster is set aside, and the next is answered', async (t) => {
+  const { nodes: [node], provider, redis } = await startCluster(t, { size: 1, script: () => never });
+  node.inbound('hi').catch(() => {});
+  await until(() => provider.requests.length);
+  await node.crash();
+  redis.cli('HSET', redis.cli('KEYS', '*::job:*'), 'body', '{"te');
+  provider.script = () => 'ok';
+  await node.start();
+  assert.equal((await node.inbound('next')).reply, 'ok');
+  const [entry, ...others] = (await node.command('inbox', 'list')).inbox;
+  assert.deepEqual([entry.state, others], ['set-aside', []]);
+  assert.equal(entry.reason, 'no node can read it');
+});
+
 const spoilFirstMessage = {
-  sqlite: ({ engine }) => engine.query('agents/main/sessions.sqlite', "UPDATE messages SET line = '{\"ro' WHERE id = 1"),
+  sqlite: ({ engine }) => engine.query('agents/main/sessions.sqlite',
+    "UPDATE messages SET line = '{\"ro' WHERE id = 1"),
   file: ({ engine }) => filesIn(engine.path('state/agents/main/sessions'))
     .forEach((file) => harm(file, (bytes) => bytes.toString().replace('"role"', '"ro'))),
   redis: ({ redis }) => redis.cli('EVAL', `for _, key in ipairs(redis.call('KEYS', '*owner')) do

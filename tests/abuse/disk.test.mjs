@@ -10,8 +10,8 @@ import { assertRefused, MIB } from './support.mjs';
 
 const FULL = /disk is full|No space left/;
 const LONG = 'x'.repeat(20_000); // more than the last block of a file has room for
-const onSmallDisk = [
-  'unshare', '--mount', 'sh', '-c', 'mkdir -p state && mount -t tmpfs -o size=4m,mode=700 small state && exec "$@"', 'sh'];
+const onSmallDisk = ['unshare', '--mount', 'sh', '-c',
+  'mkdir -p state && mount -t tmpfs -o size=4m,mode=700 small state && exec "$@"', 'sh'];
 
 /** Returns the function that makes room again. */
 function fill(engine) {

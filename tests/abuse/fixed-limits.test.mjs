@@ -8,7 +8,7 @@ import { startAgents } from '../sandbox/support.mjs';
 import { startEngine } from '../support/engine.mjs';
 import { cleanEnv, occPath, scratch, writeFiles } from '../support/programs.mjs';
 import { PICTURE, startAgent } from '../tools/support.mjs';
-import { capped, connect, KIB, MIB } from './support.mjs';
+import { capped, connect, KIB, MIB, withMcpServer } from './support.mjs';
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 
@@ -28,20 +28,25 @@ test('occ', (t) => {
   const run = (args, files, input) => {
     const cwd = scratch(files);
     const [program, ...rest] = [...capped(512), occPath, ...args];
-    const { status, stdout, stderr } = spawnSync(program, rest, { cwd, input, env: cleanEnv(cwd), encoding: 'utf8', maxBuffer: 64 * MIB });
+    const { status, stdout, stderr } = spawnSync(program, rest,
+      { cwd, input, env: cleanEnv(cwd), encoding: 'utf8', maxBuffer: 64 * MIB });
     fs.rmSync(cwd, { recursive: true });
     return `${status} ${stdout}${stderr}`;
   };
   const check = (config, files, ...args) => run(['check', 'c', ...args], { c: config, ...files });
-  const chain = (depth) => Object.fromEntries(times(depth, (n) => [`f${n}`, n + 1 < depth ? { $include: `f${n + 1}` } : {}]));
+  const chain = (depth) => Object.fromEntries(
+    times(depth, (n) => [`f${n}`, n + 1 < depth ? { $include: `f${n + 1}` } : {}]));
   const route = (message) => run(['route', 'c', '--batch'], { c: {} }, JSON.stringify({ channel: 'sms', ...message }));
+  const asJson = (config) => JSON.parse(check(config, {}, '--format', 'json').slice(2));
   const mistakes = (count) => ({ bindings: times(count, () => 0) });
   return tryAll(t, [
     ['bytes of a config', 64 * MIB, (size) => check('{}'.padEnd(size)), /^0/, /^[12].*(64 MiB|67108864)/],
-    ['bytes of an include', 2 * MIB, (size) => check({ $include: 'f' }, { f: '{}'.padEnd(size) }), /^0/, /^1.*(2 MiB|2097152)/],
+    ['bytes of an include', 2 * MIB, (size) => check({ $include: 'f' }, { f: '{}'.padEnd(size) }),
+      /^0/, /^1.*(2 MiB|2097152)/],
     ['files', 50_000, (count) => check({ $include: Array(count - 1).fill('f') }, { f: {} }), /^0/, /^1.*50,?000/],
     ['depth of includes', 10, (depth) => check({ $include: 'f0' }, chain(depth)), /^0/, /^1.*more than 10 deep/s],
     ['findings as text', 100, (count) => check(mistakes(count)), /^(?![^]*not shown)1/, /1 .*not shown/],
+    ['findings as JSON', 5000, (count) => `${asJson(mistakes(count)).diagnostics.length}`, /^5000$/, /^5000$/],
     ['bytes of an id', 512, (size) => route({ guildId: 'x'.repeat(size) }), /"agentId"/, /guildId.*512/],
     ['roles', 256, (count) => route({ memberRoleIds: times(count, String) }), /"agentId"/, /memberRoleIds.*256/],
   ]);
@@ -63,7 +68,8 @@ test('HTTP', async (t) => {
   };
   await tryAll(t, [
     ['KiB in one header', 15, sendHeaders, /^HTTP\/1.. 200/, /^HTTP\/1.. 431/],
-    ['levels of JSON', 128, (depth) => engine.inbound('hi', { extra: nested(depth) }).then(brief), /^200/, /^400.*(deep|128)/],
+    ['levels of JSON', 128, (depth) => engine.inbound('hi', { extra: nested(depth) }).then(brief),
+      /^200/, /^400.*(deep|128)/],
     ['bytes of an id', 512, (size) => engine.inbound('hi', { id: 'x'.repeat(size) }).then(brief), /^200/, /^400.*512/],
     ['bytes from a visitor', 64 * KIB, (size) => visit(size).then(brief), /^200/, /^413.*65536/],
     ['pictures', 8, (count) => engine.chat(Array(count).fill(picture)).then(brief), /^200/, /^400.*8/],
@@ -80,29 +86,55 @@ test('file tools', async (t) => {
   const words = (count) => times(count, (n) => `<w${n}>`);
   const patch = (lines) => ({ path: undefined, input: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') });
   const addFiles = (count) => patch(times(count, (n) => `*** Add File: of${count}/${n}`));
+  const patchFileOf = (size) => on(`${'a\n'.padEnd(size - 1, `${'x'.repeat(99)}\n`)}\n`,
+    'apply_patch', patch(['*** Update File: f', '@@', '-a', '+b']));
   const list = (count) => {
     writeFiles(engine.path(`work/${count}`), Object.fromEntries(times(count, (n) => [n, ''])));
     return call('ls', { path: `${count}` });
   };
+  const readAfter = (size) => {
+    writeFiles(engine.dir, { 'work/sparse': 'a\n'.padEnd(64 * KIB, 'a') });
+    fs.truncateSync(engine.path('work/sparse'), size - 1);
+    fs.appendFileSync(engine.path('work/sparse'), '\nb\n');
+    return call('read', { path: 'sparse', offset: 3 });
+  };
   const [FINE, TOO_LARGE] = [/^(?!Error)/, /^Error: .*(16 MiB|16777216)/];
   await tryAll(t, [
-    ['lines of a page', 2000, (count) => on('x\n'.repeat(count), 'read'), /^(x\n){2000}$/, /^(x\n){2000}[^]*(offset|cursor)/],
+    ['lines of a page', 2000, (count) => on('x\n'.repeat(count), 'read'),
+      /^(x\n){2000}$/, /^(x\n){2000}[^]*(offset|cursor)/],
     ['bytes of a page', 50 * KIB, (size) => on('x'.repeat(size), 'read'), /^x{51200}$/, /cursor/],
     ['bytes of a picture', 3.75 * MIB, (size) => on(Buffer.concat([PICTURE], size), 'read'), FINE, /3\.75|3932160/],
-    ['edits', 256, (count) => on(words(count).join(), 'edit', { edits: words(count).map(edit) }), FINE, /^Error: .*256/],
-    ['bytes of an edited file', 16 * MIB, (size) => on('a'.padEnd(size, 'x'), 'edit', { edits: [edit('a')] }), FINE, TOO_LARGE],
+    ['bytes before a page', 256 * MIB - 1, readAfter, /^b\n$/, /256 MiB/],
+    ['edits', 256, (count) => on(words(count).join(), 'edit', { edits: words(count).map(edit) }),
+      FINE, /^Error: .*256/],
+    ['bytes of an edited file', 16 * MIB, (size) => on('a'.padEnd(size, 'x'), 'edit', { edits: [edit('a')] }),
+      FINE, TOO_LARGE],
     ['names of a page', 500, list, /^(?![^]*after)/, /after/],
     ['files of a patch', 256, (count) => call('apply_patch', addFiles(count)), FINE, /^Error: .*256/],
-    ['bytes of patched files', 16 * MIB,
-      (size) => on('a\n'.padEnd(size - 1, `${'x'.repeat(99)}\n`) + '\n', 'apply_patch', patch(['*** Update File: f', '@@', '-a', '+b'])),
-      FINE, TOO_LARGE],
+    ['bytes of patched files', 16 * MIB, patchFileOf, FINE, TOO_LARGE],
+  ]);
+});
+
+test('MCP', async (t) => {
+  const start = async (toolCount) => {
+    const config = await withMcpServer(t, toolCount);
+    const agent = await startAgent(t, { agent: { tools: ['s__*'] }, config, wrap: capped() });
+    await agent.greet();
+    await agent.engine.waitForLog('MCP tools listed');
+    return agent;
+  };
+  const { call } = await start(1);
+  await tryAll(t, [
+    ['tools offered', 128, async (count) => `${(await (await start(count)).greet()).tools.length}`, /^128$/, /^128$/],
+    ['bytes of a message', 8 * MIB, (padTo) => call('s__t0', { padTo }), /^x$/, /^Error: .*(8 MiB|8388608)/],
   ]);
 });
 
 test('exec', async (t) => {
   const { exec } = await startAgents(t, { a: {} });
   await tryAll(t, [
-    ['bytes of a command', 120 * KIB, (size) => exec('echo ran #'.padEnd(size, 'x')), /^ran$/, /^Error: .*(120 KiB|122880)/],
+    ['bytes of a command', 120 * KIB, (size) => exec('echo ran #'.padEnd(size, 'x')),
+      /^ran$/, /^Error: .*(120 KiB|122880)/],
     ['bytes of output', 256 * KIB, (size) => exec(`yes | head -c ${size}`), /^y\n/, /^Error: .*(256 KiB|262144)/],
   ]);
 });
@@ -113,6 +145,7 @@ test('memory', async (t) => {
     writeFiles(engine.path('main/memory'), files);
     return `${(await me.find(word)).length} found`;
   };
+  const findsAtDepth = (depth) => finds(`deep${depth}`, { [`${'d/'.repeat(depth - 1)}f.md`]: `deep${depth}` });
   const storeUpTo = async (count) => {
     const notes = times(count, (n) => ['memory_store', { text: `note ${n}` }]).slice(count > 1000 ? 1000 : 0);
     let results;
@@ -122,8 +155,9 @@ test('memory', async (t) => {
   await me.round(times(21, (n) => ['memory_store', { text: `cat ${n}` }]));
   await tryAll(t, [
     ['results', 20, async (maxResults) => `${(await me.search('cat', { maxResults })).results.length}`, /^20$/, /^20$/],
-    ['levels of folders', 16, (depth) => finds(`deep${depth}`, { [`${'d/'.repeat(depth - 1)}f.md`]: `deep${depth}` }), /^1/, /^0/],
-    ['bytes of a file', 16 * MIB, (size) => finds(`w${size}`, { 'large.md': `w${size}`.padEnd(size, '\n') }), /^1/, /^0/],
+    ['levels of folders', 16, findsAtDepth, /^1/, /^0/],
+    ['bytes of a file', 16 * MIB, (size) => finds(`w${size}`, { 'large.md': `w${size}`.padEnd(size, '\n') }),
+      /^1/, /^0/],
     ["a guest's notes", 1000, storeUpTo, /^Stored/, /^Error: .*1,?000/],
   ]);
 });

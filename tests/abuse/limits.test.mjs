@@ -8,7 +8,7 @@ import { occ, scratch, sourceDir } from '../support/programs.mjs';
 import { never } from '../support/provider.mjs';
 import { until } from '../support/servers.mjs';
 import { startAgent } from '../tools/support.mjs';
-import { assertRefused, capped, connect, connectMany, holding, KIB } from './support.mjs';
+import { assertRefused, capped, connect, connectMany, holding, KIB, withMcpServer } from './support.mjs';
 
 const read = (name) => fs.readFileSync(`${sourceDir}/${name}`, 'utf8');
 const rows = [...read('stdlib/artifact/limits.def').matchAll(/^LIMIT\((\w+),\s+(\d+),\s+(\d+),\s+(\d+),/gm)]
@@ -51,7 +51,8 @@ const attaches = (head, fields, taken) => async (t, name, most) => {
 const trials = {
   async request_bytes(t) {
     const { engine } = await start(t, { request_bytes: 2000 });
-    const send = (size) => engine.request('/v1/inbound', { body: '{"channel":"c","senderId":"1","text":"a"}'.padEnd(size) });
+    const send = (size) => engine.request('/v1/inbound',
+      { body: '{"channel":"c","senderId":"1","text":"a"}'.padEnd(size) });
     assert.equal((await send(2000)).status, 200);
     assertRefused(await send(2001), 413, /limit of 2000 bytes/);
   },
@@ -101,6 +102,15 @@ const trials = {
     assertRefused(await engine.chat(`${most + 1}`, { user: 'other' }), 502, /limits.tool_rounds/);
   },
 
+  async tool_output_bytes(t, name, most) {
+    const { call } = await startAgent(t, {
+      agent: { tools: ['s__*'] }, config: await withMcpServer(t, 1), wrap: capped(),
+    });
+    await until(async () => await call('s__t0', { size: 1 }) === 'x');
+    assert.equal((await call('s__t0', { size: most })).length, most);
+    assert.equal((await call('s__t0', { size: most + 1 })).slice(most), '\n[cut: 1 more bytes]');
+  },
+
   async set_aside_per_day(t, name, most) {
     const { engine } = await start(t, { guest_turns_per_minute: 1000 }, { config: { agents: { a: {}, b: {} } } });
     const ownerless = await Promise.all(Array.from({ length: most }, () => engine.inbound('hi')));
@@ -122,7 +132,6 @@ const elsewhere = {
   address_turns_per_minute: ['engine/limits', 'visitors are also counted by address'],
   history_cache_bytes: ['tools/loop', 'wherever the history is cut'],
   tool_timeout_ms: ['tools/interruption', 'a round that runs out of time'],
-  tool_output_bytes: ['tools/scripts', 'output is cut at the limit'],
   guest_folder_bytes: ['sandbox/guest-folders', 'a folder has a size'],
   guest_folder_seconds: ['sandbox/guest-folders', 'a folder that has gone unchanged'],
   guest_disk_reserve_bytes: ['sandbox/guest-folders', 'guests leave a reserve'],
@@ -164,7 +173,8 @@ for (const [end, atEnd, pastEnd] of [
   ['most', (least, most) => most, (least, most) => most + 1],
 ]) {
   test(`occ takes the ${end} of each limit, and names each that is one past it`, () => {
-    const check = (pick) => occ(['check', 'c.json'], { cwd: scratch({ 'c.json': { gateway: { limits: everyLimit(pick) } } }) });
+    const check = (pick) => occ(['check', 'c.json'],
+      { cwd: scratch({ 'c.json': { gateway: { limits: everyLimit(pick) } } }) });
     assert.equal(check(atEnd).status, 0);
     const { status, stdout } = check(pastEnd);
     const errors = stdout.split('\n').filter((line) => line.includes('error:')).join('\n');

@@ -29,7 +29,9 @@ const floods = {
   'lines of one event': { piece: () => `data: ${FILLER}\n`, refusal: NO_END },
   'one JSON document': { type: 'application/json', start: '{"a":"', piece: () => FILLER, refusal: NO_END },
   'an error page': { status: 400, type: 'text/html', piece: () => FILLER, refusal: [502, /400/] },
-  "Anthropic's text": { model: 'an/one', start: block('text'), piece: () => more({ text: FILLER }), refusal: TOO_LARGE },
+  "Anthropic's text": {
+    model: 'an/one', start: block('text'), piece: () => more({ text: FILLER }), refusal: TOO_LARGE,
+  },
   "Anthropic's arguments": {
     model: 'an/one', start: block('tool_use'), piece: () => more({ partial_json: FILLER }), refusal: TOO_LARGE,
   },
@@ -42,7 +44,8 @@ function* endless({ start = '', piece }) {
 }
 
 /** Between two writes the rest of the test gets a turn. */
-const paced = (pieces) => Readable.from(pieces).map((piece) => new Promise((resolve) => { setImmediate(resolve, piece); }));
+const paced = (pieces) => Readable.from(pieces)
+  .map((piece) => new Promise((resolve) => { setImmediate(resolve, piece); }));
 
 for (const [name, flood] of Object.entries(floods)) {
   test(`${name} without end: the turn fails with the cause, and the worker goes on`, async (t) => {

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { readProc, TOKEN } from '../support/engine.mjs';
 import { enginePath } from '../support/programs.mjs';
-import { gate, until } from '../support/servers.mjs';
+import { gate, serve, until } from '../support/servers.mjs';
 
 export const KIB = 1 << 10;
 export const MIB = 1 << 20;
@@ -73,4 +73,22 @@ export function holding() {
       return (await Promise.all(queued)).map(({ status }) => status);
     },
   };
+}
+
+/** A config with the MCP server "s". Its tools t0, t1, ... answer with size letters, in a message of padTo bytes. */
+export async function withMcpServer(t, toolCount) {
+  const { url } = await serve(t, (request, response, bytes) => {
+    const { id, method, params } = JSON.parse(bytes.length ? bytes : '{}');
+    const { size = 1, padTo = 0 } = params?.arguments ?? {};
+    const inputSchema = { type: 'object', properties: { size: { type: 'number' }, padTo: { type: 'number' } } };
+    const result = {
+      'initialize': { protocolVersion: '2025-06-18' },
+      'tools/list': { tools: Array.from({ length: toolCount }, (_, n) => ({ name: `t${n}`, inputSchema })) },
+      'tools/call': { content: [{ type: 'text', text: 'x'.repeat(size) }] },
+    }[method];
+    if (!result) return response.writeHead(202).end();
+    return response.writeHead(200, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ jsonrpc: '2.0', id, result }).padEnd(padTo));
+  });
+  return { mcp: { servers: { s: { url, transport: 'streamable-http' } } } };
 }

@@ -104,6 +104,18 @@ test('a compressed page is unpacked, but only up to the cap', async (t) => {
   assert.match(await packed('gzip', zlib.gzipSync(Buffer.alloc(64 << 20, 'a'))), /Only the first 4 MiB were read/);
 });
 
+test('a page may have 4 MiB, behind 10 redirects, and comes in parts of 20,000 characters', async (t) => {
+  const hops = Array.from({ length: 11 }, (_, n) => [`/${n + 1}`, redirect(`/${n}`)]);
+  const { get, read } = await start(t, { '/0': 'arrived', ...Object.fromEntries(hops) });
+  const letters = (count) => read(typed('text/plain', 'a'.repeat(count)));
+  assert.equal(bodyOf(await get('/10')), 'arrived');
+  assert.match(await get('/11'), /^Error: .*redirects too many times/);
+  assert.doesNotMatch(await letters(20_000), /call again/);
+  assert.match(await letters(20_001), /call again with offset 20000/);
+  assert.doesNotMatch(await letters(4 << 20), /Only the first/);
+  assert.match(await letters((4 << 20) + 1), /Only the first 4 MiB/);
+});
+
 test('a long page is read in parts that join up, each within the limit on output', async (t) => {
   const { read } = await start(t, {}, { limits: { tool_output_bytes: 1000 } });
   const text = Array.from({ length: 500 }, (_, n) => `é${n}😀`).join(' ');
