@@ -1,11 +1,14 @@
 ENGINE_SCENARIOS = \
 	tests/engine/api.test.mjs \
+	tests/engine/broken-answers.test.mjs \
 	tests/engine/demo.test.mjs \
 	tests/engine/docs.test.mjs \
 	tests/engine/inbound.test.mjs \
 	tests/engine/lifecycle.test.mjs \
 	tests/engine/limits.test.mjs \
+	tests/engine/missing-secrets.test.mjs \
 	tests/engine/providers.test.mjs \
+	tests/engine/refusals.test.mjs \
 	tests/engine/secrets.test.mjs \
 	tests/engine/sessions.test.mjs \
 	tests/engine/webchat.test.mjs \

@@ -1,5 +1,6 @@
 TOOL_SCENARIOS = \
 	tests/tools/dialects.test.mjs \
+	tests/tools/failed-changes.test.mjs \
 	tests/tools/files.test.mjs \
 	tests/tools/interruption.test.mjs \
 	tests/tools/loop.test.mjs \
