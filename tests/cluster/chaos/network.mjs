@@ -5,6 +5,7 @@ import { once } from 'node:events';
 
 export const DESTINATIONS = { channels: '127.0.0.1', redis: '127.0.0.2', model: '127.0.0.3' };
 const ROUTE_LOOPBACK = 'echo 1 > /proc/sys/net/ipv4/conf/all/route_localnet';
+const OUR_MAC = '02:00:00:00:00:01';
 const IS_ROOT = process.getuid() === 0;
 
 const shell = (commands, wrap = []) => {
@@ -44,9 +45,11 @@ export async function addHost(t, number) {
   });
   links.forEach((link, i) => {
     const subnet = `10.${i}.${number}`;
-    shell([`ip link add name ${link}${number} type veth peer name ${link} netns ${keeper.pid}`,
+    shell([`ip link add name ${link}${number} address ${OUR_MAC} type veth peer name ${link} netns ${keeper.pid}`,
       `ip address add ${subnet}.1/24 dev ${link}${number}`, `ip link set ${link}${number} up`]);
+    // Packets that wait for ARP would outlast their socket, and arrive when the link is mended.
     shell([ROUTE_LOOPBACK, `ip address add ${subnet}.2/24 dev ${link}`, `ip link set ${link} up`,
+      `ip neighbour add ${subnet}.1 lladdr ${OUR_MAC} dev ${link} nud permanent`,
       `ip route add ${DESTINATIONS[link]} via ${subnet}.1`], enter);
   });
   // Only our end goes down, so the node's packets vanish and nothing tells it so.
