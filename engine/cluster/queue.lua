@@ -63,9 +63,9 @@ function lib.store_job(flat)
   return id
 end
 
-local function add_to_share(sender, bytes)
-  if sender and redis.call('HINCRBY', shares, sender, bytes) == 0 then
-    redis.call('HDEL', shares, sender)
+local function add(hash, field, amount)
+  if field and redis.call('HINCRBY', hash, field, amount) == 0 then
+    redis.call('HDEL', hash, field)
   end
 end
 
@@ -76,16 +76,12 @@ end
 function lib.enqueue(id, job)
   local quota = job.pinned ~= '' and '/' .. lib.settle_pin(job.agent, job.node, job.artifact) or ''
   if quota ~= '' then redis.call('HSET', lib.key('job', id), 'quota', quota) end
-  redis.call('HINCRBY', queued, job.agent, 1)
-  redis.call('HINCRBY', queued, quota, job.bytes)
-  add_to_share(job.sender, job.bytes)
+  add(queued, job.agent, 1)
+  add(queued, quota, job.bytes)
+  add(shares, job.sender, job.bytes)
   if redis.call('RPUSH', lib.key('turns', job.lane), id) == 1 then
     offer(job.lane, nil, job.agent, job.pinned, job.urgent)
   end
-end
-
-local function subtract(field, amount)
-  if redis.call('HINCRBY', queued, field, -amount) == 0 then redis.call('HDEL', queued, field) end
 end
 
 -- Takes the first job off its conversation, whose entry in a stream must be gone. Returns its
@@ -94,9 +90,9 @@ function lib.dequeue(lane)
   local id = redis.call('LPOP', lib.key('turns', lane))
   local agent, bytes, quota, kind, callers, sender =
     lib.job(id, 'agent', 'bytes', 'quota', 'kind', 'callers', 'sender')
-  subtract(agent, 1)
-  subtract(quota or '', bytes)
-  add_to_share(sender, -bytes)
+  add(queued, agent, -1)
+  add(queued, quota or '', -bytes)
+  add(shares, sender, -bytes)
   lib.offer(lane)
   return id, kind, callers
 end
