@@ -70,21 +70,11 @@ bool lineage_is_main(struct str session, struct str agent)
     return take_agent(&session, &owner) && str_eq(owner, agent) && str_is(session, "main");
 }
 
-static bool descends_as(struct str session, struct str ancestor, struct str audience)
+bool lineage_serves(struct str session, const struct turn_request *turn)
 {
-    while (step_back(&session, audience)) {
-        if (str_eq(session, ancestor))
+    while (step_back(&session, audience_of(turn))) {
+        if (str_eq(session, turn->session))
             return true;
     }
     return false;
-}
-
-bool lineage_descends(struct str session, struct str ancestor)
-{
-    return descends_as(session, ancestor, STR(""));
-}
-
-bool lineage_serves(struct str session, const struct turn_request *turn)
-{
-    return descends_as(session, turn->session, audience_of(turn));
 }

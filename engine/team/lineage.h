@@ -23,9 +23,7 @@ bool lineage_is_main(struct str session, struct str agent);
 /* The session that it was first derived from, or else itself. */
 struct str lineage_origin(struct str session);
 
-/* Whether a session was derived from another, in one step or more. */
-bool lineage_descends(struct str session, struct str ancestor);
-/* The same, and for the audience of this turn. */
+/* Whether a session was derived from this turn's, in one step or more, and for its audience. */
 bool lineage_serves(struct str session, const struct turn_request *turn);
 
 #endif

@@ -27,11 +27,6 @@ struct model_pool *model_pool_new(struct arena *arena, const struct manifest *ma
     return pool;
 }
 
-const struct endpoint *model_pool_primary(const struct model_pool *pool)
-{
-    return &pool->models.items[0].endpoint;
-}
-
 void model_search_begin(struct model_search *search, struct model_pool *pool,
                         const struct limits *limits, struct arena *arena)
 {

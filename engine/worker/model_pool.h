@@ -13,8 +13,6 @@ struct model_pool;
 struct model_pool *model_pool_new(struct arena *arena, const struct manifest *manifest,
                                   const struct worker_secrets *secrets);
 
-const struct endpoint *model_pool_primary(const struct model_pool *pool);
-
 /* One search for an answer. */
 struct model_search {
     struct model_pool *pool;
