@@ -3,6 +3,7 @@ ANALYSIS_TESTS = \
 	tests/analysis/diff_property.test.mjs \
 	tests/analysis/expect.test.mjs \
 	tests/analysis/formats.test.mjs \
+	tests/analysis/grants.test.mjs \
 	tests/analysis/graph.test.mjs \
 	tests/analysis/senders_property.test.mjs
 TESTS += $(ANALYSIS_TESTS)

@@ -7,6 +7,7 @@ CHANNEL_SCENARIOS = \
 	tests/channels/message-tool.test.mjs \
 	tests/channels/operator.test.mjs \
 	tests/channels/resumed.test.mjs \
+	tests/channels/sender-tools.test.mjs \
 	tests/channels/telegram.test.mjs
 TESTS += $(CHANNEL_SCENARIOS)
 EXTRA_DIST += $(CHANNEL_SCENARIOS) tests/channels/everywhere.mjs tests/channels/start.mjs tests/channels/telegram.mjs

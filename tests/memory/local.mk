@@ -1,4 +1,5 @@
 MEMORY_SCENARIOS = \
+	tests/memory/cut-off.test.mjs \
 	tests/memory/embeddings.test.mjs \
 	tests/memory/files.test.mjs \
 	tests/memory/notes.test.mjs \

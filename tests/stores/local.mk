@@ -4,6 +4,7 @@ STORE_SCENARIOS = \
 	tests/stores/file.test.mjs \
 	tests/stores/forget.test.mjs \
 	tests/stores/redis.test.mjs \
+	tests/stores/refusals.test.mjs \
 	tests/stores/retention.test.mjs
 TESTS += $(STORE_SCENARIOS)
 EXTRA_DIST += $(STORE_SCENARIOS) tests/stores/support.mjs
