@@ -83,6 +83,28 @@ static bool copy_agent(struct admin *admin, uint32_t agent, struct str root)
            error_wrap(&admin->error, "agent %s", wanted.agent.ptr);
 }
 
+/* Those that the config puts elsewhere in the state folder than in "workspaces". */
+static bool copy_named_workspaces(struct admin *admin, struct str folder)
+{
+    const struct artifact *artifact = admin->deployment->artifact;
+    struct strs inside = {0};
+    for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
+        AUTO(arena_release) struct arena scratch = {0};
+        struct str named = artifact_manifest(artifact, agent, &scratch)->workspace;
+        char real[PATH_MAX];
+        if (realpath(roots_resolve(&admin->roots, &scratch, named).ptr, real) &&
+            path_inside(str_from(real), admin->root))
+            strs_push(&admin->arena, &inside, arena_copy(&admin->arena, str_from(real)));
+    }
+    paths_sort(&inside); /* so that one inside another comes with the outer one */
+    VEC_EACH (from, &inside) {
+        struct str to = path_join(&admin->arena, folder, path_below(*from, admin->root));
+        if (!files_exist(to) && !files_copy_tree(*from, to, &admin->error))
+            return false;
+    }
+    return true;
+}
+
 static bool fill(struct admin *admin, struct str folder)
 {
     bool ok = copy_parts(admin, engine_parts, admin->root, folder) &&
@@ -90,7 +112,7 @@ static bool fill(struct admin *admin, struct str folder)
     for (uint32_t agent = 0; ok && agent < artifact_agent_count(admin->deployment->artifact);
          agent++)
         ok = copy_agent(admin, agent, folder);
-    return ok && files_sync(folder, &admin->error);
+    return ok && copy_named_workspaces(admin, folder) && files_sync(folder, &admin->error);
 }
 
 static bool report_cluster(struct admin *admin)

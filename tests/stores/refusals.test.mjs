@@ -1,6 +1,7 @@
 // The commands on stored data, where a mistake could lose or mix up conversations.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { test } from 'node:test';
 import { startEngine } from '../support/engine.mjs';
 import { writeFiles } from '../support/programs.mjs';
@@ -66,6 +67,19 @@ test('a backup copies a link, and not what it leads to', async (t) => {
   await engine.chat('mine');
   await engine.command('backup', 'copy', 'gateway.bin');
   assert.equal(fs.readlinkSync(engine.path('copy/workspace/link')), engine.path('private'));
+});
+
+test('a backup has each workspace that is in the state folder, wherever, and no other', async (t) => {
+  const places = { inner: 'state/a/inner', outer: 'state/a', twin: 'state/a', usual: 'state/workspaces/b', away: 'c' };
+  const each = (row) => Object.fromEntries(Object.entries(places).map(row));
+  const { engine } = await startEngine(t, {
+    config: { agents: each(([id, place]) => [id, { workspace: `./${place}` }]) },
+    files: each(([id, place]) => [`${place}/${id}.md`, id]),
+  });
+  await engine.command('backup', 'copy', 'gateway.bin');
+  const copied = filesIn(engine.path('copy')).map((file) => path.relative(engine.path('copy'), file));
+  assert.deepEqual(copied.filter((file) => file.endsWith('.md')).sort(),
+    ['a/inner/inner.md', 'a/outer.md', 'a/twin.md', 'workspaces/b/usual.md']);
 });
 
 test('a move to another file system brings the history and the notes, and leaves no copy', async (t) => {
