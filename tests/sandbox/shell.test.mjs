@@ -116,3 +116,9 @@ test('a long command delays no other conversation', async (t) => {
     'quick');
   assert.equal(await waiting, 'slow');
 });
+
+test('cutting long output leaves no part of a secret', async (t) => {
+  const a = { sandbox: { docker: { env: { SHOP_KEY: 'QZ7WX9VK3JQ5ZX8WK2VJ4QZ6XW1KV0JQZ9X' } } } };
+  const { exec } = await startAgents(t, { a });
+  assert.doesNotMatch(await exec('yes "$SHOP_KEY" | head -7000'), /[A-Z]/);
+});

@@ -1,5 +1,6 @@
 #include "engine/tools/shell/jobs.h"
 
+#include "engine/tools/toolbox.h"
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
 
@@ -69,6 +70,9 @@ struct str job_state(const struct shell_job *job, struct arena *arena)
 void job_add_output(struct buf *out, const struct tool_run *run, struct str output)
 {
     size_t limit = run->worker->launch.limits.tool_output_bytes - NOTE_BYTES;
+    AUTO(arena_release) struct arena arena = {0};
+    /* Before cutting, which could leave a part of a secret. */
+    output = toolbox_mask(run->worker->toolbox, &arena, output);
     if (output.len <= limit) {
         buf_add(out, output);
         return;
