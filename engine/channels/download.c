@@ -46,20 +46,14 @@ static void note(struct download *download, const char *what, struct str content
     timer_soon(&download->step);
 }
 
-static void add_image(struct download *download, struct str media_type, struct str bytes)
-{
-    AUTO(buf_release) struct buf base64 = {0};
-    base64_encode(&base64, bytes);
-    *VEC_PUSH(download->order.arena, &download->order.turn->images) =
-        (struct image){media_type, arena_copy(download->order.arena, buf_str(&base64))};
-}
-
 /* The bytes decide, since a provider refuses a whole request for one mislabelled picture. */
 static void take_content(struct download *download, struct str bytes)
 {
     struct str image_type = image_media_type(bytes);
     if (image_type.len) {
-        add_image(download, image_type, bytes);
+        struct arena *arena = download->order.arena;
+        *VEC_PUSH(arena, &download->order.turn->images) =
+            (struct image){image_type, base64_text(arena, bytes)};
         note(download, ", a picture", STR(""));
     } else if (utf8_valid(bytes) && !str_contains(bytes, STR("\0")) &&
                bytes.len <= gateway_limits(download->order.gateway)->attachment_text_bytes) {
@@ -96,7 +90,7 @@ static void fetch(struct download *download, struct json_object *location)
         accounts_find(order->gateway->accounts, order->origin->channel, order->origin->account);
     api_request_release(&download->request);
     download->request = (struct api_request){0};
-    if (account)
+    if (account && account->health != ACCOUNT_OFF)
         account->channel->request_file(account, current(download), location, &download->request);
     if (!account || !download->request.url.len) {
         note(download, ", which could not be fetched", STR(""));

@@ -11,6 +11,13 @@ void base64_encode(struct buf *out, struct str bytes)
     buf_advance(out, (size_t)length);
 }
 
+struct str base64_text(struct arena *arena, struct str bytes)
+{
+    AUTO(buf_release) struct buf text = {0};
+    base64_encode(&text, bytes);
+    return arena_copy(arena, buf_str(&text));
+}
+
 bool base64_decode(struct buf *out, struct str text)
 {
     unsigned char *room = (unsigned char *)buf_reserve(out, text.len);

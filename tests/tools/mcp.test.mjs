@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import test from 'node:test';
 import { sourceDir } from '../support/programs.mjs';
 import { gate, sendJson, serve, until } from '../support/servers.mjs';
-import { assertUnseen, startAgent } from './support.mjs';
+import { assertUnseen, PICTURE, startAgent } from './support.mjs';
 
 const MODULES = fs.realpathSync(`${sourceDir}/tests/node_modules`);
 const EVERYTHING = `${MODULES}/@modelcontextprotocol/server-everything/dist/index.js`;
@@ -77,13 +77,21 @@ test('a server has its own variables and no others, and their values do not come
 test('all pages are listed, under names and schemas that providers take', async (t) => {
   const { round, greet } = await startListed(t, odd);
   const { tools, body } = await greet();
-  assert.equal(new Set(tools.filter((name) => /^s__[\w-]{1,61}$/.test(name))).size, 12);
+  assert.equal(new Set(tools.filter((name) => /^s__[\w-]{1,61}$/.test(name))).size, 13);
   assert.deepEqual(body.tools.find(({ function: { name } }) => name === 's__structured').function.parameters,
     { type: 'object', properties: { list: { type: 'array', items: {} }, n: { type: 'number' } } });
   const names = ['s__files-read', 's__files-read-2', tools.find((name) => name.includes('long')), 's__fail',
     's__structured'];
   assert.deepEqual(await round(names.map((name) => [name, {}])),
     ['dot', 'slash', 'long', 'Error: no such thing', '{"a":1}']);
+});
+
+test('a picture goes to the model as what it is, whatever the server calls it', async (t) => {
+  const { provider, call } = await startListed(t, odd);
+  const content = [PICTURE.toString('base64'), btoa('<html>'), 'not base64!']
+    .map((data) => ({ type: 'image', mimeType: 'image/jpeg', data }));
+  assert.equal(await call('s__reply', { content }), '[image/png]\n[image/jpeg, not shown]\n[image/jpeg, not shown]');
+  assert.deepEqual(provider.requests.at(-1).raw.match(/data:image[^"]*/g), [`data:image/png;base64,${content[0].data}`]);
 });
 
 test('the handshake comes first, and the server\'s own requests are answered', async (t) => {

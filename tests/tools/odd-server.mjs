@@ -8,6 +8,7 @@ let count = 0;
 const tools = {
   count: () => `${++count}`,
   heard: () => JSON.stringify(heard),
+  reply: (result) => result,
   'files.read': () => 'dot',
   'files/read': () => 'slash',
   ['long'.repeat(30)]: () => 'long',
@@ -43,8 +44,8 @@ const methods = {
     const page = names.slice(Number(cursor), end).map((name) => ({ name, inputSchema: schemas[name] }));
     return { tools: page, nextCursor: end < names.length ? `${end}` : undefined };
   },
-  'tools/call'({ name }) {
-    const result = tools[name]();
+  'tools/call'({ name, arguments: given }) {
+    const result = tools[name](given);
     return typeof result === 'string' ? { content: [{ type: 'text', text: result }] } : result;
   },
 };

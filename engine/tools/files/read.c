@@ -40,9 +40,7 @@ static bool attach_picture(struct tool_run *run, int fd, struct str type, struct
         return false;
     if (bytes.len > most)
         return error_set(error, "models take no picture of more than %zu bytes", most);
-    AUTO(buf_release) struct buf encoded = {0};
-    base64_encode(&encoded, buf_str(&bytes));
-    struct image picture = {type, arena_copy(&run->arena, buf_str(&encoded))};
+    struct image picture = {type, base64_text(&run->arena, buf_str(&bytes))};
     *VEC_PUSH(&run->arena, &run->images) = picture;
     buf_printf(reply, "[%s, %zu bytes]", type.ptr, bytes.len);
     return true;

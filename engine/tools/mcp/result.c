@@ -1,13 +1,20 @@
 #include "engine/tools/mcp/result.h"
 
-static bool attach_picture(struct tool_run *run, struct str type, struct str base64)
+#include "engine/core/base64.h"
+#include "engine/core/image.h"
+
+/* The bytes decide, since a provider refuses a whole request for one mislabelled picture. Returns
+ * its type, or nothing if it is no picture that a model takes. */
+static struct str attach_picture(struct tool_run *run, struct str base64)
 {
-    bool known = str_is(type, "image/png") || str_is(type, "image/jpeg") ||
-                 str_is(type, "image/gif") || str_is(type, "image/webp");
-    if (!known || !base64.len || base64.len > TOOL_PICTURE_MAX_BASE64)
-        return false;
-    *VEC_PUSH(&run->arena, &run->images) = (struct image){type, base64};
-    return true;
+    AUTO(buf_release) struct buf bytes = {0};
+    if (base64.len > TOOL_PICTURE_MAX_BASE64 || !base64_decode(&bytes, base64))
+        return STR("");
+    struct str type = image_media_type(buf_str(&bytes));
+    if (type.len)
+        *VEC_PUSH(&run->arena, &run->images) =
+            (struct image){type, base64_text(&run->arena, buf_str(&bytes))};
+    return type;
 }
 
 static void add_block(struct tool_run *run, struct buf *out, struct json_object *block)
@@ -21,9 +28,11 @@ static void add_block(struct tool_run *run, struct buf *out, struct json_object 
         buf_add_char(out, '\n');
     if (uri.len)
         buf_printf(out, "[%s]%s", uri.ptr, json_get(block, "text") ? "\n" : "");
-    if (bytes.len)
-        buf_printf(out, attach_picture(run, type, bytes) ? "[%s]" : "[%s, not shown]",
-                   str_or(type, STR("binary data")).ptr);
+    struct str shown_as = attach_picture(run, bytes);
+    if (shown_as.len)
+        buf_printf(out, "[%s]", shown_as.ptr);
+    else if (bytes.len)
+        buf_printf(out, "[%s, not shown]", str_or(type, STR("binary data")).ptr);
     buf_add(out, json_get_str(block, "text"));
 }
 
