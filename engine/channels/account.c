@@ -16,7 +16,7 @@
 const char *const account_health_names[] = {"standby", "connecting", "up", "down", "off"};
 
 RECORD(account_settings, FIELD(account_settings, id), FIELD(account_settings, api_root),
-       FIELD_LIST(account_settings, secrets, named_value),
+       FIELD(account_settings, unresolved), FIELD_LIST(account_settings, secrets, named_value),
        FIELD_LIST(account_settings, options, named_value));
 
 /* A call or a message that the adapter waits on. */

@@ -14,6 +14,8 @@ struct accounts;
 struct account_settings {
     struct str id;
     struct str api_root; /* without a slash at the end */
+    /* The key of a server or proxy whose secret is missing. No other way to the service will do. */
+    struct str unresolved;
     VEC(struct named_value) secrets;
     VEC(struct named_value) options;
 };

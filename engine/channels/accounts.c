@@ -5,19 +5,21 @@
 
 #include <stdlib.h>
 
-static struct account_settings resolve(const struct vault *vault, const struct channel *channel,
+static struct account_settings resolve(const struct vault *vault,
                                        const struct channel_account *wanted, struct arena *arena)
 {
-    struct account_settings settings = {
-        .id = wanted->account,
-        .api_root = str_or(vault_url(vault, &wanted->api_root), str_from(channel->api_root)),
-    };
+    struct account_settings settings = {.id = wanted->account,
+                                        .api_root = vault_url(vault, &wanted->api_root)};
+    if (!settings.api_root.len)
+        settings.unresolved = STR("apiRoot");
     while (str_ends_with(settings.api_root, STR("/")))
         settings.api_root.len--;
     VEC_EACH (token, &wanted->tokens) {
         struct named_value secret = {token->name, vault_get(vault, token->secret)};
         if (secret.value.len)
             *VEC_PUSH(arena, &settings.secrets) = secret;
+        else if (str_is(secret.name, "proxy"))
+            settings.unresolved = secret.name;
     }
     VEC_EACH (option, &wanted->options)
         *VEC_PUSH(arena, &settings.options) = (struct named_value){option->name, option->value};
@@ -50,7 +52,7 @@ static void add_account(struct accounts *accounts, struct accounts *old,
 {
     AUTO(arena_release) struct arena arena = {0};
     struct account_settings settings =
-        resolve(accounts->gateway->deployment->vault, channel, wanted, &arena);
+        resolve(accounts->gateway->deployment->vault, wanted, &arena);
     struct str key = make_key(&accounts->arena, wanted->channel, wanted->account);
     struct account *account = map_get(&old->by_name, key);
     if (account && account->health != ACCOUNT_OFF && same_settings(&account->settings, &settings))
@@ -98,6 +100,8 @@ static void start_new(struct accounts *accounts)
         struct error error;
         if (twin)
             account_off(account, "it has the same token as the account %s", twin->settings.id.ptr);
+        else if (account->settings.unresolved.len)
+            account_off(account, "its %s is not set", account->settings.unresolved.ptr);
         else if (!account->channel->prepare(account, &error))
             account_off(account, "%s", error.message);
         else

@@ -1,6 +1,6 @@
 /* A chat service. Its adapter only turns events into route inputs, and replies into API requests;
- * admission, repeats, storage, routing, splitting, pacing and retries are not its business. A new
- * channel is one folder and one row in channels.def. */
+ * admission, repeats, storage, routing, splitting, pacing and retries are not its business. To add
+ * one, see doc/extending.md. */
 #ifndef OCL_CHANNELS_CHANNEL_H
 #define OCL_CHANNELS_CHANNEL_H
 
@@ -51,7 +51,6 @@ struct send_result {
 
 struct channel {
     const char *name;
-    const char *api_root;  /* unless the account has its own */
     const char *token_key; /* of the secret that tells one bot from another */
     const struct markup *markup;
 

@@ -219,6 +219,17 @@ test('each account replies for itself; one that fails holds up no other and leak
   assert.doesNotMatch(JSON.stringify([engine.log, await engine.command('status')]), /WRONG|UNREACHED|e41c97b2/);
 });
 
+for (const key of ['apiRoot', 'proxy']) {
+  test(`an account whose ${key} is a variable that is not set is off, and goes no other way`, async (t) => {
+    const telegram = await startTelegram(t);
+    const channels = { telegram: { ...telegram.config, [key]: '${UNSET}' } };
+    const { engine } = await startEngine(t, { config: { channels } });
+    assert.equal((await engine.waitForLog(/^account /)).cause, `its ${key} is not set`);
+    assert.deepEqual(await health(engine), ['off']);
+    assert.deepEqual(telegram.callsOf('getMe'), []);
+  });
+}
+
 test('the usual variable is enough to start a channel that a binding names; --offline starts none', async (t) => {
   const telegram = await startTelegram(t);
   const { engine } = await startEngine(t, {

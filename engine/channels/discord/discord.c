@@ -135,7 +135,6 @@ static const struct markup markdown = {.limit = 2000};
 
 const struct channel discord_channel = {
     .name = "discord",
-    .api_root = "https://discord.com/api/v10",
     .token_key = "token",
     .markup = &markdown,
     .prepare = discord_prepare,

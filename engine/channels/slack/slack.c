@@ -108,7 +108,6 @@ static void request_file(const struct account *account, const struct attachment 
 
 const struct channel slack_channel = {
     .name = "slack",
-    .api_root = "https://slack.com/api",
     .token_key = "botToken",
     .markup = &slack_markup,
     .prepare = slack_prepare,

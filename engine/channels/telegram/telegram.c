@@ -110,7 +110,6 @@ static void request_file(const struct account *account, const struct attachment 
 
 const struct channel telegram_channel = {
     .name = "telegram",
-    .api_root = "https://api.telegram.org",
     .token_key = "botToken",
     .markup = &telegram_markup,
     .prepare = telegram_prepare,
