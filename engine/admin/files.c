@@ -1,10 +1,10 @@
 #include "engine/admin/files.h"
 
+#include "engine/core/folder.h"
 #include "engine/sandbox/guest_folder.h"
 #include "stdlib/base/alloc.h"
 #include "stdlib/base/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -22,30 +22,10 @@ bool files_exist(struct str path)
     return lstat(path.ptr, &status) == 0 || errno != ENOENT;
 }
 
-static void folder_close(DIR **folder)
-{
-    int cause = errno;
-    if (*folder)
-        closedir(*folder);
-    errno = cause;
-}
-
-static DIR *folder_open(int parent, const char *name, unsigned depth)
+static DIR *descend(int parent, const char *name, unsigned depth)
 {
     errno = ELOOP;
-    int fd = depth < DEEPEST_FOLDER
-                 ? openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
-                 : -1;
-    return fd < 0 ? NULL : fdopendir(fd);
-}
-
-static const char *next_name(DIR *folder)
-{
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            return entry->d_name;
-    }
-    return NULL;
+    return depth < DEEPEST_FOLDER ? folder_open(parent, name) : NULL;
 }
 
 struct spot {
@@ -81,12 +61,12 @@ static bool copy_entry(struct spot from, struct spot to, unsigned depth)
     }
     if (!S_ISDIR(status.st_mode))
         return !S_ISREG(status.st_mode) || copy_file(from, to, &status);
-    AUTO(folder_close) DIR *source = folder_open(from.folder, from.name, depth);
+    AUTO(folder_close) DIR *source = descend(from.folder, from.name, depth);
     if (!source || mkdirat(to.folder, to.name, S_IRWXU) != 0)
         return errno == ENOENT;
-    AUTO(folder_close) DIR *copy = folder_open(to.folder, to.name, depth);
+    AUTO(folder_close) DIR *copy = descend(to.folder, to.name, depth);
     bool ok = copy;
-    for (const char *name; ok && (name = next_name(source));)
+    for (const char *name; ok && (name = folder_next_name(source));)
         ok = copy_entry((struct spot){dirfd(source), name}, (struct spot){dirfd(copy), name},
                         depth + 1);
     return ok;

@@ -13,6 +13,8 @@ libengine_a_SOURCES += \
 	engine/core/clock.h \
 	engine/core/database.c \
 	engine/core/database.h \
+	engine/core/folder.c \
+	engine/core/folder.h \
 	engine/core/image.c \
 	engine/core/image.h \
 	engine/core/log.c \

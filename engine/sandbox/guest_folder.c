@@ -1,10 +1,10 @@
 #include "engine/sandbox/guest_folder.h"
 
 #include "engine/core/clock.h"
+#include "engine/core/folder.h"
 #include "engine/sandbox/paths.h"
 #include "stdlib/base/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -33,24 +33,6 @@ int64_t guest_folder_cost(uint64_t bytes)
     return (int64_t)(size_max((bytes + BLOCK_BYTES - 1) / BLOCK_BYTES, 1) * BLOCK_BYTES);
 }
 
-static DIR *open_folder(int parent, const char *name)
-{
-    AUTO(fd_close) int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
-    if (folder)
-        fd_take(&fd);
-    return folder;
-}
-
-static const char *next_name(DIR *folder)
-{
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            return entry->d_name;
-    }
-    return NULL;
-}
-
 /* By descriptor, since a command may swap a folder for a link meanwhile. */
 static void visit(struct walk *walk, int parent, const char *name, unsigned depth)
 {
@@ -63,11 +45,11 @@ static void visit(struct walk *walk, int parent, const char *name, unsigned dept
     if (status.st_ctime > walk->changed)
         walk->changed = status.st_ctime;
     bool is_folder = S_ISDIR(status.st_mode);
-    DIR *folder = is_folder && depth < MAX_DEPTH ? open_folder(parent, name) : NULL;
+    DIR *folder = is_folder && depth < MAX_DEPTH ? folder_open(parent, name) : NULL;
     if (folder) {
         if (walk->removes)
             fchmod(dirfd(folder), S_IRWXU);
-        for (const char *inner; (inner = next_name(folder));)
+        for (const char *inner; (inner = folder_next_name(folder));)
             visit(walk, dirfd(folder), inner, depth + 1);
         closedir(folder);
     } else if (is_folder) {
@@ -121,10 +103,10 @@ static void on_sweep(void *context)
     AUTO(arena_release) struct arena arena = {0};
     if (!sweep->guests)
         sweep->guests =
-            open_folder(AT_FDCWD, path_join(&arena, launch->layout.files, STR(GUESTS_FOLDER)).ptr);
+            folder_open(AT_FDCWD, path_join(&arena, launch->layout.files, STR(GUESTS_FOLDER)).ptr);
     time_t oldest = clock_wall_ms() / 1000 - launch->limits.guest_folder_seconds;
     int64_t slice_ends = clock_steady_ms() + SWEEP_SLICE_MS;
-    for (const char *name; sweep->guests && (name = next_name(sweep->guests));) {
+    for (const char *name; sweep->guests && (name = folder_next_name(sweep->guests));) {
         remove_if_older(dirfd(sweep->guests), name, oldest);
         if (clock_steady_ms() >= slice_ends) {
             timer_start(&sweep->timer, SWEEP_SLICE_MS);
