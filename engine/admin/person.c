@@ -40,7 +40,7 @@ static struct str take_part(struct str *key)
 
 static struct str without_thread(struct str peer)
 {
-    const char *thread = memmem(peer.ptr, peer.len, THREAD, strlen(THREAD));
+    const char *thread = str_find(peer, STR(THREAD));
     return (struct str){peer.ptr, thread ? (size_t)(thread - peer.ptr) : peer.len};
 }
 

@@ -42,6 +42,9 @@ void entries_remove(struct shelf *shelf, struct str path)
     shelf_run(shelf, "DELETE FROM entries WHERE path = ?", SQL_ARGS(SQL_STR(path)));
 }
 
+#define WRITTEN SQL_TIME("written_ms")
+#define HIT_COLUMNS "path, scope, text, author, " WRITTEN ", by_guest, first_line, last_line"
+
 struct reading {
     struct arena *arena;
     struct memory_hits *hits;
@@ -69,10 +72,7 @@ struct memory_hit *entries_read(struct shelf *shelf, int64_t id, struct memory_h
                                 struct arena *arena)
 {
     struct reading reading = {arena, hits, NULL};
-    shelf_rows(shelf,
-               "SELECT path, scope, text, author, " SQL_TIME(
-                   "written_ms") ","
-                                 " by_guest, first_line, last_line FROM entries WHERE id = ?",
-               SQL_ARGS(SQL_INT(id)), take_hit, &reading);
+    shelf_rows(shelf, "SELECT " HIT_COLUMNS " FROM entries WHERE id = ?", SQL_ARGS(SQL_INT(id)),
+               take_hit, &reading);
     return reading.hit;
 }

@@ -63,6 +63,8 @@ static bool take_match(void *context, sqlite3_stmt *row)
     return true;
 }
 
+#define SCOPES SQL_LIST("?2")
+
 /* Every word counts in the ranking, but without with_common only entries that have a rare word are
  * ranked. */
 static void find_matches(struct search *search, const struct strs *scopes, bool with_common)
@@ -84,8 +86,7 @@ static void find_matches(struct search *search, const struct strs *scopes, bool 
     shelf_rows(
         search->shelf,
         "SELECT e.id FROM words CROSS JOIN entries e ON e.id = words.rowid"
-        " WHERE words MATCH ?1 AND e.scope IN " SQL_LIST(
-            "?2") " ORDER BY bm25(words), e.id DESC LIMIT ?3",
+        " WHERE words MATCH ?1 AND e.scope IN " SCOPES " ORDER BY bm25(words), e.id DESC LIMIT ?3",
         SQL_ARGS(SQL_STR(match), SQL_STR(shelf_list(search->arena, scopes)), SQL_INT(SEARCH_DEPTH)),
         take_match, search);
 }

@@ -115,20 +115,19 @@ static bool take_entry(void *context, sqlite3_stmt *row)
     return !wanted->more;
 }
 
+#define SCOPES SQL_LIST("?2")
+
 struct wanted space_wanted(struct shelf *shelf, const struct space *space,
                            const struct strs *scopes, size_t limit, struct arena *arena)
 {
     struct roll_call roll = {.arena = arena, .limit = limit};
     shelf_begin(shelf);
-    shelf_rows(
-        shelf,
-        "SELECT id, NOT EXISTS (SELECT 1 FROM slots WHERE entry = e.id AND space = ?1)"
-        "  AND (?2 = '[]' OR scope IN " SQL_LIST(
-            "?2") "),"
-                  " EXISTS (SELECT 1 FROM vectors WHERE hash = e.hash AND space = ?1), hash, text"
-                  " FROM entries e WHERE id > (SELECT reached FROM spaces WHERE id = ?1) ORDER BY "
-                  "id",
-        SQL_ARGS(SQL_INT(space->id), SQL_STR(shelf_list(arena, scopes))), take_entry, &roll);
+    shelf_rows(shelf,
+               "SELECT id, NOT EXISTS (SELECT 1 FROM slots WHERE entry = e.id AND space = ?1)"
+               "  AND (?2 = '[]' OR scope IN " SCOPES "),"
+               " EXISTS (SELECT 1 FROM vectors WHERE hash = e.hash AND space = ?1), hash, text"
+               " FROM entries e WHERE id > (SELECT reached FROM spaces WHERE id = ?1) ORDER BY id",
+               SQL_ARGS(SQL_INT(space->id), SQL_STR(shelf_list(arena, scopes))), take_entry, &roll);
     VEC_EACH (entry, &roll.cached)
         give_slot(shelf, space, *entry);
     if (roll.settled)

@@ -1,4 +1,4 @@
-/* A provider's wire format. A new one is one file and one row in providers.def. */
+/* A provider's wire format. To add one, see doc/extending.md. */
 #ifndef OCL_PROVIDER_PROVIDER_H
 #define OCL_PROVIDER_PROVIDER_H
 
@@ -31,8 +31,7 @@ struct model_request {
     struct str history; /* earlier turns, as put_turn wrote them */
     struct turn_view turn;
     struct tool_specs tools;
-    bool
-        must_answer; /* the tools are listed, since the turn refers to them, but not to be called */
+    bool must_answer; /* the tools are listed only because the turn refers to them */
     uint32_t max_tokens;
 };
 

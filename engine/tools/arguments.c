@@ -2,8 +2,8 @@
 
 #include "stdlib/base/vec.h"
 
-#include <json-c/json_object_iterator.h>
 #include <json-c/json_util.h>
+#include <json-c/linkhash.h>
 #include <math.h>
 
 static bool has_type(struct json_object *value, struct str type)
@@ -59,18 +59,14 @@ static bool check_members(struct json_object *object, struct json_object *schema
         others = NULL; /* which members are the others is for the tool to say */
     bool closed =
         json_object_is_type(others, json_type_boolean) && !json_object_get_boolean(others);
-    struct json_object_iterator end = json_object_iter_end(object);
-    for (struct json_object_iterator at = json_object_iter_begin(object);
-         !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
-        const char *name = json_object_iter_peek_name(&at);
-        struct json_object *member = json_object_iter_peek_value(&at);
-        struct json_object *rule = json_get(json_get(schema, "properties"), name);
+    json_object_object_foreach (object, key, member) {
+        struct json_object *rule = json_get(json_get(schema, "properties"), key);
         if (!rule && closed)
-            return error_set(error, "there is no argument \"%s\"", name);
+            return error_set(error, "there is no argument \"%s\"", key);
         if (!member && !fits_type(NULL, json_get(rule, "type")))
-            strs_push(&arena, &nulls, arena_copy(&arena, str_from(name)));
+            strs_push(&arena, &nulls, arena_copy(&arena, str_from(key)));
         else if (!arguments_check(member, rule ? rule : others, error))
-            return error_wrap(error, "\"%s\"", name);
+            return error_wrap(error, "\"%s\"", key);
     }
     VEC_EACH (name, &nulls)
         json_object_object_del(object, name->ptr);

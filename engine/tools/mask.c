@@ -133,7 +133,7 @@ struct str mask_apply(const struct strs *hidden, struct arena *arena, struct str
 {
     VEC_EACH (secret, hidden) {
         AUTO(buf_release) struct buf masked = {0};
-        for (const char *at; (at = memmem(str_ptr(text), text.len, secret->ptr, secret->len));) {
+        for (const char *at; (at = str_find(text, *secret));) {
             size_t before = (size_t)(at - text.ptr);
             buf_add(&masked, str_first(text, before));
             buf_add(&masked, STR("[secret]"));

@@ -1,4 +1,4 @@
-/* A tool that a model can call. A new one is one file and one row in its folder's tools.def. */
+/* A tool that a model can call. To add one, see doc/extending.md. */
 #ifndef OCL_TOOLS_TOOL_H
 #define OCL_TOOLS_TOOL_H
 

@@ -42,8 +42,7 @@ struct tool_specs toolbox_offer(struct toolbox *toolbox, const struct turn_reque
 const struct tool *toolbox_find(const struct toolbox *toolbox, const struct turn_request *turn,
                                 const struct model *model, struct str name);
 
-/* Appends the list of SKILL.md folders, as the inside of a JSON string, if the turn can read them.
- */
+/* If the turn can read SKILL.md folders, appends their list as the inside of a JSON string. */
 void toolbox_write_skills(struct toolbox *toolbox, const struct turn_request *turn,
                           const struct model *model, struct buf *out);
 

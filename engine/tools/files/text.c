@@ -44,7 +44,7 @@ bool text_check(struct str start, struct error *error)
 
 enum text_match text_find(struct str text, struct str part, size_t *offset)
 {
-    const char *found = memmem(str_ptr(text), text.len, part.ptr, part.len);
+    const char *found = str_find(text, part);
     if (!found)
         return TEXT_MISSING;
     *offset = (size_t)(found - text.ptr);

@@ -1,7 +1,7 @@
 #include "engine/tools/shell/jobs.h"
 #include "engine/tools/toolbox.h"
 
-#include <json-c/json_object_iterator.h>
+#include <json-c/linkhash.h>
 
 enum { DEFAULT_YIELD_MS = 10000, LEAST_YIELD_MS = 10, MOST_YIELD_MS = 120000 };
 
@@ -10,11 +10,9 @@ static void add_variables(struct tool_run *run, struct process_request *request)
     struct json_object *env = json_get(run->arguments, "env");
     if (!env)
         return;
-    struct json_object_iterator end = json_object_iter_end(env);
-    for (struct json_object_iterator at = json_object_iter_begin(env);
-         !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
-        *VEC_PUSH(&run->arena, &request->env) = (struct named_value){
-            str_from(json_object_iter_peek_name(&at)), json_str(json_object_iter_peek_value(&at))};
+    json_object_object_foreach (env, name, value)
+        *VEC_PUSH(&run->arena, &request->env) =
+            (struct named_value){str_from(name), json_str(value)};
 }
 
 static uint32_t timeout_ms(struct json_object *arguments)

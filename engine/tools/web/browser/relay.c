@@ -3,7 +3,7 @@
 #include "engine/core/base64.h"
 #include "stdlib/base/json_writer.h"
 
-#include <json-c/json_object_iterator.h>
+#include <json-c/linkhash.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -110,11 +110,8 @@ static void read_headers(struct arena *arena, struct json_object *given, struct 
 {
     if (!json_object_is_type(given, json_type_object))
         return;
-    struct json_object_iterator end = json_object_iter_end(given);
-    for (struct json_object_iterator at = json_object_iter_begin(given);
-         !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
-        const char *name = json_object_iter_peek_name(&at);
-        struct str value = json_str(json_object_iter_peek_value(&at));
+    json_object_object_foreach (given, name, member) {
+        struct str value = json_str(member);
         if (is_passed_on(name))
             strs_push(arena, headers,
                       arena_printf(arena, "%s%s%s", name, value.len ? ": " : ";", value.ptr));

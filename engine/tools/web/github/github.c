@@ -5,7 +5,7 @@
 #include "engine/tools/web/github/views.h"
 #include "engine/tools/web/untrusted.h"
 
-#include <json-c/json_object_iterator.h>
+#include <json-c/linkhash.h>
 
 static enum github_operation operation_of(const struct tool_run *run)
 {
@@ -52,12 +52,9 @@ static struct str read_value(struct tool_run *run, const char *name, struct json
 static void run_github(struct tool_run *run)
 {
     struct github_request request = {.operation = operation_of(run)};
-    struct json_object_iterator end = json_object_iter_end(run->arguments);
-    for (struct json_object_iterator at = json_object_iter_begin(run->arguments);
-         !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
-        const char *name = json_object_iter_peek_name(&at);
-        *VEC_PUSH(&run->arena, &request.values) = (struct named_value){
-            str_from(name), read_value(run, name, json_object_iter_peek_value(&at))};
+    json_object_object_foreach (run->arguments, name, value) {
+        *VEC_PUSH(&run->arena, &request.values) =
+            (struct named_value){str_from(name), read_value(run, name, value)};
     }
     struct json_object *labels = json_get(run->arguments, "labels");
     request.has_labels = labels != NULL;
