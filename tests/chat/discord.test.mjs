@@ -5,12 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { occ, sourceDir } from '../support/programs.mjs';
 import { gate, sendJson, until } from '../support/servers.mjs';
 import { BOT, BOT_ROLE, CATEGORY, GENERAL, GUILD, INTERNAL, SUPPORT, USER, startDiscord } from './discord.mjs';
-import { fillDisk, healthOf, posted, predict, sessionsOf, startOn } from './start.mjs';
+import { agentsOf, fillDisk, healthOf, posted, predict, sessionsOf, startOn } from './start.mjs';
 
 const STAFF = '410000000000000777';
 const start = (t, options) => startOn('discord', t, options);
 const ask = (mock, channel, text, more) => mock.say({ channel, text: `<@${BOT}> ${text}`, ...more });
-const agentsOf = (engine) => engine.logged('message routed').map(({ agent }) => agent);
 
 const bound = {
   agents: {

@@ -1,8 +1,8 @@
-// The configs in the two manuals compile, and admit the message that each says will be answered.
+// The first config in each of the two manuals admits the message that it says will be answered.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { test } from 'node:test';
-import { occ, scratch, sourceDir } from '../support/programs.mjs';
+import { blocks, on } from '../docs/pages.mjs';
+import { occ } from '../support/programs.mjs';
 
 const firstMessages = {
   discord: ['--guild', '410000000000000001', '--peer', 'channel:410000000000000011'],
@@ -10,12 +10,9 @@ const firstMessages = {
 };
 
 for (const [channel, where] of Object.entries(firstMessages)) {
-  test(`the configs in doc/${channel}.md work`, () => {
-    const page = fs.readFileSync(`${sourceDir}/doc/${channel}.md`, 'utf8');
-    const folders = [...page.matchAll(/```json5\n([^`]*)```/g)].map(([, text]) => scratch({ 'openclaw.json': text }));
-    for (const cwd of folders) assert.equal(occ(['openclaw.json', '-o', 'gateway.bin'], { cwd }).status, 0);
-    const { stdout } = occ(['route', 'gateway.bin', '--channel', channel, ...where, '--sender', '1', '--mentioned'],
-      { cwd: folders[0] });
+  test(`the config in doc/${channel}.md lets a mention through`, () => {
+    const input = blocks('json5', on(channel))[0].text;
+    const { stdout } = occ(['route', '-', '--channel', channel, ...where, '--sender', '1', '--mentioned'], { input });
     assert.match(stdout, /helper[^]*groupPolicy lets the room and the sender in/);
   });
 }

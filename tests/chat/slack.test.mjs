@@ -5,13 +5,12 @@ import { createEmulator } from 'emulate';
 import { startEngine } from '../support/engine.mjs';
 import { gate, sendJson, serve, until } from '../support/servers.mjs';
 import { BOT, ENGINEERING, HUDDLE, SUPPORT, TEAM, USER, sign } from './slack.mjs';
-import { QUICK, fillDisk, healthOf, posted, predict, sessionsOf, startOn } from './start.mjs';
+import { QUICK, agentsOf, fillDisk, healthOf, posted, predict, sessionsOf, startOn } from './start.mjs';
 
 const SECRET = 'signing-secret-41c7e09b';
 const BY_HTTP = { mode: 'http', signingSecret: SECRET, appToken: undefined };
 const start = (t, options) => startOn('slack', t, options);
 const ask = (mock, channel, text, more) => mock.say({ channel, text: `<@${BOT}> ${text}`, ...more });
-const agentsOf = (engine) => engine.logged('message routed').map(({ agent }) => agent);
 
 function deliver(engine, payload, { secret = SECRET, seconds, path = '/slack/events' } = {}) {
   const body = JSON.stringify(payload);

@@ -68,3 +68,5 @@ export function fillDisk(engine) {
 export const sending = (...orders) => ({ last, messages }) => (last.role === 'user'
   ? { calls: orders.map((order) => ({ name: 'message', arguments: order })) }
   : messages.filter(({ role }) => role === 'tool').map(({ text }) => text).join('\n'));
+
+export const agentsOf = (engine) => engine.logged('message routed').map(({ agent }) => agent);

@@ -73,7 +73,7 @@ test('notes, seen ids, the budget and the token go on', async (t) => {
     ...withMain({ tools: ['group:memory'] }),
   };
   const { old, join, addNode, provider } = await alone(t, { config, script: obey });
-  const token = fs.readFileSync(old.path('state/token'), 'utf8').trim();
+  const token = old.generatedToken;
   const first = await old.inbound(order('memory_store', { text: 'green tea' }), { token, id: 'one' });
   await old.inbound(order('memory_store', { text: 'black tea', namespace: 'team' }), { token });
   const [{ tokensToday }] = (await old.command('status')).agents;

@@ -1,6 +1,5 @@
 // A generated API token is the same on every node.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { test } from 'node:test';
 import { TOKEN } from '../support/engine.mjs';
 import { until } from '../support/servers.mjs';
@@ -9,16 +8,16 @@ import { startCluster } from './support.mjs';
 const config = { gateway: { auth: undefined } };
 const OLD = 'a-token-from-before-the-cluster';
 const withOldToken = { files: { 'state/token': `${OLD}\n` } };
-const tokenOf = (node) => fs.readFileSync(node.path('state/token'), 'utf8').trim();
 const statusWith = async (node, token) => (await node.request('/v1/models', { token })).status;
 
 test("the first node's token is that of all, also after a reload", async (t) => {
   const { nodes: [a, b], addNode } = await startCluster(t, { config });
-  const token = tokenOf(a);
+  const token = a.generatedToken;
   const c = await addNode('c', withOldToken);
   await b.reload();
   for (const node of [a, b, c]) {
-    assert.deepEqual([tokenOf(node), await statusWith(node, token), await statusWith(node, OLD)], [token, 200, 401]);
+    assert.deepEqual([node.generatedToken, await statusWith(node, token), await statusWith(node, OLD)],
+      [token, 200, 401]);
   }
 });
 
@@ -36,17 +35,17 @@ test('a node takes no token until it has joined', async (t) => {
 
 test('the token outlasts a Redis that has lost its data', async (t) => {
   const { nodes: [a], redis, addNode } = await startCluster(t, { config, size: 1 });
-  const token = tokenOf(a);
+  const token = a.generatedToken;
   const from = a.log.length;
   redis.cli('FLUSHALL');
   await a.waitForLog('ready', from);
-  assert.equal(tokenOf(await addNode('b')), token);
+  assert.equal((await addNode('b')).generatedToken, token);
 });
 
 test('when a reload takes the token out of the config, the nodes agree on one', async (t) => {
   const { nodes } = await startCluster(t);
   await Promise.all(nodes.map((node) => node.reload(config)));
   await nodes[0].waitForLog(/API token/);
-  await until(async () => await statusWith(nodes[1], tokenOf(nodes[0])) === 200);
+  await until(async () => await statusWith(nodes[1], nodes[0].generatedToken) === 200);
   assert.equal(await statusWith(nodes[1], TOKEN), 401);
 });

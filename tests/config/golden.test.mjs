@@ -4,11 +4,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { occ, sourceDir } from '../support/programs.mjs';
+import { occ, readSource, sourceDir } from '../support/programs.mjs';
 
 const cwd = path.join(sourceDir, 'tests/config/golden');
 const names = fs.readdirSync(cwd).filter((file) => file.endsWith('.clean.json5')).map((file) => file.split('.')[0]);
-const rules = fs.readFileSync(path.join(sourceDir, 'compiler/config/rules.def'), 'utf8');
+const rules = readSource('compiler/config/rules.def');
 
 /** The report without its count, and without the findings of later stages. */
 function reportOn(file) {

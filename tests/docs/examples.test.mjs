@@ -7,18 +7,18 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { startRedis } from '../stores/support.mjs';
 import { Engine } from '../support/engine.mjs';
-import { buildDir, cleanEnv, occ, scratch, sourceDir } from '../support/programs.mjs';
+import { buildDir, cleanEnv, occ, readSource, scratch, sourceDir } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
 import { startAgent } from '../tools/support.mjs';
-import { blocks, on, read } from './pages.mjs';
+import { blocks, on } from './pages.mjs';
 
 const INCLUDED = { 'sales.json5': '{sales: {default: true}}', 'support.json5': '{support: {}}' };
 
 /** A folder with the company's config, one for OpenClaw, and the examples as a checkout has them. */
 function checkout() {
   const dir = scratch({
-    'openclaw.json': read('examples/company/openclaw.json'),
-    'expectations.json5': read('examples/company/expectations.json5'),
+    'openclaw.json': readSource('examples/company/openclaw.json'),
+    'expectations.json5': readSource('examples/company/expectations.json5'),
     'staging.json': { agents: { defaults: { model: 'openai/gpt-4o' } } },
   });
   fs.symlinkSync(`${sourceDir}/examples`, `${dir}/examples`);
@@ -33,8 +33,6 @@ function shell(script, cwd, variables) {
   return { status, output: stdout + stderr };
 }
 
-const tokenOf = (engine) => fs.readFileSync(engine.path('state/token'), 'utf8').trim();
-
 const isConfig = (block) => !on('ci', 'migrating')(block) && !['Reported:', 'Clean:'].includes(block.caption);
 
 for (const { place, text } of blocks('json5', isConfig)) {
@@ -47,7 +45,7 @@ for (const { place, text } of blocks('json5', isConfig)) {
 
 for (const { place, text } of blocks('json5', on('ci'))) {
   test(`the assertions at ${place} hold for the company`, () => {
-    const cwd = scratch({ 'openclaw.json': read('examples/company/openclaw.json'), 'these.json5': `[${text}]` });
+    const cwd = scratch({ 'openclaw.json': readSource('examples/company/openclaw.json'), 'these.json5': `[${text}]` });
     const { status, stdout } = occ(['test', 'openclaw.json', 'these.json5'], { cwd });
     assert.equal(status, 0, stdout);
   });
@@ -72,7 +70,8 @@ for (const { place, text } of blocks('sh', on('http'))) {
   test(`the request at ${place} is answered`, async (t) => {
     const engine = await new Engine(t, { config: { agents: { support: {} } }, args: ['--offline'] }).start();
     const script = text.replace('curl http://127.0.0.1:18789', `curl -sS ${engine.url}`);
-    assert.match(shell(script, engine.dir, { TOKEN: tokenOf(engine) }).output, /Agent \\"support\\" got this message/);
+    const { output } = shell(script, engine.dir, { TOKEN: engine.generatedToken });
+    assert.match(output, /Agent \\"support\\" got this message/);
   });
 }
 
@@ -93,7 +92,8 @@ test("the cluster's config makes one gateway of two nodes", async (t) => {
   const start = (name) => (
     new Engine({ after: (end) => endings.push(end) }, { ...options, args: ['--offline', '--node', name] }).start());
   const [first, second] = [await start('web1'), await start('web2')];
-  assert.match((await second.inbound('Hello', { token: tokenOf(first) })).reply, /Agent "support" got this message/);
+  const { reply } = await second.inbound('Hello', { token: first.generatedToken });
+  assert.match(reply, /Agent "support" got this message/);
   assert.match((await first.run(['status'])).stdout, /web2/);
 });
 

@@ -1,15 +1,13 @@
 // The manual's pages, and the fenced blocks in them.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { sourceDir } from '../support/programs.mjs';
-
-export const read = (name) => fs.readFileSync(`${sourceDir}/${name}`, 'utf8');
+import { readSource, sourceDir } from '../support/programs.mjs';
 
 export const pages = fs.readdirSync(`${sourceDir}/doc`).filter((name) => name.endsWith('.md'))
   .map((name) => `doc/${name}`);
 
 function blocksOf(page) {
-  const whole = read(page);
+  const whole = readSource(page);
   return [...whole.matchAll(/^( *)```(\w+)\n(.*?)^\1```$/gms)].map(({ 1: indent, 2: language, 3: body, index }) => {
     const above = whole.slice(0, index);
     return {

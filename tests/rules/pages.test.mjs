@@ -3,16 +3,15 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { occ, sourceDir } from '../support/programs.mjs';
+import { occ, readSource, sourceDir } from '../support/programs.mjs';
 import { diagnose } from './support.mjs';
 
-const read = (file) => fs.readFileSync(path.join(sourceDir, file), 'utf8');
 const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
 
 function sourcesIn(folder) {
   return fs.readdirSync(path.join(sourceDir, folder), { withFileTypes: true }).flatMap((entry) => {
     const name = path.join(folder, entry.name);
-    return entry.isDirectory() ? sourcesIn(name) : name.endsWith('.c') ? [read(name)] : [];
+    return entry.isDirectory() ? sourcesIn(name) : name.endsWith('.c') ? [readSource(name)] : [];
   });
 }
 
@@ -20,10 +19,10 @@ function sourcesIn(folder) {
 const TOO_LARGE_TO_SHOW = ['incomplete-search'];
 
 const listed = captures(occ(['explain']).stdout, /^(\S+) /gm);
-const lintRules = captures(read('compiler/lint/rules.def'), /^LINT_RULE\(\w+, "(.+?)"/gm);
+const lintRules = captures(readSource('compiler/lint/rules.def'), /^LINT_RULE\(\w+, "(.+?)"/gm);
 const emitted = new Set([
   ...lintRules,
-  ...captures(read('compiler/config/rules.def'), /^CONFIG_RULE\(\w+, "(.+?)"/gm),
+  ...captures(readSource('compiler/config/rules.def'), /^CONFIG_RULE\(\w+, "(.+?)"/gm),
   ...captures(
     sourcesIn('compiler').join('\n'),
     /(?:(?:lower_error|lower_warning|report)\(\s*lowering|SEVERITY_(?:ERROR|WARNING|NOTE)),\s*"([a-z-]+)"/g,

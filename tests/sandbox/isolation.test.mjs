@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
-import { TOKEN, childrenOf, merge } from '../support/engine.mjs';
+import { TOKEN, familyOf, merge } from '../support/engine.mjs';
 import { occ, scratch, writeFiles } from '../support/programs.mjs';
 import { OPENAI_KEY } from '../support/provider.mjs';
 import { until } from '../support/servers.mjs';
@@ -72,8 +72,7 @@ test("a sandbox's secrets are on no command line", async (t) => {
   const { command, pids } = nap();
   await exec(command, { background: true });
   await until(() => pids().length);
-  const family = (pid) => [pid, ...childrenOf(pid).flatMap(family)];
-  const lines = family(engine.spawnerPid).map((pid) => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8')).join();
+  const lines = familyOf(engine.spawnerPid).map((pid) => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8')).join();
   assert.match(lines, /bwrap/);
   assert.doesNotMatch(lines, /key-7e3a/);
 });

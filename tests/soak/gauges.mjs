@@ -1,11 +1,10 @@
 // What the soak measures, and what counts as levelling off.
 import fs from 'node:fs';
-import { childrenOf, readProc } from '../support/engine.mjs';
+import { familyOf, readProc } from '../support/engine.mjs';
 
 const sum = (list, figure) => list.reduce((total, each) => total + figure(each), 0);
-const tree = (pid) => [pid, ...childrenOf(pid).flatMap(tree)];
 const status = (name) => (pid) => Number(readProc(pid, 'status').match(`${name}:\\s+(\\d+)`)?.[1] ?? 0);
-const everyProcess = (nodes) => nodes.flatMap((node) => tree(node.process.pid));
+const everyProcess = (nodes) => nodes.flatMap((node) => familyOf(node.process.pid));
 const isWorker = (pid) => readProc(pid, 'comm').startsWith('ocl:');
 
 function descriptors(pid) {

@@ -32,6 +32,7 @@ export const readProc = (pid, name) => {
 };
 
 export const childrenOf = (pid) => readProc(pid, `task/${pid}/children`).split(' ').filter(Boolean).map(Number);
+export const familyOf = (pid) => [pid, ...childrenOf(pid).flatMap(familyOf)];
 export const isRunning = (pid) => /^State:\s+[^Z]/m.test(readProc(pid, 'status'));
 
 export class Engine {
@@ -130,6 +131,11 @@ export class Engine {
     } catch (error) {
       throw new Error(`${error.message}\n${this.log.map((line) => JSON.stringify(line)).join('\n')}`);
     }
+  }
+
+  /** The token that it made, if the config has none. */
+  get generatedToken() {
+    return fs.readFileSync(this.path('state/token'), 'utf8').trim();
   }
 
   get spawnerPid() {

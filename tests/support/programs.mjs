@@ -10,6 +10,8 @@ export const buildDir = path.resolve(process.env.OCL_BUILD ?? path.join(sourceDi
 export const occPath = path.join(buildDir, 'occ');
 export const enginePath = path.join(buildDir, 'ocl-engine');
 
+export const readSource = (name) => fs.readFileSync(path.join(sourceDir, name), 'utf8');
+
 // A sanitizer's finding must not pass for an expected exit status.
 const sanitizerOptions = { ASAN_OPTIONS: 'exitcode=99', UBSAN_OPTIONS: 'exitcode=99' };
 

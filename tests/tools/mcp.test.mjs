@@ -91,7 +91,8 @@ test('a picture goes to the model as what it is, whatever the server calls it', 
   const content = [PICTURE.toString('base64'), btoa('<html>'), 'not base64!']
     .map((data) => ({ type: 'image', mimeType: 'image/jpeg', data }));
   assert.equal(await call('s__reply', { content }), '[image/png]\n[image/jpeg, not shown]\n[image/jpeg, not shown]');
-  assert.deepEqual(provider.requests.at(-1).raw.match(/data:image[^"]*/g), [`data:image/png;base64,${content[0].data}`]);
+  assert.deepEqual(provider.requests.at(-1).raw.match(/data:image[^"]*/g),
+    [`data:image/png;base64,${content[0].data}`]);
 });
 
 test('the handshake comes first, and the server\'s own requests are answered', async (t) => {

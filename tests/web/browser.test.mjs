@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import https from 'node:https';
 import { test } from 'node:test';
 import zlib from 'node:zlib';
-import { childrenOf } from '../support/engine.mjs';
+import { familyOf } from '../support/engine.mjs';
 import { scratch } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
 import {
@@ -41,8 +41,7 @@ function person(agent, site, who) {
   };
 }
 
-const tree = (pid) => [pid, ...childrenOf(pid).flatMap(tree)];
-const chromiumOf = (engine) => tree(engine.process.pid).filter((pid) => {
+const chromiumOf = (engine) => familyOf(engine.process.pid).filter((pid) => {
   try {
     return fs.readFileSync(`/proc/${pid}/comm`, 'utf8').startsWith('chrom');
   } catch {

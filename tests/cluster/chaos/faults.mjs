@@ -3,9 +3,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { childrenOf } from '../../support/engine.mjs';
-
-const treeOf = (pid) => [pid, ...childrenOf(pid).flatMap(treeOf)];
+import { familyOf } from '../../support/engine.mjs';
 
 async function kill({ world, node, random, takenOver }) {
   const dead = node.crash();
@@ -18,7 +16,7 @@ async function kill({ world, node, random, takenOver }) {
 
 // Sometimes the workers run on, as if only the gateway hung.
 async function pause({ world, node, random, takenOver }) {
-  const pids = random() < 0.7 ? treeOf(node.process.pid) : [node.process.pid];
+  const pids = random() < 0.7 ? familyOf(node.process.pid) : [node.process.pid];
   spawnSync('kill', ['-STOP', ...pids]);
   const over = world.noteFault('pause', [node], { isBlind: true });
   await takenOver().finally(() => spawnSync('kill', ['-CONT', ...pids]));
