@@ -24,6 +24,8 @@ libengine_a_SOURCES += \
 	engine/memory/own_notes.c \
 	engine/memory/passages.c \
 	engine/memory/passages.h \
+	engine/memory/places.c \
+	engine/memory/places.h \
 	engine/memory/progress.c \
 	engine/memory/progress.h \
 	engine/memory/purge.c \

@@ -3,9 +3,9 @@
 #include "engine/gateway/service.h"
 #include "engine/memory/cluster_notes.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/places.h"
 #include "engine/memory/progress.h"
 #include "engine/memory/stored.h"
-#include "engine/sandbox/paths.h"
 #include "stdlib/base/json_writer.h"
 
 static struct embedder embedder_of(const struct gateway *gateway, const struct manifest *manifest,
@@ -18,18 +18,6 @@ static struct embedder embedder_of(const struct gateway *gateway, const struct m
     return embedder_make(arena, &manifest->memory.embeddings, &secrets);
 }
 
-static struct str shared_folder(const struct gateway *gateway, struct arena *arena)
-{
-    return path_join(arena, gateway->roots.state, STR(SHARED_MEMORY_FOLDER));
-}
-
-static struct str own_folder(const struct gateway *gateway, const struct manifest *manifest,
-                             struct arena *arena)
-{
-    struct str state = roots_resolve(&gateway->roots, arena, manifest->state_dir);
-    return path_join(arena, state, STR(MEMORY_FOLDER));
-}
-
 static struct memory *shared_memory(struct gateway *gateway, struct arena *arena,
                                     struct error *error)
 {
@@ -37,7 +25,7 @@ static struct memory *shared_memory(struct gateway *gateway, struct arena *arena
         struct memory_setup setup = {
             .loop = gateway->loop,
             .http = gateway_http(gateway),
-            .folder = shared_folder(gateway, arena),
+            .folder = memory_shared_folder(gateway, arena),
             .note_prefix = SHARED_NOTE_PREFIX,
         };
         gateway->memory = memory_open(&setup, error);
@@ -132,35 +120,10 @@ void memory_put_status(const struct gateway *gateway, struct buf *json)
             !strs_contain(&manifest->main_tools, STR("memory_search")))
             continue;
         struct embedder embedder = embedder_of(gateway, manifest, &arena);
-        put_row(json, manifest->id, STR("own"), own_folder(gateway, manifest, &arena), &embedder);
+        put_row(json, manifest->id, STR("own"), memory_own_folder(gateway, manifest, &arena),
+                &embedder);
         if (manifest->memory.shared.count)
-            put_row(json, manifest->id, STR("shared"), shared_folder(gateway, &arena), &embedder);
+            put_row(json, manifest->id, STR("shared"), memory_shared_folder(gateway, &arena),
+                    &embedder);
     }
-}
-
-struct memory_places memory_places(const struct gateway *gateway, struct arena *arena)
-{
-    const struct artifact *artifact = gateway->deployment->artifact;
-    struct memory_places places = {0};
-    *VEC_PUSH(arena, &places) = (struct memory_place){STR(""), shared_folder(gateway, arena)};
-    for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
-        AUTO(arena_release) struct arena scratch = {0};
-        const struct manifest *manifest = artifact_manifest(artifact, agent, &scratch);
-        *VEC_PUSH(arena, &places) = (struct memory_place){arena_copy(arena, manifest->id),
-                                                          own_folder(gateway, manifest, arena)};
-    }
-    return places;
-}
-
-bool memory_check_imported(const struct gateway *gateway, struct error *error)
-{
-    if (!gateway->cluster)
-        return true;
-    AUTO(arena_release) struct arena arena = {0};
-    struct memory_places places = memory_places(gateway, &arena);
-    VEC_EACH (place, &places) {
-        if (memory_has_originals(place->folder))
-            return error_set(error, "%s: " NOTES_NOT_IMPORTED, place->folder.ptr);
-    }
-    return true;
 }
