@@ -33,7 +33,9 @@ static void hide(struct strs *hidden, struct arena *arena, struct str value)
 /* Passes over the likes of apiKey: "ollama" and MAX_TOKENS=100000, which any file may hold. */
 static void hide_unless_common(struct strs *hidden, struct arena *arena, struct str value)
 {
-    const char *text = str_ptr(value);
+    if (value.len < SHORTEST_SECRET)
+        return;
+    const char *text = value.ptr;
     bool common =
         value.len <= LONGEST_WORD && (strspn(text, "0123456789") >= value.len ||
                                       strspn(text, "abcdefghijklmnopqrstuvwxyz") >= value.len);
