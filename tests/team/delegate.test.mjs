@@ -46,7 +46,7 @@ test('a sub-agent starts afresh, as its own agent or one that allowAgents names'
   assert.match(await owner(spawn('desk', 'x'), { agent: 'vault' }), CLOSED);
 });
 
-test('T1: a sub-agent is offered no denied tool, cannot send, and at the last depth cannot spawn', async (t) => {
+test('a sub-agent is offered no denied tool, cannot send, and at the last depth cannot spawn', async (t) => {
   const agents = {
     defaults: { subagents: { allowAgents: ['*'], maxSpawnDepth: 2 } },
     lab: { tools: [...SESSION_TOOLS, 'message', 'read', 'ls'] },

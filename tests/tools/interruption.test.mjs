@@ -1,4 +1,4 @@
-// M2: a call that is cut off gets an error for its result, and is not made again.
+// A call that is cut off gets an error for its result, and is not made again.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';

@@ -39,7 +39,7 @@ test('a model that will not stop calling tools fails the turn, but not the next'
   assert.equal((await engine.chat('hi')).reply, 're: hi');
 });
 
-test('T1: a tool that is not granted is neither offered nor run, for the operator or a guest', async (t) => {
+test('a tool that is not granted is neither offered nor run, for the operator or a guest', async (t) => {
   const { provider, call } = await startAgent(t, { config: { tools: { deny: ['write'] } } });
   for (const options of [{}, { guest: 'ann' }]) {
     assert.match(await call('write', { path: 'f', content: 'x' }, options), /"write" is not available/);
@@ -50,7 +50,7 @@ test('T1: a tool that is not granted is neither offered nor run, for the operato
     ({ tools }) => tools.includes('ls') && !tools.includes('write') && !tools.includes('exec')));
 });
 
-test('T1: a tool withheld from one sender is refused to that sender alone', async (t) => {
+test('a tool withheld from one sender is refused to that sender alone', async (t) => {
   const { provider, call } = await startAgent(t,
     { config: { tools: { toolsBySender: { 'id:ann': { deny: ['ls'] } } } } });
   assert.match(await call('ls', {}, { guest: 'ann' }), /is not available/);
@@ -58,7 +58,7 @@ test('T1: a tool withheld from one sender is refused to that sender alone', asyn
   assert.doesNotMatch(await call('ls', {}, { guest: 'bob' }), /Error/);
 });
 
-test('T1: a tool withheld from a fallback model is refused to it', async (t) => {
+test('a tool withheld from a fallback model is refused to it', async (t) => {
   const config = { agents: { entries: { main: { model: { primary: 'oa/one', fallbacks: ['an/one'] } } },
     main: undefined },
     tools: { allow: ['ls', 'read'], byProvider: { an: { deny: ['ls'] } } } };
@@ -94,7 +94,7 @@ test('a placeholder for a key is an ordinary word', async (t) => {
 
 for (const model of ['oa/small', 'an/small']) {
   // The provider refuses any request in which a call and its result are parted.
-  test(`M1: ${model} gets whole pairs wherever the history is cut, also after a restart`, async (t) => {
+  test(`${model} gets whole pairs wherever the history is cut, also after a restart`, async (t) => {
     const random = seededRandom(model.charCodeAt(0));
     const below = (limit) => Math.floor(random() * limit);
     const files = Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`work/${n}`, 'x'.repeat(n ** 2 * 8)]));
@@ -113,7 +113,7 @@ for (const model of ['oa/small', 'an/small']) {
   });
 }
 
-test('M3: results are capped in sum, the newest least, and the conversation is not forgotten', async (t) => {
+test('results are capped in sum, the newest least, and the conversation is not forgotten', async (t) => {
   const files = { 'work/big': 'line\n'.repeat(1500), 'work/mid': 'm'.repeat(1000) };
   const rounds = [[read('big'), read('big'), read('big')], [read('mid')]];
   const script = ({ last }) => (last.text !== 'hello' && rounds.length ? { calls: rounds.shift() } : 'ok');
@@ -129,7 +129,7 @@ test('M3: results are capped in sum, the newest least, and the conversation is n
   assert.equal(engine.storedMessages().find(({ role }) => role === 'tool').text, files['work/big']);
 });
 
-test('M3: an overflow is retried with shorter results, a bounded number of times', async (t) => {
+test('an overflow is retried with shorter results, a bounded number of times', async (t) => {
   const overflow = { status: 400, error: { code: 'context_length_exceeded', message: 'too long' } };
   const { engine, provider, call } = await startAgent(t, { files: { 'work/big': 'x'.repeat(40_000) } });
   provider.script = (request) => (request.raw.length > 15_000 ? overflow : obey(request));

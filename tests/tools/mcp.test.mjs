@@ -104,7 +104,7 @@ test('the handshake comes first, and the server\'s own requests are answered', a
   assert.equal(heard.find(({ id }) => id === 'r').error.code, -32601);
 });
 
-test('T1: the tool policy and the server\'s filter decide which of its tools there are', async (t) => {
+test('the tool policy and the server\'s filter decide which of its tools there are', async (t) => {
   const server = { ...odd, toolFilter: { exclude: ['files/read'] } };
   const { call, greet } = await startListed(t, server,
     { tools: ['s__c*', 's__f*'], config: { tools: { deny: ['s__crash', 's__FL*'] } } });
