@@ -284,10 +284,8 @@ static void check_claims(struct lowering *lowering, struct binding *row, struct 
     }
 }
 
-static void check_rows(struct lowering *lowering)
+static bool check_size(struct lowering *lowering)
 {
-    AUTO(map_release) struct map claims = {0};
-    AUTO(arena_release) struct arena scratch = {0};
     uint64_t cells = 0;
     VEC_EACH (row, &lowering->program->bindings) {
         cells += cells_count(&row->match);
@@ -295,8 +293,19 @@ static void check_rows(struct lowering *lowering)
             lower_error(lowering, "table-too-large", row->node,
                         "the bindings make more than %d combinations of a place and a role",
                         TABLE_MAX_CELLS);
-            return;
+            return false;
         }
+    }
+    return true;
+}
+
+static void check_rows(struct lowering *lowering)
+{
+    if (!check_size(lowering))
+        return;
+    AUTO(map_release) struct map claims = {0};
+    AUTO(arena_release) struct arena scratch = {0};
+    VEC_EACH (row, &lowering->program->bindings) {
         if (row->origin == BINDING_NESTED)
             check_claims(lowering, row, &claims, &scratch);
     }
