@@ -33,27 +33,32 @@ bool artifact_has_magic(struct str bytes)
     return str_starts_with(bytes, STR(ARTIFACT_MAGIC));
 }
 
-static bool check_header(struct str bytes, struct error *error)
+/* All that the start of a file of this size can show. */
+static bool check_header(struct str start, size_t size, struct error *error)
 {
-    const struct artifact_header *header = (const void *)bytes.ptr;
-    if (!artifact_has_magic(bytes))
+    const struct artifact_header *header = (const void *)start.ptr;
+    if (!artifact_has_magic(start))
         return error_set(error, "not an artifact; make one with 'occ CONFIG -o gateway.bin'");
-    if (bytes.len < sizeof *header)
-        return error_set(error, "the artifact is truncated: it has only %zu bytes", bytes.len);
+    if (start.len < sizeof *header)
+        return error_set(error, "the artifact is truncated: it has only %zu bytes", start.len);
     if (header->version != ARTIFACT_VERSION || header->fingerprint != artifact_fingerprint())
         return error_set(error, "the artifact was made by another version of occ; recompile it");
-    if (bytes.len != header->size)
+    if (size != header->size)
         return error_set(error, "the artifact is %s: it has %zu bytes, not %u",
-                         bytes.len < header->size ? "truncated" : "damaged", bytes.len,
-                         header->size);
-    if (header->checksum != artifact_compute_checksum(bytes))
-        return error_set(error, "the artifact is damaged: its checksum does not match");
+                         size < header->size ? "truncated" : "damaged", size, header->size);
     return true;
+}
+
+static bool check_checksum(struct str bytes, struct error *error)
+{
+    const struct artifact_header *header = (const void *)bytes.ptr;
+    return header->checksum == artifact_compute_checksum(bytes) ||
+           error_set(error, "the artifact is damaged: its checksum does not match");
 }
 
 struct artifact *artifact_open(struct str bytes, struct error *error)
 {
-    if (!check_header(bytes, error))
+    if (!check_header(bytes, bytes.len, error) || !check_checksum(bytes, error))
         return NULL;
     struct artifact *artifact = NEW(struct artifact);
     if (!artifact_verify(artifact, bytes, error)) {
@@ -85,6 +90,14 @@ static bool map_copy(const char *path, struct str *bytes, struct error *error)
     size_t size = (size_t)status.st_size;
     if (!size)
         return error_set(error, "the artifact is truncated: it is empty");
+
+    /* First, so that a large file of another kind costs nothing. */
+    struct artifact_header header;
+    ssize_t got = pread(file, &header, sizeof header, 0);
+    if (got < 0)
+        return error_errno(error, "cannot read");
+    if (!check_header((struct str){(const char *)&header, (size_t)got}, size, error))
+        return false;
 
     char *copy =
         mmap(NULL, mapping_size(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
