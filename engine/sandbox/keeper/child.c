@@ -65,8 +65,10 @@ static int run_filter(filter_function *filter)
         filter(buf_str(&input), &output, &error) &&
         fd_write_all(STDOUT_FILENO, buf_str(&output), &error))
         return EXIT_SUCCESS;
-    dprintf(STDERR_FILENO, "%s", error.message);
-    return EXIT_FAILURE;
+    /* Not dprintf(), which first seeks, and a filter may not. */
+    struct error unheard;
+    return fd_write_all(STDERR_FILENO, str_from(error.message), &unheard) ? EXIT_FAILURE
+                                                                          : EXIT_CANNOT_RUN;
 }
 
 static int become(void *context)
