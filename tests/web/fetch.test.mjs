@@ -71,7 +71,7 @@ test('calls past the cap are refused, and the rest are served in turn', async (t
   await until(() => site.requests.length === 64 && agent.engine.logged('tool call').length);
   held.open('b');
   const results = (await rounds).flat();
-  assert.deepEqual([/\nb\n/, /too many/].map((kind) => results.filter((text) => kind.test(text)).length), [64, 1]);
+  assert.deepEqual([/\nb\n/, /64 are/].map((kind) => results.filter((text) => kind.test(text)).length), [64, 1]);
   assert.equal(bodyOf(await get('/')), 'a');
 });
 

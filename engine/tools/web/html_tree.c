@@ -34,7 +34,7 @@ const GumboNode *html_parse(struct arena *arena, struct str utf8, struct error *
     options.userdata = &budget;
     options.max_errors = 0;
     if (setjmp(budget.spent)) {
-        error_format(error, 0, "it needs too much memory");
+        error_format(error, 0, "it needs more than %zu MiB of memory", MAX_TREE_BYTES / MIB);
         return NULL;
     }
     return gumbo_parse_with_options(&options, str_ptr(utf8), utf8.len)->root;

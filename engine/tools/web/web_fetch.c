@@ -9,6 +9,10 @@
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/unicode.h"
 
+#include <stdlib.h>
+
+#define TOO_TANGLED "its HTML is too tangled to read"
+
 enum {
     MAX_REDIRECTS = 10,
     DOWNLOAD_MS = 30000,
@@ -75,8 +79,12 @@ static void on_read(void *context, const struct captured *read)
         fail(fetch, read->result.cause.message);
     else if (record_decode(buf_str(&read->output), &readable_page_record, arena, &page))
         succeed(fetch, &page);
+    else if (read->result.ending == PROCESS_OUT_OF_TIME)
+        fail(fetch, arena_printf(arena, TOO_TANGLED " within %d s", READING_MS / 1000).ptr);
+    else if (read->result.ending == PROCESS_EXITED && read->result.status == EXIT_FAILURE)
+        fail(fetch, arena_printf(arena, TOO_TANGLED ": %.*s", STR_ARG(buf_str(&read->errors))).ptr);
     else
-        fail(fetch, "its HTML is too tangled to read");
+        fail(fetch, TOO_TANGLED);
 }
 
 static void start_readers(struct web *web)
@@ -191,7 +199,9 @@ static void run_fetch(struct tool_run *run)
     run->state = fetch;
     run->cancel = release;
     if (++fetch->web->fetches > MAX_FETCHES)
-        fail(fetch, "too many are being fetched; try again shortly");
+        fail(fetch, arena_printf(&run->arena, "%d are being fetched already; try again shortly",
+                                 MAX_FETCHES)
+                        .ptr);
     else
         download(fetch, json_get_str(run->arguments, "url"));
 }

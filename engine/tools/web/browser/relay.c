@@ -95,7 +95,7 @@ static void on_answer(void *context, const struct guarded_answer *answer)
     struct relayed *relayed = context;
     struct relay *relay = relayed->relay;
     bool is_document = relayed->is_document;
-    const char *failure = answer->cut ? "it is too large" : answer->failure;
+    const char *failure = answer->cut ? "it is larger than 16 MiB" : answer->failure;
     if (failure)
         refuse(relay->chromium, relayed->id);
     else
