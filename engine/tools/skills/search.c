@@ -108,7 +108,7 @@ static struct strs subfolders(const struct search *search, struct str prefix)
     if (fd < 0)
         return names;
     DIR *folder = allocated(fdopendir(fd));
-    for (const struct dirent *entry; names.count < MAX_FOLDERS && (entry = readdir(folder));) {
+    for (const struct dirent *entry; names.count <= MAX_FOLDERS && (entry = readdir(folder));) {
         struct str name = str_from(entry->d_name);
         if (entry->d_type != DT_REG && name.ptr[0] != '.' && !str_is(name, "node_modules"))
             strs_push(search->arena, &names, arena_copy(search->arena, name));
@@ -117,6 +117,14 @@ static struct strs subfolders(const struct search *search, struct str prefix)
     if (names.count)
         qsort(names.items, names.count, sizeof *names.items, by_name);
     return names;
+}
+
+static void note_end_of_search(struct search *search, struct str path)
+{
+    struct str problem =
+        arena_printf(search->arena, "the search ends here, after %d folders", MAX_FOLDERS);
+    *VEC_PUSH(search->arena, &search->found) =
+        (struct found_skill){search->folder, path, STR(""), STR(""), problem};
 }
 
 /* prefix is empty or ends in a slash. Nothing below a skill's own folder is searched. */
@@ -130,9 +138,11 @@ static void visit(struct search *search, struct str prefix, struct str name, uns
     }
     struct strs children = depth < MAX_DEPTH ? subfolders(search, prefix) : (struct strs){0};
     VEC_EACH (child, &children) {
-        if (search->visited++ < MAX_FOLDERS)
-            visit(search, arena_printf(search->arena, "%s%s/", prefix.ptr, child->ptr), *child,
-                  depth + 1);
+        struct str inner = arena_printf(search->arena, "%s%s/", prefix.ptr, child->ptr);
+        if (++search->visited <= MAX_FOLDERS)
+            visit(search, inner, *child, depth + 1);
+        else if (search->visited == MAX_FOLDERS + 1)
+            note_end_of_search(search, inner);
     }
 }
 
