@@ -6,37 +6,26 @@ import { test } from 'node:test';
 import { startMemory } from '../memory/support.mjs';
 import { startAgents } from '../sandbox/support.mjs';
 import { startEngine } from '../support/engine.mjs';
-import { cleanEnv, occPath, scratch, writeFiles } from '../support/programs.mjs';
+import { cleanEnv, enginePath, occPath, scratch, writeFiles } from '../support/programs.mjs';
 import { PICTURE, startAgent } from '../tools/support.mjs';
-import { capped, connect, KIB, MIB, withMcpServer } from './support.mjs';
+import { brief, capped, connect, KIB, MIB, times, tryAll, withMcpServer } from './support.mjs';
 
-const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
-
-/** Each case is [name, limit, attempt, what it gives at the limit, what it gives one past it]. */
-async function tryAll(t, cases) {
-  for (const [name, limit, attempt, taken, refused] of cases) {
-    await t.test(`${name}: ${limit}`, async () => {
-      for (const [size, expected] of [[limit, taken], [limit + 1, refused]]) {
-        const outcome = await attempt(size);
-        assert.ok(expected.test(outcome), `${size} gave: ${outcome.slice(0, 300)} ... ${outcome.slice(-200)}`);
-      }
-    });
-  }
+/** The exit status of occ, and all that it says. */
+function run(args, files, { input, mebibytes = 512 } = {}) {
+  const cwd = scratch(files);
+  const [program, ...rest] = [...capped(mebibytes), occPath, ...args];
+  const { status, stdout, stderr } = spawnSync(program, rest,
+    { cwd, input, env: cleanEnv(cwd), encoding: 'utf8', maxBuffer: 64 * MIB });
+  fs.rmSync(cwd, { recursive: true });
+  return `${status} ${stdout}${stderr}`;
 }
 
 test('occ', (t) => {
-  const run = (args, files, input) => {
-    const cwd = scratch(files);
-    const [program, ...rest] = [...capped(512), occPath, ...args];
-    const { status, stdout, stderr } = spawnSync(program, rest,
-      { cwd, input, env: cleanEnv(cwd), encoding: 'utf8', maxBuffer: 64 * MIB });
-    fs.rmSync(cwd, { recursive: true });
-    return `${status} ${stdout}${stderr}`;
-  };
   const check = (config, files, ...args) => run(['check', 'c', ...args], { c: config, ...files });
   const chain = (depth) => Object.fromEntries(
     times(depth, (n) => [`f${n}`, n + 1 < depth ? { $include: `f${n + 1}` } : {}]));
-  const route = (message) => run(['route', 'c', '--batch'], { c: {} }, JSON.stringify({ channel: 'sms', ...message }));
+  const route = (message) => run(['route', 'c', '--batch'], { c: {} },
+    { input: JSON.stringify({ channel: 'sms', ...message }) });
   const asJson = (config) => JSON.parse(check(config, {}, '--format', 'json').slice(2));
   const mistakes = (count) => ({ bindings: times(count, () => 0) });
   return tryAll(t, [
@@ -52,11 +41,37 @@ test('occ', (t) => {
   ]);
 });
 
+// occ route compiles, verifies and uses an artifact in memory, so nothing large is written.
+test('the artifact', (t) => {
+  const route = (config, mebibytes, ...facts) => run(['route', 'c', '--channel', 'x', ...facts], { c: config },
+    { mebibytes });
+  const SIDE = 2048;
+  const square = { channel: 'x', channels: times(SIDE, String), roles: times(SIDE, String) };
+  const lastCellOf = (cells) => {
+    const more = times(cells - SIDE ** 2, (n) => ({ channel: `y${n}` }));
+    return route({ agents: { main: { default: true }, bound: { bindings: [square, ...more] } } },
+      more.length ? 64 : 1024, '--peer', `channel:${SIDE - 1}`, '--role', `${SIDE - 1}`);
+  };
+  const defaults = { sandbox: { runtime: 'docker', docker: { setupCommand: 'x'.repeat(4 * MIB) } } };
+  const entries = (count) => Object.fromEntries(times(count, (n) => [`a${n}`, { default: !n, tools: ['shell'] }]));
+  const startOnZeros = (size) => {
+    const cwd = scratch({ sparse: '' });
+    fs.truncateSync(`${cwd}/sparse`, size);
+    const [program, ...rest] = [...capped(), enginePath, 'sparse', '--state-dir', 'state', '--listen', '127.0.0.1:0'];
+    return spawnSync(program, rest, { cwd, env: cleanEnv(cwd), encoding: 'utf8' }).stderr;
+  };
+  return tryAll(t, [
+    ['cells', SIDE ** 2, lastCellOf, /^0 agent: +bound/, /^1.*4194304.*table-too-large/],
+    ['agents of 4 MiB', 255, (count) => route({ agents: { defaults, entries: entries(count) } }, 2560),
+      /^0 agent: +a0/, /^1.*1024 MiB.*artifact-too-large/],
+    ['bytes of a file, which is judged unread', 1024 * MIB, startOnZeros, /not an artifact/, /larger than.*1024 MiB/],
+  ]);
+});
+
 test('HTTP', async (t) => {
   const { engine } = await startEngine(t, {
     script: () => 'ok', config: { channels: { webchat: { public: true } } }, wrap: capped(),
   });
-  const brief = ({ status, text }) => `${status} ${text}`;
   const nested = (depth) => JSON.parse('['.repeat(depth - 1) + ']'.repeat(depth - 1));
   const picture = { type: 'image_url', image_url: { url: `data:image/png;base64,${PICTURE.toString('base64')}` } };
   const visit = (size) => engine.request('/chat/messages',
@@ -128,6 +143,44 @@ test('MCP', async (t) => {
     ['tools offered', 128, async (count) => `${(await (await start(count)).greet()).tools.length}`, /^128$/, /^128$/],
     ['bytes of a message', 8 * MIB, (padTo) => call('s__t0', { padTo }), /^x$/, /^Error: .*(8 MiB|8388608)/],
   ]);
+});
+
+test('skills', async (t) => {
+  /** The prompt, then the log's reasons for leaving skills out. */
+  const listing = async (skills) => {
+    const files = Object.fromEntries(skills.map(([folder, text]) => [`work/skills/${folder}/SKILL.md`, text]));
+    const { engine, greet } = await startAgent(t, { files, wrap: capped() });
+    const { system } = await greet();
+    await engine.stop();
+    return [system, ...engine.logged('skill left out').map(({ cause }) => `left out: ${cause}`)].join('\n');
+  };
+  const described = (description) => `---\ndescription: ${description}\n---\n`;
+  const frontMatterOf = (size) => listing(
+    [['s', `${'---\ndescription: found\n#'.padEnd(size - 4, 'x')}\n---\nSteps`]]);
+  // With its name and path, each takes 1,000 bytes, and the last takes what is over as well.
+  const listOf = (size) => listing(
+    times(30, (n) => [n + 10, described('x'.repeat(987 + (n < 29 ? 0 : size - 30_000)))]));
+  await tryAll(t, [
+    ['bytes of front matter', 8 * KIB, frontMatterOf, /: found/, /left out: .*8192/],
+    ['bytes of the list', 30_000, listOf, /^(?![^]*left out)[^]*- 39 /, /^(?![^]*- 39 )[^]*left out: the list is full/],
+    ['folders', 2000, (count) => listing(times(count, (n) => [n, described('d\ndisable-model-invocation: true')])),
+      /^(?![^]*left out)/, /left out: .*2000 folders/],
+    ['levels of folders', 6, (depth) => listing([[Array(depth).fill('d').join('/'), described('found')]]),
+      /: found/, /^(?![^]*: found)/],
+  ]);
+  await t.test('a character of the steps may lie across the end of what is read', async () => {
+    assert.match(await listing([['s', `${described('found').padEnd(8 * KIB - 1, 'x')}é`]]), /: found/);
+  });
+});
+
+test("a script skill's timeout", async (t) => {
+  const skills = Object.entries({ ample: 20, tight: 1 })
+    .map(([name, timeout]) => ({ name, description: 'Waits', script: `./${name}.sh`, timeout }));
+  const files = { 'ample.sh': 'sleep 0.5; echo done', 'tight.sh': 'sleep 600' };
+  const { round } = await startAgent(t, { agent: { skills }, files, wrap: capped() });
+  const [within, past] = await round([['ample', {}], ['tight', {}]]);
+  assert.match(within, /^done/);
+  assert.match(past, /^Error: .*\b1 s/);
 });
 
 test('exec', async (t) => {

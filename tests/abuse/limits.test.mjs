@@ -2,13 +2,18 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startOnTelegram } from '../channels/start.mjs';
-import { startEngine } from '../support/engine.mjs';
+import { posted, startOn } from '../chat/start.mjs';
+import { startCluster } from '../cluster/support.mjs';
+import { merge, startEngine } from '../support/engine.mjs';
 import { occ, scratch, sourceDir } from '../support/programs.mjs';
 import { never } from '../support/provider.mjs';
 import { until } from '../support/servers.mjs';
+import { send as handOff, startTeam } from '../team/support.mjs';
 import { startAgent } from '../tools/support.mjs';
-import { assertRefused, capped, connect, connectMany, holding, KIB, withMcpServer } from './support.mjs';
+import { assertRefused, capped, connect, connectMany, holding, KIB, MIB, times, withMcpServer } from './support.mjs';
+import { timeTrials } from './time-limits.mjs';
 
 const read = (name) => fs.readFileSync(`${sourceDir}/${name}`, 'utf8');
 const rows = [...read('stdlib/artifact/limits.def').matchAll(/^LIMIT\((\w+),\s+(\d+),\s+(\d+),\s+(\d+),/gm)]
@@ -27,12 +32,13 @@ const queues = (value, fitting, status, send) => async (t, name) => {
   assert.equal((await send(engine, 'last')).status, 200);
 };
 
-/** A model that never answers is given up, and no sooner than the limit says. */
-const timesOut = (status, more) => async (t, name) => {
-  const { engine } = await start(t, { [name]: 1000, ...more }, { script: () => never });
-  const begun = Date.now();
-  assertRefused(await engine.chat('hi'), status, new RegExp(`limits.${name}`));
-  assert.ok(Date.now() - begun >= 990);
+/** At a rate of two, two of three messages are answered, and one is refused for this cause. */
+const admits = (cause, config, send) => async (t, name) => {
+  const { engine } = await start(t, { [name]: 2 }, { config });
+  const answers = await Promise.all(times(3, (n) => send(engine, n)));
+  const refused = answers.filter(({ status }) => status !== 200);
+  assert.equal(refused.length, 1);
+  assertRefused(refused[0], 429, cause);
 };
 
 /** A file of the default size reaches the model, and one with a byte more does not. */
@@ -49,6 +55,8 @@ const attaches = (head, fields, taken) => async (t, name, most) => {
 
 /** Each gets the test, the limit's name and its default. */
 const trials = {
+  ...timeTrials,
+
   async request_bytes(t) {
     const { engine } = await start(t, { request_bytes: 2000 });
     const send = (size) => engine.request('/v1/inbound',
@@ -69,8 +77,105 @@ const trials = {
   conversation_turns: queues(3, 3, 503, (engine) => engine.chat('hold')),
   queued_bytes: queues(2 * (TURN_BYTES + 4) + 1, 3, 503, (engine, user) => engine.chat('hold', { user })),
   sender_queued_bytes: queues(2 * (TURN_BYTES + 4), 2, 429, (engine) => engine.inbound('hold')),
-  turn_timeout_ms: timesOut(504),
-  provider_timeout_ms: timesOut(504, { provider_retries: 0 }),
+  guest_turns_per_minute: admits(/limits.guest_turns_per_minute/, {}, (engine) => engine.inbound('hi')),
+  address_turns_per_minute: admits(/too many requests from this address/, { channels: { webchat: { public: true } } },
+    (engine, n) => engine.request('/chat/messages',
+      { token: null, body: { text: 'hi' }, headers: { 'x-visitor': `${n}`.padEnd(32, 'v') } })),
+
+  async connections(t) {
+    const { engine } = await start(t, { connections: 3, request_timeout_ms: 600_000 });
+    const held = await connectMany(t, engine, 3);
+    assert.match(await (await connect(t, engine)).ended, /^HTTP\/1.1 503.*limits.connections/s);
+    for (const socket of held) assert.match(await socket.end('GET /healthz HTTP/1.0\r\n\r\n').ended, /^HTTP\/1.. 200/);
+  },
+
+  async concurrent_turns(t) {
+    const { script, queue, release } = holding();
+    const { engine, provider } = await start(t, { concurrent_turns: 2 }, { script });
+    for (const user of 'abc') await queue(engine, () => engine.chat('hold', { user }));
+    await until(() => provider.requests.length >= 2);
+    await engine.command('status'); // time for a third to arrive
+    assert.equal(provider.requests.length, 2);
+    assert.deepEqual(await release(), [200, 200, 200]);
+  },
+
+  async cluster_node_turns(t) {
+    const { script, release } = holding();
+    const { nodes, provider } = await startCluster(t, { script, limits: { cluster_node_turns: 2 }, wrap: capped() });
+    const turns = [];
+    for (const user of 'abc') {
+      turns.push(nodes[0].chat('hold', { user }));
+      await until(() => provider.requests.length === turns.length);
+      assert.equal(Boolean(nodes[1].workerPid('main')), turns.length > 2);
+    }
+    await release();
+    for (const turn of turns) assert.equal((await turn).reply, 'ok');
+  },
+
+  async bot_turns_per_hour(t, name, most) {
+    const { engine, mock } = await startOn('discord', t, { channel: { allowBots: true }, wrap: capped() });
+    times(most + 1, (n) => mock.say({ text: `${n}`, bot: true }));
+    await until(() => engine.logged('message dropped').some(({ reason }) => reason.includes(`limits.${name}`)));
+    assert.deepEqual(await posted(mock, most), times(most, (n) => `re: ${n}`));
+  },
+
+  async handoff_depth(t, name, most) {
+    const { engine } = await startTeam(t, { wrap: capped() });
+    const chain = (depth, to = 'lab') => (depth ? handOff(to, chain(depth - 1, to === 'lab' ? 'desk' : 'lab')) : 'end');
+    assert.match((await engine.chat(chain(most))).reply, /re: end/);
+    assert.match((await engine.chat(chain(most + 1))).reply, /limits.handoff_depth/);
+  },
+
+  async handoffs_per_turn(t, name, most) {
+    const { engine } = await startTeam(t, { wrap: capped() });
+    const refusals = async (count) => {
+      const { reply } = await engine.chat(JSON.stringify(times(count, () => JSON.parse(handOff('lab', 'hi'))[0])));
+      return JSON.parse(reply).filter((result) => !result.includes('re: hi'));
+    };
+    assert.deepEqual(await refusals(most), []);
+    assert.deepEqual((await refusals(most + 1)).map((result) => result.includes(`limits.${name}`)), [true]);
+  },
+
+  // Only a history that is not held shows what has been changed behind the worker's back.
+  async history_cache_bytes(t) {
+    const { engine, provider } = await start(t, { history_cache_bytes: 32 * KIB }, { script: () => 'ok' });
+    for (const [size, expected] of [[KIB, /^x+$/], [33 * KIB, /^changed$/]]) {
+      await engine.chat('x'.repeat(size), { user: `${size}` });
+      engine.query('agents/main/sessions.sqlite', "UPDATE messages SET line = json_set(line, '$.text', 'changed')");
+      await engine.chat('again', { user: `${size}` });
+      assert.match(provider.requests.at(-1).messages[0].text, expected);
+    }
+  },
+
+  async guest_folder_bytes(t) {
+    const { call } = await startAgent(t, { limits: { guest_folder_bytes: 64 * KIB }, wrap: capped() });
+    const write = (size) => call('write', { path: 'f', content: 'x'.repeat(size) }, { guest: `${size}` });
+    assert.match(await write(60 * KIB), /^Wrote/); // the folder itself counts as 4 KiB
+    assert.match(await write(60 * KIB + 1), /^Error: .*full/);
+  },
+
+  async guest_disk_reserve_bytes(t) {
+    const wrap = [...capped(), 'unshare', '--map-root-user', '--mount', 'sh', '-c',
+      'mkdir -m 700 state && mount -t tmpfs -o size=64m,mode=700 tmpfs state && exec "$@"', 'sh'];
+    for (const [reserve, expected] of [[60 * MIB, /^Wrote/], [64 * MIB, /^Error: .*full/]]) {
+      const { call } = await startAgent(t, { limits: { guest_disk_reserve_bytes: reserve }, wrap });
+      assert.match(await call('write', { path: 'f', content: 'x' }, { guest: 'ann' }), expected);
+    }
+  },
+
+  // A poll may be silent for its own length on top of channel_timeout_ms.
+  async poll_seconds(t) {
+    const { engine, telegram } = await startOnTelegram(t,
+      { limits: { poll_seconds: 50, channel_timeout_ms: 500 }, wrap: capped() });
+    await until(() => telegram.poller);
+    const before = engine.log.length;
+    await sleep(1000);
+    assert.deepEqual([telegram.callsOf('getUpdates').at(-1).timeout, engine.logged('account down', before)], [50, []]);
+    engine.compile(merge(engine.config, { gateway: { limits: { poll_seconds: 1 } } }));
+    telegram.fault = (method, { timeout }) => (timeout ? never : undefined);
+    await engine.restart();
+    await engine.waitForLog('account down', before);
+  },
 
   async provider_retries(t, name, retries) {
     let failures = retries;
@@ -125,36 +230,10 @@ const trials = {
 
 /** Limits that are tried beside their feature: the file, which must set the limit, and words of the test's title. */
 const elsewhere = {
-  request_timeout_ms: ['engine/limits', 'a client that is slow to send is cut off'],
-  connections: ['engine/limits', 'connections past the cap'],
-  concurrent_turns: ['engine/limits', 'turns run a few at a time'],
-  guest_turns_per_minute: ['channels/delivery', 'a flooding guest is told once'],
-  address_turns_per_minute: ['engine/limits', 'visitors are also counted by address'],
-  history_cache_bytes: ['tools/loop', 'wherever the history is cut'],
-  tool_timeout_ms: ['tools/interruption', 'a round that runs out of time'],
-  guest_folder_bytes: ['sandbox/guest-folders', 'a folder has a size'],
-  guest_folder_seconds: ['sandbox/guest-folders', 'a folder that has gone unchanged'],
-  guest_disk_reserve_bytes: ['sandbox/guest-folders', 'guests leave a reserve'],
   guest_containers: ['sandbox/docker', 'at guest_containers'],
-  handoff_depth: ['team/delegate', 'passes through only so many agents'],
-  handoffs_per_turn: ['team/delegate', 'agents that never stop asking'],
-  handoff_wait_ms: ['team/delegate', 'a wait is bounded'],
-  worker_idle_ms: ['engine/workers', 'stops when idle'],
-  worker_hang_ms: ['engine/workers', 'a worker is replaced and its turn answered'],
   worker_backoff_ms: ['engine/workers', 'replaced ever more slowly'],
-  store_wait_ms: ['stores/redis', 'while Redis is down'],
-  drain_timeout_ms: ['engine/lifecycle', 'a message that outlasts the drain'],
-  seen_id_seconds: ['engine/inbound', 'an id is forgotten after its time'],
-  channel_timeout_ms: ['channels/telegram', 'a poll that gets no answer'],
-  channel_silence_ms: ['chat/websocket', 'a quiet server that answers pings'],
   channel_backoff_ms: ['chat/discord', 'resumes that keep failing come further apart'],
-  poll_seconds: ['channels/telegram', 'a poll that gets no answer'],
   send_pace_percent: ['channels/delivery', 'sends keep to the channel'],
-  outbox_max_age_ms: ['channels/delivery', 'a reply that has waited too long'],
-  bot_turns_per_hour: ['chat/both', 'capped when it is allowed'],
-  pairing_code_ms: ['channels/operator', 'a code expires'],
-  cluster_lease_ms: ['cluster/members', 'once its lease runs out'],
-  cluster_node_turns: ['cluster/queue', 'a full node leaves work to another'],
 };
 
 test('each limit has a trial', () => {
@@ -164,7 +243,8 @@ test('each limit has a trial', () => {
   assert.deepEqual(stale, []);
 });
 
-for (const [name, usual] of rows.filter(([name]) => trials[name])) test(name, (t) => trials[name](t, name, usual));
+test('from both sides', { concurrency: 4 }, (group) => Promise.all(rows.filter(([name]) => trials[name])
+  .map(([name, usual]) => group.test(name, (t) => trials[name](t, name, usual)))));
 
 const everyLimit = (pick) => Object.fromEntries(rows.map(([name, , least, most]) => [name, pick(least, most)]));
 

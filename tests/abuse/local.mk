@@ -6,6 +6,7 @@ ABUSE_SCENARIOS = \
 	tests/abuse/fixed-limits.test.mjs \
 	tests/abuse/limits.test.mjs \
 	tests/abuse/providers.test.mjs \
-	tests/abuse/senders.test.mjs
+	tests/abuse/senders.test.mjs \
+	tests/abuse/web-limits.test.mjs
 TESTS += $(ABUSE_SCENARIOS)
-EXTRA_DIST += $(ABUSE_SCENARIOS) tests/abuse/support.mjs
+EXTRA_DIST += $(ABUSE_SCENARIOS) tests/abuse/support.mjs tests/abuse/time-limits.mjs

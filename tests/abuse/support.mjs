@@ -12,8 +12,25 @@ export const MIB = 1 << 20;
 
 export const sanitized = fs.readFileSync(enginePath).includes('__asan_init');
 
-/** A command under which each process has so much memory and 30 s of CPU. Sanitizers map terabytes. */
-export const capped = (mebibytes = 128) => (sanitized ? [] : ['prlimit', `--data=${mebibytes * MIB}`, '--cpu=30']);
+/** A command under which each process has so much memory and CPU time. Sanitizers map terabytes. */
+export const capped = (mebibytes = 128, seconds = 30) => (
+  sanitized ? [] : ['prlimit', `--data=${mebibytes * MIB}`, `--cpu=${seconds}`]);
+
+export const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+
+/** Each case is [name, limit, attempt, what it gives at the limit, what it gives one past it]. */
+export async function tryAll(t, cases) {
+  for (const [name, limit, attempt, taken, refused] of cases) {
+    await t.test(`${name}: ${limit}`, async () => {
+      for (const [size, expected] of [[limit, taken], [limit + 1, refused]]) {
+        const outcome = await attempt(size);
+        assert.ok(expected.test(outcome), `${size} gave: ${outcome.slice(0, 300)} ... ${outcome.slice(-200)}`);
+      }
+    });
+  }
+}
+
+export const brief = ({ status, text }) => `${status} ${text}`;
 
 /** Asserts the most memory that a process has ever had. */
 export function assertPeak(pid, mebibytes) {
