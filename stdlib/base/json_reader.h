@@ -10,8 +10,10 @@
 
 enum { JSON_MAX_DEPTH = 128 };
 
-/* One strict JSON value in valid UTF-8; a leading byte order mark is skipped. Returns NULL with the
- * error set on failure, and also for a bare null. Release with json_release(). */
+/* One JSON value in valid UTF-8; a leading byte order mark is skipped. json-c lets some slips pass,
+ * such as a key in single quotes or a raw control character in a string, so hand on json_text() of
+ * the result and never the text itself. Returns NULL with the error set on failure, and also for a
+ * bare null. Release with json_release(). */
 struct json_object *json_parse(struct str text, struct error *error);
 /* The same, but anything other than an object is an error. */
 struct json_object *json_parse_object(struct str text, struct error *error);
