@@ -86,15 +86,20 @@ size_t dispatcher_sender_bytes(const struct dispatcher *dispatcher, struct str s
 
 static void count_as(struct dispatcher *dispatcher, struct job *job, size_t bytes)
 {
+    dispatcher->bytes = dispatcher->bytes - job->bytes + bytes;
+    job->bytes = bytes;
+}
+
+static void charge_sender(struct dispatcher *dispatcher, struct job *job, size_t bytes)
+{
     struct share *share = map_get(&dispatcher->shares, job->sender);
     if (!share) {
         share = NEW(struct share);
         share->sender = str_clone(job->sender);
         map_put(&dispatcher->shares, share->sender, share);
     }
-    share->bytes = share->bytes - job->bytes + bytes;
-    dispatcher->bytes = dispatcher->bytes - job->bytes + bytes;
-    job->bytes = bytes;
+    share->bytes = share->bytes - job->sender_bytes + bytes;
+    job->sender_bytes = bytes;
     if (share->bytes == 0) {
         map_remove(&dispatcher->shares, share->sender);
         str_free(&share->sender);
@@ -164,6 +169,7 @@ void dispatcher_withdraw(struct job *job)
     job_leave_chain(job);
     dispatcher->jobs--;
     count_as(dispatcher, job, 0);
+    charge_sender(dispatcher, job, 0);
     conversation->agent->jobs--;
     if (--conversation->job_count == 0) {
         map_remove(&dispatcher->conversations, conversation->session);
@@ -245,6 +251,7 @@ void dispatcher_run(struct dispatcher *dispatcher, struct job *job)
     conversation->agent->jobs++;
     dispatcher->jobs++;
     count_as(dispatcher, job, job_bytes(&job->request));
+    charge_sender(dispatcher, job, job->bytes);
     run_if_due(job);
 }
 

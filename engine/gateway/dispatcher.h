@@ -37,7 +37,8 @@ bool dispatcher_is_at_front(const struct job *job);
 
 size_t dispatcher_job_count(const struct dispatcher *dispatcher);
 
-/* What the sender's jobs count for against the limit on queued bytes. */
+/* What the sender's jobs counted for as they came. Files that are fetched later do not count, or
+ * one message with a few photos would shut out the question that follows it. */
 size_t dispatcher_sender_bytes(const struct dispatcher *dispatcher, struct str sender);
 
 struct agent_load {

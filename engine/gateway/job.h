@@ -48,6 +48,7 @@ struct job {
     TAILQ_ENTRY(job) in_conversation;
     TAILQ_ENTRY(job) in_runner;
     size_t bytes;
+    size_t sender_bytes;
     int64_t submitted_ms;
     unsigned crashes; /* of workers, while it ran */
     bool streamed;

@@ -133,6 +133,20 @@ test('a picture and a text file reach the model; anything else gets a notice', a
   ]);
 });
 
+test('a question is taken while its sender\'s large picture is being looked at', async (t) => {
+  const looked = gate();
+  const { telegram, engine, provider } = await startOnTelegram(t, {
+    script: () => looked.then(() => 'ok'), limits: { sender_queued_bytes: 65_536 },
+  });
+  telegram.files.set('png', Buffer.from(`\x89PNG\r\n\x1a\n${'x'.repeat(65_536)}`, 'latin1'));
+  telegram.say({ photo: [{ file_id: 'png' }] });
+  await until(() => provider.requests.length);
+  telegram.say({ text: 'what is it?' });
+  await until(() => engine.logged(/^message (routed|dropped)/).length === 2);
+  looked.open();
+  assert.deepEqual((await telegram.posted(2)).map(({ text }) => text), ['ok', 'ok']);
+});
+
 test('a webhook is registered, checks its secret, and is acknowledged only from disk', async (t) => {
   const webhook = { webhookUrl: 'https://bot.example/hook', webhookSecret: 'hook-secret-1', webhookPath: '/hook' };
   const { telegram, engine, provider } = await startOnTelegram(t, { channel: webhook });
