@@ -35,10 +35,11 @@ static bool may_start(struct archive *archive)
     return true;
 }
 
-static bool list(struct archive *archive, bool one_off)
+static bool list(struct archive *archive, enum archive_use use, bool one_off)
 {
     struct arena *arena = &archive->admin->arena;
-    struct store_listing listing = {UINT32_MAX, .one_off = one_off, .arena = arena};
+    struct store_listing listing = {UINT32_MAX, .one_off = one_off,
+                                    .complete = use != ARCHIVE_READABLE, .arena = arena};
     if (may_start(archive))
         store_list(archive->store, &listing, on_done, archive);
     if (!archive_wait(archive))
@@ -60,7 +61,7 @@ bool archive_open(struct archive *archive, struct admin *admin, const struct pla
         return false;
     archive->store = store_new(placement_open(placement, admin->loop, PATIENCE_MS, &admin->error));
     return archive->store &&
-           (use == ARCHIVE_UNLISTED || (list(archive, false) && list(archive, true)));
+           (use == ARCHIVE_UNLISTED || (list(archive, use, false) && list(archive, use, true)));
 }
 
 void archive_close(struct archive *archive)

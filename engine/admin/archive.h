@@ -21,7 +21,8 @@ struct archive {
 
 enum archive_use {
     ARCHIVE_EXISTING,
-    ARCHIVE_UNLISTED, /* the same, but sessions stays empty */
+    ARCHIVE_READABLE, /* the same, but one that is too damaged to be named is left out */
+    ARCHIVE_UNLISTED, /* or sessions stays empty */
     ARCHIVE_CREATE,
 };
 

@@ -29,7 +29,7 @@ static bool no_such_session(struct admin *admin)
 static bool list(struct admin *admin)
 {
     AUTO(archive_close) struct archive archive = {0};
-    if (!open_named(admin, &archive, ARCHIVE_EXISTING))
+    if (!open_named(admin, &archive, ARCHIVE_READABLE))
         return false;
     json_open_array(&admin->report, "sessions");
     VEC_EACH (entry, &archive.sessions) {
@@ -108,7 +108,7 @@ static bool delete_one(struct admin *admin)
     struct placement wanted;
     AUTO(fd_close) int hold = admin_named(admin, &wanted) ? admin_hold(admin, &wanted) : -1;
     AUTO(archive_close) struct archive archive = {0};
-    if (hold < 0 || !open_named(admin, &archive, ARCHIVE_EXISTING))
+    if (hold < 0 || !open_named(admin, &archive, ARCHIVE_READABLE))
         return false;
     const struct session_entry *entry = archive_find(&archive, admin_operand(admin, 1));
     if (!entry)

@@ -4,7 +4,8 @@ const char *const store_verb_names[] = {"append", "read", "list", "remove", NULL
 
 RECORD(store_order, FIELD_ENUM(store_order, verb, store_verb_names), FIELD(store_order, session),
        FIELD(store_order, one_off), FIELD(store_order, lines), FIELD(store_order, active_ms),
-       FIELD(store_order, cursor), FIELD(store_order, limit), FIELD(store_order, oldest_first));
+       FIELD(store_order, cursor), FIELD(store_order, limit), FIELD(store_order, oldest_first),
+       FIELD(store_order, skip_damaged));
 RECORD(session_entry, FIELD(session_entry, session), FIELD(session_entry, active_ms),
        FIELD(session_entry, one_off));
 RECORD(store_answer, FIELD(store_answer, lines), FIELD(store_answer, cursor),

@@ -34,6 +34,7 @@ struct store_order {
     uint64_t cursor;
     uint32_t limit;
     bool oldest_first;
+    bool skip_damaged;        /* a listing logs a session that it cannot name, and goes on */
     struct store_fence fence; /* the gateway's to set; it does not travel */
 };
 

@@ -1,5 +1,6 @@
 #include "engine/store/file_listing.h"
 
+#include "engine/core/log.h"
 #include "engine/store/session_file.h"
 #include "stdlib/base/file.h"
 
@@ -52,6 +53,16 @@ static void scan_one(struct listing *listing)
     }
 }
 
+static void on_damaged(struct listing *listing)
+{
+    struct errand *errand = listing->errand;
+    errand->failed = !listing->order.skip_damaged;
+    if (errand->failed)
+        return;
+    log_warning("a session file is left out", LOG_TEXT("cause", errand->error.message));
+    errand->answer.total--; /* or a limit on sessions would remove a sound one in its place */
+}
+
 /* Only the header has the key. A file that has gone meanwhile, or is a stray copy, is left out. */
 static void describe_one(struct listing *listing)
 {
@@ -61,11 +72,12 @@ static void describe_one(struct listing *listing)
     AUTO(fd_close)
     int fd = openat(dirfd(listing->folder), candidate->name.ptr, O_RDONLY | O_CLOEXEC);
     struct session_file file = {.fd = fd, .name = candidate->name};
-    if (fd >= 0)
-        errand->failed = !session_file_read_header(&file, &errand->arena, &errand->error);
-    else if (errno != ENOENT)
-        errand->failed = !error_errno(&errand->error, "cannot open %s", file.name.ptr);
-    if (str_eq(session_file_name(&errand->arena, file.session, one_off), file.name))
+    if (fd < 0)
+        errand->failed =
+            errno != ENOENT && !error_errno(&errand->error, "cannot open %s", file.name.ptr);
+    else if (!session_file_read_header(&file, &errand->arena, &errand->error))
+        on_damaged(listing);
+    else if (str_eq(session_file_name(&errand->arena, file.session, one_off), file.name))
         *VEC_PUSH(&errand->arena, &errand->answer.sessions) =
             (struct session_entry){file.session, (uint64_t)llabs(candidate->rank), one_off};
 }

@@ -184,7 +184,8 @@ void store_list(struct store *store, struct store_listing *listing, store_done *
     struct call *call = call_new(store, done, context);
     call->listing = listing;
     struct store_order order = {STORE_LIST, .one_off = listing->one_off, .limit = listing->limit,
-                                .oldest_first = listing->oldest_first};
+                                .oldest_first = listing->oldest_first,
+                                .skip_damaged = !listing->complete};
     store->backend->run(store->backend, &order, on_listed, call);
 }
 

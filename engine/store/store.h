@@ -42,6 +42,7 @@ struct store_listing {
     uint32_t limit; /* the relay gives STORE_LIST_MAX at most */
     bool one_off;   /* those sessions, in place of the lasting ones */
     bool oldest_first;
+    bool complete; /* a session that is too damaged to be named fails it, and is not left out */
     struct arena *arena;
     struct session_entries found; /* by their last activity, newest first */
     uint64_t total;               /* whatever the limit */

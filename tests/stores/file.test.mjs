@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { lastTexts, sessionFile, startOn } from './support.mjs';
+import { keysOf, lastTexts, sessionFile, sessions, startOn } from './support.mjs';
 
 const HALF_A_TURN = '{"turn":"x","createdMs":1,"role":"user","text":"lost","more":true}\n';
 const changes = {
@@ -45,4 +45,41 @@ test('a backup fails on a file that it cannot open, and does not leave it out', 
   fs.symlinkSync(engine.path('state/control.sock'), file);
   assert.match((await engine.run(['backup', 'copy', 'gateway.bin'])).stderr, /cannot open agent_main.*jsonl/);
   assert.equal(fs.existsSync(engine.path('copy')), false);
+});
+
+/** The oldest session has a damaged header, and those of the users a, b and c are sound. */
+async function startWithDamagedHeader(t) {
+  const { engine } = await startOn(t, 'file');
+  await engine.chat('one');
+  const file = sessionFile(engine);
+  fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace('{', '#'));
+  for (const user of 'abc') await engine.chat('hi', { user });
+  return { engine, file };
+}
+
+const keyOf = (user) => `agent:main:openai-user:${user}`;
+
+test('a damaged header is named, and the other sessions can be listed and deleted', async (t) => {
+  const { engine } = await startWithDamagedHeader(t);
+  await sessions(engine, 'delete', 'main', keyOf('b'));
+  assert.deepEqual(await keysOf(engine), [keyOf('c'), keyOf('a')]);
+  assert.match((await engine.run(['sessions', 'list', 'main', 'gateway.bin'])).stderr, /left out.*owner-\w+\.jsonl/);
+});
+
+test('retention passes over a damaged header, and does not count it', async (t) => {
+  const { engine, file } = await startWithDamagedHeader(t);
+  await engine.reload({ session: { maintenance: { maxEntries: 2 } } });
+  await engine.chat('again', { user: 'c' });
+  await engine.waitForLog('old sessions removed');
+  assert.deepEqual(await keysOf(engine), [keyOf('c'), keyOf('b')]);
+  assert.ok(fs.existsSync(file));
+});
+
+test('a backup or an export fails on a damaged header, and does not leave it out', async (t) => {
+  const { engine } = await startWithDamagedHeader(t);
+  for (const command of [['backup', 'copy'], ['sessions', 'export', 'main']]) {
+    const { status, stderr } = await engine.run([...command, 'gateway.bin']);
+    assert.ok(status > 0);
+    assert.match(stderr, /owner-\w+\.jsonl/);
+  }
 });
