@@ -1,4 +1,4 @@
-/* Messages are "result NUMBER OUTCOME BODY" and "delta NUMBER RETRACT TEXT". */
+/* Messages are "result NUMBER OUTCOME BODY", "delta NUMBER RETRACT TEXT" and "stranded NUMBER". */
 #include "engine/cluster/callers.h"
 
 #include <inttypes.h>
@@ -99,6 +99,13 @@ static void on_delta(void *callers, struct str message)
         give_delta(callers, caller, &delta);
 }
 
+static void on_stranded(void *callers, struct str message)
+{
+    struct caller *caller = take_caller(callers, &message);
+    if (caller && caller->on_stranded)
+        caller->on_stranded(caller);
+}
+
 static void first_of(struct str addresses, struct str *member, struct str *number)
 {
     struct str rest;
@@ -151,9 +158,11 @@ void callers_init(struct callers *callers, struct cluster *cluster)
                     .on_message = on_result,
                     .context = callers},
         .deltas = {.topic = "delta", .on_message = on_delta, .context = callers},
+        .strandings = {.topic = "stranded", .on_message = on_stranded, .context = callers},
     };
     cluster_watch(cluster, &callers->results);
     cluster_watch(cluster, &callers->deltas);
+    cluster_watch(cluster, &callers->strandings);
 }
 
 void callers_release(struct callers *callers)

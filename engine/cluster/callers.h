@@ -13,6 +13,7 @@ struct caller {
     void (*on_delta)(struct caller *caller, const struct turn_delta *delta);
     /* It is no longer among the callers, and may be freed. The body is as claims.h says. */
     void (*on_result)(struct caller *caller, enum outcome outcome, struct str body);
+    void (*on_stranded)(struct caller *caller); /* optional; as in job.h */
 
     uint64_t number;
     bool streamed;
@@ -24,6 +25,7 @@ struct callers {
     uint64_t last_number;
     struct cluster_watcher results;
     struct cluster_watcher deltas;
+    struct cluster_watcher strandings;
 };
 
 /* It must not move afterwards. */

@@ -51,12 +51,15 @@ table.insert(lib.on_join, function()
   redis.call('ZREM', absent, lib.node_of(lib.member))
 end)
 
+-- A patient job stays, and its caller only learns that the wait may be long.
 local function send_callers_away(node, lane)
   for _, id in ipairs(redis.call('LRANGE', lib.key('turns', lane), 0, -1)) do
     local callers, patient = lib.job(id, 'callers', 'patient')
     if patient == '' then
       lib.tell(callers, 'result', 'unavailable ' .. absence_of(node))
       redis.call('HSET', lib.key('job', id), 'callers', '')
+    else
+      lib.tell(callers, 'stranded', '')
     end
   end
 end

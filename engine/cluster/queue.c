@@ -74,6 +74,13 @@ static void on_delta(struct caller *caller, const struct turn_delta *delta)
     job->on_delta(job, delta);
 }
 
+static void on_stranded(struct caller *caller)
+{
+    struct job *job = CONTAINER_OF(caller, struct submission, caller)->job;
+    if (job->on_stranded)
+        job->on_stranded(job);
+}
+
 static void on_result(struct caller *caller, enum outcome outcome, struct str body)
 {
     struct submission *submission = CONTAINER_OF(caller, struct submission, caller);
@@ -108,7 +115,7 @@ void queue_submit(struct queue *queue, struct job *job)
     job_join_chain(job);
     struct submission *submission = NEW(struct submission);
     *submission = (struct submission){
-        .caller = {job->request.streaming, job->chain, on_delta, on_result},
+        .caller = {job->request.streaming, job->chain, on_delta, on_result, on_stranded},
         .queue = queue,
         .job = job,
     };

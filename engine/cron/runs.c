@@ -19,6 +19,7 @@ struct run {
     struct arena arena;
     struct runs *runs; /* NULL once it is abandoned */
     bool awaited;      /* by the store or the dispatcher, so that it cannot be freed yet */
+    bool has_place;    /* among the RUNS_AT_ONCE */
     size_t begun;
     struct run_record record;
     struct job job;
@@ -112,15 +113,24 @@ static void succeed(struct run *run, struct str reply)
     store(run);
 }
 
+/* Also for a run that waits for an absent node, which must not hold up those of other nodes. */
+static void give_up_place(struct job *job)
+{
+    struct run *run = CONTAINER_OF(job, struct run, job);
+    if (!run->runs || !run->has_place)
+        return;
+    run->has_place = false;
+    run->runs->places_taken--;
+    timer_soon(&run->runs->admit);
+}
+
 /* One that the engine gives up on, as it stops or loses its cluster, stays unfinished. */
 static void on_result(struct job *job, const struct job_result *result)
 {
     struct run *run = CONTAINER_OF(job, struct run, job);
-    struct runs *runs = run->runs;
     if (!is_ours(run))
         return;
-    runs->submitted--;
-    timer_soon(&runs->admit);
+    give_up_place(job);
     if (result->outcome == OUTCOME_OK)
         succeed(run, result->text);
     else
@@ -139,6 +149,7 @@ static void describe_turn(struct run *run, const struct timed_job *job)
     run->job.origin = run->destination;
     run->job.patient = true;
     run->job.on_result = on_result;
+    run->job.on_stranded = give_up_place;
     run->job.request = (struct turn_request){
         .session = arena_printf(arena, "agent:%s:%s", job->agent.ptr, run->record.turn.ptr),
         .turn = run->record.turn,
@@ -163,7 +174,8 @@ static void submit(struct run *run)
         return;
     }
     describe_turn(run, job);
-    runs->submitted++;
+    runs->places_taken++;
+    run->has_place = true;
     run->awaited = true;
     dispatcher_submit(runs->gateway->dispatcher, &run->job);
 }
@@ -171,7 +183,7 @@ static void submit(struct run *run)
 static void admit_waiting(void *context)
 {
     struct runs *runs = context;
-    while (!TAILQ_EMPTY(&runs->waiting) && runs->submitted < RUNS_AT_ONCE) {
+    while (!TAILQ_EMPTY(&runs->waiting) && runs->places_taken < RUNS_AT_ONCE) {
         if (dispatcher_refuses_all(runs->gateway->dispatcher)) {
             timer_start(&runs->admit, RETRY_MS);
             return;
@@ -225,7 +237,7 @@ void runs_abandon(struct runs *runs)
     }
     map_release(&runs->by_job);
     TAILQ_INIT(&runs->waiting);
-    runs->submitted = 0;
+    runs->places_taken = 0;
 }
 
 void runs_init(struct runs *runs, struct gateway *gateway, const struct timetable *timetable,

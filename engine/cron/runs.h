@@ -14,7 +14,7 @@ struct runs {
     const struct role *role; /* without it, nothing is stored */
     struct map by_job;
     TAILQ_HEAD(, run) waiting; /* stored, and not yet with the dispatcher */
-    size_t submitted;
+    size_t places_taken;
     struct timer admit;
 };
 

@@ -40,6 +40,8 @@ struct job {
     void (*on_front)(struct job *job); /* for a held one, when no other is before it */
     void (*on_delta)(struct job *job, const struct turn_delta *delta); /* if it streams */
     void (*on_result)(struct job *job, const struct job_result *result);
+    /* Optional, for a patient one: its agent's node is away. It may be called more than once. */
+    void (*on_stranded)(struct job *job);
 
     bool refused; /* with its result: a cluster's queue did not take it, so nothing has run */
 

@@ -116,3 +116,15 @@ test('an offline node uses up no slot of the cluster', async (t) => {
   await until(() => telegram.posts.length);
   assert.equal(telegram.posts[0].text, 're: Report.');
 });
+
+test('runs that wait for an absent node hold up no others, and run once it is there', async (t) => {
+  const names = Array.from({ length: 65 }, (_, i) => `far${i}`);
+  const quiet = (name) => job({ name, deliver: undefined });
+  const far = { node: 'b', cron: names.map(quiet) };
+  const entries = { main: roaming({ default: true, cron: [quiet('near')] }), far };
+  const { nodes: [a], addNode } = await startCluster(t, { size: 1, config: { agents: { entries } } });
+  for (const name of [...names, 'near']) await a.command('cron', 'run', name);
+  assert.equal((await a.waitForLog('cron run ended')).job, 'main/near');
+  await addNode('b');
+  await until(() => a.logged('cron run ended').filter(({ status }) => status === 'ok').length === names.length + 1);
+});
