@@ -104,7 +104,7 @@ static bool from_file(struct str path, struct str pointer, struct buf *value, st
 }
 
 static bool resolve(struct vault *vault, const struct secret_ref *ref, const struct roots *roots,
-                    struct buf *value, struct error *error)
+                    struct secret_programs *programs, struct buf *value, struct error *error)
 {
     AUTO(arena_release) struct arena arena = {0};
     struct str id = ref->ids.count ? ref->ids.items[0] : STR("");
@@ -117,19 +117,20 @@ static bool resolve(struct vault *vault, const struct secret_ref *ref, const str
     case SECRET_FILE:
         return from_file(path, id, value, error);
     case SECRET_EXEC:
-        return secret_program_ask(vault, ref, path, id, value, error);
+        return secret_program_ask(programs, ref, path, value, error);
     case SECRET_STORE:
         break;
     }
     return error_set(error, "the engine cannot read OpenClaw's secret store");
 }
 
-static void add_entry(struct vault *vault, const struct secret_ref *ref, const struct roots *roots)
+static void add_entry(struct vault *vault, const struct secret_ref *ref, const struct roots *roots,
+                      struct secret_programs *programs)
 {
     struct entry *entry = ARENA_NEW(&vault->arena, struct entry);
     AUTO(buf_release) struct buf value = {0};
     struct error error;
-    if (!resolve(vault, ref, roots, &value, &error))
+    if (!resolve(vault, ref, roots, programs, &value, &error))
         entry->problem = arena_copy(&vault->arena, str_from(error.message));
     else if (!unicode_trim(buf_str(&value)).len)
         entry->problem = STR("it is empty");
@@ -150,8 +151,10 @@ struct vault *vault_open(const struct artifact *artifact, const char *artifact_p
         return NULL;
     }
     load_environment(vault, environment);
+    AUTO(secret_programs_release)
+    struct secret_programs programs = {.vault = vault, .settings = settings};
     VEC_EACH (ref, &settings->secrets)
-        add_entry(vault, ref, roots);
+        add_entry(vault, ref, roots, &programs);
     return vault;
 }
 

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { startTelegram } from '../channels/telegram.mjs';
 import { startEngine } from '../support/engine.mjs';
 import { scratch, writeFiles } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
@@ -52,6 +53,19 @@ test('a secret comes from a program, which sees only the variables that it is pa
   assert.equal(await keyInUse(await startEngine(t, { config, env: { PASSED: 'yes', HIDDEN: 'no' } })), 'argument-set-yes-');
 });
 
+test('one run of a program gives all of its secrets, and one that it lacks spoils no other', async (t) => {
+  const requests = `${scratch()}/requests`;
+  const config = withProgram(`cat >>${requests}; echo '{"values":{"oa/key":"shared"}}'`);
+  const from = (id) => ({ source: 'exec', provider: 'vault', id });
+  config.models.providers.oa.headers = { 'x-same': from('oa/key') };
+  config.gateway = { bridge_token: from('absent') };
+  const running = await startEngine(t, { config });
+  assert.deepEqual(JSON.parse(fs.readFileSync(requests, 'utf8')).ids.sort(), ['absent', 'oa/key']);
+  assert.equal(await keyInUse(running), 'shared');
+  assert.equal(running.provider.requests[0].headers['x-same'], 'shared');
+  assert.match(running.engine.logged(/^secret missing/)[0].cause, /no value for "absent"/);
+});
+
 for (const [script, cause] of [['echo leaked >&2; exit 3', /status 3/], ['sleep 60', /no answer in 300 ms/], ['echo bare', /no value/]]) {
   test(`a program that does "${script}" leaves the secret missing`, async (t) => {
     const running = await startEngine(t, { config: withProgram(script, { timeoutMs: script === 'sleep 60' ? 300 : 20_000 }) });
@@ -59,6 +73,15 @@ for (const [script, cause] of [['echo leaked >&2; exit 3', /status 3/], ['sleep 
     assert.match(await keyInUse(running), /is not set/);
   });
 }
+
+test('a program that a reload runs gets none of the gateway\'s connections', async (t) => {
+  const telegram = await startTelegram(t);
+  const config = withProgram('echo "sockets-$(ls -l /proc/self/fd | grep -c socket:)"', { jsonOnly: false });
+  const running = await startEngine(t, { config: { ...config, channels: { telegram: telegram.config } } });
+  await until(() => telegram.callsOf('getUpdates').length);
+  await running.engine.reload();
+  assert.equal(await keyInUse(running), 'sockets-0');
+});
 
 /** A program that answers with the file `key` in its folder, once the file `hold` is gone. */
 async function startHeld(t) {
