@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startOnTelegram } from '../channels/start.mjs';
+import { refusal } from '../channels/telegram.mjs';
 import { posted, startOn } from '../chat/start.mjs';
 import { startCluster } from '../cluster/support.mjs';
 import { merge, startEngine } from '../support/engine.mjs';
@@ -21,6 +22,12 @@ const rows = [...read('stdlib/artifact/limits.def').matchAll(/^LIMIT\((\w+),\s+(
 
 const TURN_BYTES = 2 * KIB; // what a turn counts for, besides its text
 const start = (t, limits, options) => startEngine(t, { limits, wrap: capped(), ...options });
+
+/** Asserts that at least so many milliseconds lie between one event and the next. */
+function assertGaps(events, least) {
+  const gaps = events.slice(1).map(({ at }, n) => at - events[n].at);
+  assert.ok(least.every((ms, n) => gaps[n] >= 0.95 * ms), `${gaps}`);
+}
 
 /** Exactly so many of these are queued, and the next is refused with the limit's name. */
 const queues = (value, fitting, status, send) => async (t, name) => {
@@ -189,8 +196,31 @@ const trials = {
   async provider_backoff_ms(t) {
     const { engine, provider } = await start(t, { provider_backoff_ms: 200 }, { script: () => ({ status: 500 }) });
     await engine.chat('hi');
-    const [first, second, third] = provider.requests.map(({ at }) => at);
-    assert.ok(second - first >= 195 && third - second >= 395, `${second - first}, ${third - second}`);
+    assertGaps(provider.requests, [200, 400]);
+  },
+
+  async worker_backoff_ms(t) {
+    const { engine, provider } = await start(t, { worker_backoff_ms: 200 });
+    provider.script = () => (
+      provider.requests.length > 2 ? 'ok' : process.kill(engine.workerPid('main'), 'SIGKILL') && never);
+    assert.equal((await engine.chat('hi')).reply, 'ok');
+    assertGaps(provider.requests, [200, 400]);
+  },
+
+  async channel_backoff_ms(t) {
+    const { telegram } = await startOnTelegram(t, { limits: { channel_backoff_ms: 200 }, wrap: capped() });
+    const sends = () => telegram.callsOf('sendMessage');
+    telegram.fault = (method) => (method === 'sendMessage' && sends().length < 3 ? refusal(500, 'down') : undefined);
+    telegram.say({ text: 'hi' });
+    await telegram.posted();
+    assertGaps(sends(), [200, 400]);
+  },
+
+  async send_pace_percent(t) {
+    const { telegram } = await startOnTelegram(t,
+      { limits: { send_pace_percent: 150 }, script: () => 'word '.repeat(1000), wrap: capped() });
+    telegram.say({ text: 'hi' });
+    assertGaps(await telegram.posted(2), [1500]);
   },
 
   async reply_bytes(t, name, most) {
@@ -231,9 +261,6 @@ const trials = {
 /** Limits that are tried beside their feature: the file, which must set the limit, and words of the test's title. */
 const elsewhere = {
   guest_containers: ['sandbox/docker', 'at guest_containers'],
-  worker_backoff_ms: ['engine/workers', 'replaced ever more slowly'],
-  channel_backoff_ms: ['chat/discord', 'resumes that keep failing come further apart'],
-  send_pace_percent: ['channels/delivery', 'sends keep to the channel'],
 };
 
 test('each limit has a trial', () => {

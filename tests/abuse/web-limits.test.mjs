@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { childrenOf } from '../support/engine.mjs';
 import { never } from '../support/provider.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { enterOwnNetwork, json, startAgent, startSite } from '../web/support.mjs';
@@ -130,8 +131,8 @@ test('web tools', { concurrency: true }, (t) => Promise.all(
   Object.entries(groups).map(([name, group]) => t.test(name, { concurrency: 1 }, group))));
 
 // By itself, so that only the page decides which limit strikes.
-test('web_fetch: time and memory for parsing', async (t) => {
-  const { get } = await startFetching(t, {
+test('web_fetch: time, memory and places for parsing', async (t) => {
+  const { engine, site, get, callAll } = await startFetching(t, {
     '/nested': `${'<div>'.repeat(1000)}arrived`,
     '/too-nested': '<div>'.repeat(500_000),
     '/reopened': reopening(10),
@@ -139,5 +140,12 @@ test('web_fetch: time and memory for parsing', async (t) => {
   });
   for (const route of ['/nested', '/reopened']) assert.match(await get(route), /arrived/);
   assert.match(await get('/too-reopened'), /^Error: .*160 MiB/);
-  assert.match(await get('/too-nested'), /^Error: .*within 4 s/);
+
+  const begun = Date.now();
+  const tangled = callAll('web_fetch', Array(4).fill({ url: site.url('/too-nested') }));
+  const parsers = () => childrenOf(engine.spawnerPid).flatMap(childrenOf);
+  await until(() => parsers().length === 4);
+  assert.match(await get('/nested'), /arrived/);
+  assert.ok(Date.now() - begun >= 3900, 'a fifth did not wait for a place');
+  (await tangled).forEach((result) => assert.match(result, /^Error: .*within 4 s/));
 });
