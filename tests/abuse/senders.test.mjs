@@ -54,7 +54,7 @@ test('by default, a bridged sender cannot fill the queue, through however many r
   const { script, queue, release } = holding();
   const { engine } = await startEngine(t, { script, limits: { concurrent_turns: 1 } });
   const send = (room, text) => engine.inbound(text, { peer: { kind: 'group', id: `${room}` } });
-  await queue(engine, () => send('first', 'hold'));
+  await queue(engine, () => engine.inbound('hold'));
   const large = 'x'.repeat(4 * MIB - KIB);
   for (let room = 0; room < 4; room++) await queue(engine, () => send(room, large));
   assertRefused(await send('last', 'hi'), 429, /sender_queued_bytes/);
