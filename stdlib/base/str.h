@@ -70,7 +70,7 @@ bool str_ends_with(struct str s, struct str suffix);
 
 static inline bool str_starts_with(struct str s, struct str prefix)
 {
-    return s.len >= prefix.len && str_eq((struct str){s.ptr, prefix.len}, prefix);
+    return s.len >= prefix.len && str_eq((struct str){str_ptr(s), prefix.len}, prefix);
 }
 
 /* Where part first stands in s, or NULL. */
