@@ -62,9 +62,21 @@ void gateway_sync(struct gateway *gateway, void (*done)(void *context, const str
         database_sync(gateway->database, done, context);
 }
 
+/* A generated token in its place would lock out every client. */
+static bool keeps_token(const struct deployment *old, const struct deployment *fresh,
+                        struct error *error)
+{
+    struct str name = fresh->settings->token;
+    return fresh->token.len || !name.len || !str_eq(name, old->settings->token) ||
+           !vault_get(old->vault, name).len ||
+           error_set(error, "the API token, %s: %s", name.ptr,
+                     vault_problem(fresh->vault, name).ptr);
+}
+
 static void adopt(struct gateway *gateway, struct deployment *fresh, struct error *error)
 {
     if (!fresh || !node_may_reload(gateway, fresh, error) ||
+        !keeps_token(gateway->deployment, fresh, error) ||
         !token_supply(gateway->token, fresh, error)) {
         deployment_free(&fresh);
         log_error("reload refused; the old config keeps serving",

@@ -33,6 +33,14 @@ test('a variable comes from the environment, then .env, then env.vars; a reload 
   assert.equal(await keyInUse(running), 'key-environment');
 });
 
+test('a reload that can no longer find the API token is refused', async (t) => {
+  const config = { gateway: { auth: { token: '${API_TOKEN}' } } };
+  const { engine } = await startEngine(t, { config, files: { '.env': 'API_TOKEN=from-the-dotenv-file\n' } });
+  writeFiles(engine.dir, { '.env': '' });
+  assert.match((await engine.reload()).cause, /the API token, .*API_TOKEN.*: the variable is not set/);
+  assert.equal((await engine.request('/v1/models', { token: 'from-the-dotenv-file' })).status, 200);
+});
+
 test('a secret comes from a file, whole or by JSON pointer', async (t) => {
   const providers = {
     whole: { source: 'file', path: './key.txt', mode: 'singleValue' },
