@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
+/* Thousands of short conversations would otherwise fill the cache, though each is cheap to read. */
+enum { MOST_HISTORIES = 256 };
+
 struct history {
     struct str session;
     const struct endpoint *endpoint;
@@ -237,6 +240,7 @@ void history_cache_put(struct history_cache *cache, struct history *history)
     int64_t stale_ms = history->used_ms - cache->limits->worker_idle_ms;
     for (const struct history *oldest;
          (oldest = TAILQ_FIRST(&cache->by_use)) &&
-         (cache->bytes > cache->limits->history_cache_bytes || oldest->used_ms < stale_ms);)
+         (cache->bytes > cache->limits->history_cache_bytes ||
+          cache->by_session.count > MOST_HISTORIES || oldest->used_ms < stale_ms);)
         history_free(history_cache_take(cache, oldest->session));
 }

@@ -21,6 +21,17 @@ test('the prompt is the config\'s text, then the workspace\'s files as they are 
   assert.equal(provider.requests[1].system.match(/ż/g).length, 20_000);
 });
 
+test('a worker keeps its last 256 histories ready, and reads an older one from the store again', async (t) => {
+  const { engine, provider } = await startEngine(t);
+  for (const user of ['older', 'newer']) await engine.chat('first', { user });
+  await Promise.all([...Array(255).keys()].map((n) => engine.chat('hi', { user: `${n}` })));
+  engine.query('agents/main/sessions.sqlite', "UPDATE messages SET line = json_set(line, '$.text', 'changed')");
+  for (const [user, expected] of [['newer', 'first'], ['older', 'changed']]) {
+    await engine.chat('again', { user });
+    assert.equal(lastTexts(provider)[0], expected);
+  }
+});
+
 test('a busy worker lets go of a history that rests, and reads it from the store again', async (t) => {
   const { engine, provider } = await startEngine(t, { limits: { worker_idle_ms: 200 } });
   await engine.chat('first');
