@@ -5,6 +5,7 @@ import { startTelegram } from '../channels/telegram.mjs';
 import { startCluster } from '../cluster/support.mjs';
 import { startEngine } from '../support/engine.mjs';
 import { scratch, seededRandom } from '../support/programs.mjs';
+import { until } from '../support/servers.mjs';
 import { CLUSTER_GAUGES, GAUGES, stillGrowing } from './gauges.mjs';
 import { Traffic } from './traffic.mjs';
 
@@ -48,6 +49,17 @@ async function start(t, size, options) {
   return { nodes: [engine], provider };
 }
 
+/** Workers and their threads start on first use, which must not look like growth however late it comes. */
+async function warmUp(nodes) {
+  const uses = [['desk', 'recall'], ['shop', 'recall'], ['lab', 'talk']];
+  for (const node of nodes) {
+    for (const [agent, work] of uses) assert.equal((await node.chat(`0 ${work} none`, { agent })).reply, 'done 0.');
+  }
+}
+
+/** A turn whose caller has vanished runs on, and keeps a replaced worker alive. */
+const isAtRest = async (node) => !/^ocl_turns_queued.* [1-9]/m.test((await node.request('/metrics')).text);
+
 /** Resolves to { traffic, samples, growing }. onSample gets each sample as it is taken. */
 export async function soak(t, { turns, nodes: size = 1, seed = 1, onSample = () => {} }) {
   const telegram = await startTelegram(t);
@@ -71,10 +83,12 @@ export async function soak(t, { turns, nodes: size = 1, seed = 1, onSample = () 
     [provider.requests, telegram.calls, telegram.posts].forEach((kept) => kept.splice(0));
   }
 
+  await warmUp(nodes);
   const samples = [];
   for (let n = 1; n <= SAMPLES; n++) {
     const total = Math.round(turns * n / SAMPLES);
     while (traffic.sent < total) await runUntil(Math.min(total, traffic.sent + TURNS_A_RELOAD));
+    for (const node of nodes) await until(() => isAtRest(node));
     const readings = Object.entries(gauges).map(([name, { read }]) => [name, read(world)]);
     samples.push({ turns: total, ...Object.fromEntries(readings) });
     onSample(samples.at(-1), world, traffic);
