@@ -70,7 +70,8 @@ bool str_ends_with(struct str s, struct str suffix);
 
 static inline bool str_starts_with(struct str s, struct str prefix)
 {
-    return s.len >= prefix.len && str_eq((struct str){str_ptr(s), prefix.len}, prefix);
+    return prefix.len == 0 ||
+           (s.ptr && s.len >= prefix.len && memcmp(s.ptr, prefix.ptr, prefix.len) == 0);
 }
 
 /* Where part first stands in s, or NULL. */
