@@ -84,7 +84,9 @@ test('a node that was paused cannot store its late reply', async (t) => {
   late.open('late');
   const from = a.log.length;
   a.process.kill('SIGCONT');
-  assert.equal((await first).status, 503);
+  // It may read the other node's result before it notices that its own lease has run out.
+  const { status, reply } = await first;
+  assert.ok(status === 503 || reply === 're: hello', `${status} ${reply}`);
   await Promise.all([a.waitForLog('ready', from), a.waitForLog('turn failed', from)]);
   await a.inbound('next');
   assert.deepEqual(texts(provider.requests.at(-1)), ['hello', 're: hello', 'next']);
