@@ -174,7 +174,8 @@ static void add_named_secrets(struct grant_reader *reader, const struct named_se
 static void add_secrets(struct grant_reader *reader, const struct manifest *manifest)
 {
     VEC_EACH (model, &manifest->models) {
-        add_secret(reader, model->key, "key", model->provider);
+        VEC_EACH (key, &model->keys)
+            add_secret(reader, key->secret, "key", model->provider);
         add_secret(reader, model->base.secret, "URL", model->provider);
         add_named_secrets(reader, &model->headers, model->provider);
     }

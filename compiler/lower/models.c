@@ -205,13 +205,13 @@ static void lower_capacity(struct lowering *lowering, const struct agent *agent,
 static void lower_dialect(struct ast *entry, const struct provider *known, struct model *model)
 {
     struct ast *compat = ast_get(entry, "compat");
-    model->max_tokens_field =
+    model->quirks.max_tokens_field =
         str_or(ast_str(ast_get(compat, "maxTokensField")), str_from(known->max_tokens_field));
-    model->usage_in_stream =
+    model->quirks.usage_in_stream =
         ast_bool(ast_get(compat, "supportsUsageInStreaming"), !known->refuses_stream_options);
-    model->replays_reasoning = ast_bool(
+    model->quirks.replays_reasoning = ast_bool(
         ast_get(compat, "requiresReasoningContentOnAssistantMessages"), known->replays_reasoning);
-    model->short_call_ids = known->short_call_ids;
+    model->quirks.short_call_ids = known->short_call_ids;
 }
 
 static const struct provider *known_provider(struct str name)
@@ -244,9 +244,11 @@ static void add_model(struct lowering *lowering, struct agent *agent, struct ref
                               "models.providers gives it no baseUrl");
     } else {
         model.base = lower_base(lowering, base, known, api);
-        model.key = lower_key(lowering, ast_get(provider, "apiKey"), known);
+        VEC_PUSH(lowering->arena, &model.keys)->secret =
+            lower_key(lowering, ast_get(provider, "apiKey"), known);
         model.key_optional = known->key_optional && !ast_get(provider, "apiKey");
-        model.key_as_bearer = ast_bool(ast_get(provider, "authHeader"), false);
+        model.key_header =
+            ast_bool(ast_get(provider, "authHeader"), false) ? KEY_HEADER_BEARER : KEY_HEADER_USUAL;
         lower_named_secrets(lowering, ast_get(provider, "headers"), &model.headers);
         lower_named_secrets(lowering, ast_at(provider, "request.headers"), &model.headers);
         lower_named_secrets(lowering, ast_get(entry, "headers"), &model.headers);

@@ -21,9 +21,9 @@ struct embedder embedder_make(struct arena *arena, const struct embeddings *sett
     struct model model = {
         .provider = settings->provider,
         .id = settings->model,
-        .api = MODEL_API_OPENAI,
+        .api = MODEL_API_CHAT,
         .base = settings->base,
-        .key = settings->key,
+        .keys = {&(struct model_key){.secret = settings->key}, 1, 1},
         .key_optional = settings->key_optional,
         .headers = settings->headers,
     };

@@ -10,7 +10,8 @@
 static void add_headers(struct arena *arena, struct strs *headers, const struct model *model,
                         struct str key)
 {
-    const char *prefix = model->key_as_bearer ? "Authorization: Bearer " : "x-api-key: ";
+    const char *prefix =
+        model->key_header == KEY_HEADER_BEARER ? "Authorization: Bearer " : "x-api-key: ";
     strs_push(arena, headers, STR("anthropic-version: 2023-06-01"));
     if (key.len)
         strs_push(arena, headers, arena_printf(arena, "%s%.*s", prefix, STR_ARG(key)));

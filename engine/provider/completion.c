@@ -42,7 +42,9 @@ struct endpoint endpoint_make(struct arena *arena, const struct model *model,
         .provider = provider_for(model),
         .name = arena_printf(arena, "%.*s/%.*s", STR_ARG(model->provider), STR_ARG(model->id)),
     };
-    struct str key = use_secret(arena, &endpoint, secrets, model->key, !model->key_optional);
+    struct str key =
+        use_secret(arena, &endpoint, secrets,
+                   model->keys.count ? model->keys.items[0].secret : STR(""), !model->key_optional);
     struct str base =
         str_or(model->base.url, use_secret(arena, &endpoint, secrets, model->base.secret, true));
     if (!endpoint.provider) {

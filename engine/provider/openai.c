@@ -60,7 +60,8 @@ static void put_calls(struct buf *out, const struct model *model, const struct m
 static void put_assistant(struct buf *out, const struct model *model, const struct message *message,
                           bool current)
 {
-    bool with_replay = provider_wrote(model, message) && (current || model->replays_reasoning);
+    bool with_replay =
+        provider_wrote(model, message) && (current || model->quirks.replays_reasoning);
     json_put_raw(out, NULL, STR("{\"role\":\"assistant\""));
     if (message->calls.count && !message->text.len)
         json_put_raw(out, "content", STR("null"));
@@ -70,7 +71,7 @@ static void put_assistant(struct buf *out, const struct model *model, const stru
         put_calls(out, model, message, with_replay);
     if (with_replay && message->replay.len)
         json_put_raw(out, NULL, message->replay);
-    else if (model->replays_reasoning)
+    else if (model->quirks.replays_reasoning)
         json_put_str(out, "reasoning_content", STR(""));
     json_close_object(out);
 }
@@ -132,10 +133,10 @@ static void put_tools(struct buf *out, const struct model_request *request)
 static void put_request(struct buf *out, const struct model_request *request)
 {
     const struct model *model = request->model;
-    if (model->usage_in_stream)
+    if (model->quirks.usage_in_stream)
         json_put_raw(out, "stream_options", STR("{\"include_usage\":true}"));
-    if (model->max_tokens_field.len)
-        json_put_int(out, model->max_tokens_field.ptr, request->max_tokens);
+    if (model->quirks.max_tokens_field.len)
+        json_put_int(out, model->quirks.max_tokens_field.ptr, request->max_tokens);
     if (request->tools.count)
         put_tools(out, request);
     json_open_array(out, "messages");

@@ -62,7 +62,7 @@ void provider_put_call_id(struct buf *out, const char *key, const struct model *
 {
     static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     char made[SHORT_CALL_ID];
-    if (model->short_call_ids || !is_portable_id(id)) {
+    if (model->quirks.short_call_ids || !is_portable_id(id)) {
         uint64_t hash = hash_str(id, hash_str(message->turn, 0));
         for (size_t i = 0; i < sizeof made; i++, hash /= sizeof digits - 1)
             made[i] = digits[hash % (sizeof digits - 1)];

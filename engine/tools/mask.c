@@ -111,7 +111,8 @@ void mask_credentials(struct strs *hidden, struct arena *arena, const struct man
             hide_tokens(hidden, arena, secret->value);
     }
     VEC_EACH (model, &manifest->models)
-        hide_unless_common(hidden, arena, worker_secret(secrets, model->key));
+        VEC_EACH (key, &model->keys)
+            hide_unless_common(hidden, arena, worker_secret(secrets, key->secret));
     hide_unless_common(hidden, arena, worker_secret(secrets, manifest->memory.embeddings.key));
     hide_by_name(hidden, arena, &manifest->memory.embeddings.headers, secrets);
     VEC_EACH (skill, &manifest->skills)

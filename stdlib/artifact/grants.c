@@ -30,7 +30,8 @@ RECORD(delivery, FIELD(delivery, channel), FIELD(delivery, account), FIELD(deliv
        FIELD(delivery, direct));
 RECORD(cron_job, FIELD(cron_job, name), FIELD(cron_job, schedule),
        FIELD_RECORD(cron_job, compiled, schedule), FIELD(cron_job, timezone),
-       FIELD(cron_job, prompt), FIELD_RECORD(cron_job, deliver, delivery));
+       FIELD(cron_job, prompt), FIELD_RECORD(cron_job, deliver, delivery),
+       FIELD(cron_job, is_heartbeat));
 
 bool glob_matches(struct str pattern, struct str text)
 {

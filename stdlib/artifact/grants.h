@@ -97,6 +97,7 @@ struct cron_job {
     struct str timezone; /* empty for the host's */
     struct str prompt;
     struct delivery deliver;
+    bool is_heartbeat;
 };
 
 extern const struct record script_skill_record;

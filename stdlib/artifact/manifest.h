@@ -43,6 +43,7 @@ struct manifest {
     struct str id;
     VEC(struct model) models; /* the primary, then its fallbacks */
     struct prompt prompt;
+    struct str timezone; /* of its users; empty for that of the host */
     struct str workspace;
     struct str state_dir;
     struct store_choice session_store;

@@ -29,11 +29,11 @@ const struct provider custom_provider = {
 };
 
 const struct provider_api provider_apis[] = {
-    {"openai-completions", MODEL_API_OPENAI, "", ""},
-    {"openai-responses", MODEL_API_OPENAI, "", ""},
-    {"anthropic-messages", MODEL_API_ANTHROPIC, "", "/v1"},
-    {"google-generative-ai", MODEL_API_OPENAI, "/v1beta/openai", "/v1beta"},
-    {"ollama", MODEL_API_OPENAI, "/v1", ""},
+    {"openai-completions", MODEL_API_CHAT, "", ""},
+    {"openai-responses", MODEL_API_CHAT, "", ""},
+    {"anthropic-messages", MODEL_API_MESSAGES, "", "/v1"},
+    {"google-generative-ai", MODEL_API_CHAT, "/v1beta/openai", "/v1beta"},
+    {"ollama", MODEL_API_CHAT, "/v1", ""},
     {0},
 };
 
@@ -91,14 +91,14 @@ static const struct model_family families[] = {
 };
 
 const struct model_param model_params[MODEL_PARAM_COUNT] = {
-    {"temperature", "temperature", {"temperature", "temperature"}},
-    {"topP", "top_p", {"top_p", "top_p"}},
-    {"topK", "top_k", {NULL, "top_k"}},
-    {"stop", "stop_sequences", {"stop", "stop_sequences"}},
-    {"seed", "seed", {"seed", NULL}},
-    {"frequencyPenalty", "frequency_penalty", {"frequency_penalty", NULL}},
-    {"presencePenalty", "presence_penalty", {"presence_penalty", NULL}},
-    {"reasoningEffort", "reasoning_effort", {"reasoning_effort", NULL}},
+    {"temperature", "temperature", {"temperature", NULL, "temperature"}},
+    {"topP", "top_p", {"top_p", NULL, "top_p"}},
+    {"topK", "top_k", {NULL, NULL, "top_k"}},
+    {"stop", "stop_sequences", {"stop", NULL, "stop_sequences"}},
+    {"seed", "seed", {"seed", NULL, NULL}},
+    {"frequencyPenalty", "frequency_penalty", {"frequency_penalty", NULL, NULL}},
+    {"presencePenalty", "presence_penalty", {"presence_penalty", NULL, NULL}},
+    {"reasoningEffort", "reasoning_effort", {"reasoning_effort", NULL, NULL}},
 };
 
 const struct provider *provider_named(struct str name)

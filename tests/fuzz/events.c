@@ -8,8 +8,8 @@
 #include "stdlib/base/json_reader.h"
 
 static const struct model models[] = {
-    {.provider = STR_INIT("openai"), .id = STR_INIT("m"), .api = MODEL_API_OPENAI},
-    {.provider = STR_INIT("anthropic"), .id = STR_INIT("m"), .api = MODEL_API_ANTHROPIC},
+    {.provider = STR_INIT("openai"), .id = STR_INIT("m"), .api = MODEL_API_CHAT},
+    {.provider = STR_INIT("anthropic"), .id = STR_INIT("m"), .api = MODEL_API_MESSAGES},
 };
 
 struct events {
