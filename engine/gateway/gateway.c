@@ -17,6 +17,7 @@
 #include "engine/gateway/ledger.h"
 #include "engine/gateway/pairing.h"
 #include "engine/gateway/reloader.h"
+#include "engine/gateway/renewal.h"
 #include "engine/gateway/retention.h"
 #include "engine/gateway/shortfall.h"
 #include "engine/gateway/state_dir.h"
@@ -90,6 +91,7 @@ static void adopt(struct gateway *gateway, struct deployment *fresh, struct erro
         (fresh->settings->listen_port != old->settings->listen_port ||
          !str_eq(fresh->settings->listen_host, old->settings->listen_host)))
         log_warning("the new address to listen on takes effect at the next start");
+    renewals_reload(gateway->renewals);
     dispatcher_reload(gateway->dispatcher);
     api_reload(gateway->api);
     memory_pause(gateway->memory);
@@ -224,6 +226,7 @@ static int start(struct process *process, struct error *error)
     gateway->purge = purge_open(gateway);
     gateway->roles = roles_new(gateway);
     gateway->ledger = ledger_open(gateway);
+    gateway->renewals = renewals_open(gateway);
     gateway->dispatcher = dispatcher_new(gateway);
     gateway->backlog = backlog_open(gateway);
     gateway->intake = intake_new(gateway);
@@ -286,6 +289,7 @@ static void stop(struct process *process)
         event_free(process->spawner_watch);
     }
     timer_release(&process->drain);
+    renewals_close(gateway->renewals);
     reloader_free(process->reloader);
     /* The state folder stays locked until the last worker has left it. */
     spawner_stop(gateway->spawner);

@@ -33,6 +33,7 @@ struct gateway {
     struct queue *queue;
     struct roles *roles;
     struct token *token;
+    struct renewals *renewals;
     struct http_client *http; /* see gateway_http() */
     struct dispatcher *dispatcher;
     struct ledger *ledger;

@@ -18,6 +18,8 @@ libengine_a_SOURCES += \
 	engine/gateway/intake.h \
 	engine/gateway/job.c \
 	engine/gateway/job.h \
+	engine/gateway/key_service.c \
+	engine/gateway/key_service.h \
 	engine/gateway/ledger.c \
 	engine/gateway/ledger.h \
 	engine/gateway/pairing.c \
@@ -29,6 +31,8 @@ libengine_a_SOURCES += \
 	engine/gateway/rate_limit.h \
 	engine/gateway/reloader.c \
 	engine/gateway/reloader.h \
+	engine/gateway/renewal.c \
+	engine/gateway/renewal.h \
 	engine/gateway/retention.c \
 	engine/gateway/retention.h \
 	engine/gateway/runner.c \

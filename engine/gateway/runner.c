@@ -175,6 +175,7 @@ static struct worker_entry *spawn_worker(struct runner *runner, struct error *er
 {
     struct worker_entry *worker = NEW(struct worker_entry);
     worker->runner = runner;
+    worker_plan_renew(&runner->plan, runner->gateway, runner->agent);
     worker->proxy =
         worker_proxy_start(runner->gateway, runner->agent, &runner->plan,
                            &(struct worker_proxy_hooks){on_result, on_lost, worker}, error);

@@ -103,8 +103,7 @@ static bool run(const struct vault *vault, const struct secret_ref *ref, struct 
 /* A program that may print a bare value can be asked for only one. */
 static struct batch gather(struct secret_programs *programs, const struct secret_ref *first)
 {
-    const struct secret_ref *end =
-        programs->settings->secrets.items + programs->settings->secrets.count;
+    const struct secret_ref *end = programs->refs_end;
     size_t most = first->json_only ? MOST_AT_ONCE : 1;
     struct batch batch = {0};
     for (const struct secret_ref *ref = first; ref < end && batch.refs.count < most; ref++) {

@@ -10,14 +10,14 @@
  * first two members of a zeroed one. */
 struct secret_programs {
     const struct vault *vault;
-    const struct settings *settings;
+    const struct secret_ref *refs_end; /* of the array of those that will be asked for */
     struct arena arena;
     struct map answers; /* by the secret's name */
 };
 
 void secret_programs_release(struct secret_programs *programs);
 
-/* ref is one of the settings' secrets. */
+/* ref lies in that array. */
 MUST_USE bool secret_program_ask(struct secret_programs *programs, const struct secret_ref *ref,
                                  struct str program, struct buf *value, struct error *error);
 

@@ -152,10 +152,38 @@ struct vault *vault_open(const struct artifact *artifact, const char *artifact_p
     }
     load_environment(vault, environment);
     AUTO(secret_programs_release)
-    struct secret_programs programs = {.vault = vault, .settings = settings};
+    struct secret_programs programs = {vault, .refs_end = settings->secrets.items +
+                                                          settings->secrets.count};
     VEC_EACH (ref, &settings->secrets)
         add_entry(vault, ref, roots, &programs);
     return vault;
+}
+
+void vault_put(struct vault *vault, struct str name, struct str value)
+{
+    struct entry *entry = ARENA_NEW(&vault->arena, struct entry);
+    entry->value = arena_copy(&vault->arena, value);
+    map_put(&vault->entries, arena_copy(&vault->arena, name), entry);
+}
+
+struct vault *vault_excerpt(const struct vault *vault, const struct secret_ref *ref)
+{
+    struct vault *excerpt = NEW(struct vault);
+    VEC_EACH (argument, &ref->args)
+        vault_put(excerpt, *argument, vault_get(vault, *argument));
+    VEC_EACH (variable, &ref->env)
+        vault_put(excerpt, variable->secret, vault_get(vault, variable->secret));
+    VEC_EACH (name, &ref->pass_env) {
+        struct str value = arena_copy(&excerpt->arena, vault_variable(vault, *name));
+        map_put(&excerpt->variables, arena_copy(&excerpt->arena, *name), (void *)value.ptr);
+    }
+    return excerpt;
+}
+
+void vault_resolve(struct vault *vault, const struct secret_ref *ref, const struct roots *roots)
+{
+    AUTO(secret_programs_release) struct secret_programs programs = {vault, .refs_end = ref + 1};
+    add_entry(vault, ref, roots, &programs);
 }
 
 void vault_close(struct vault *vault)

@@ -15,6 +15,15 @@ struct vault *vault_open(const struct artifact *artifact, const char *artifact_p
 /* Accepts NULL. */
 void vault_close(struct vault *vault);
 
+/* A vault with copies of only what it takes to resolve this file's or program's secret, so that a
+ * thread can do that while the first vault is used, or closed. */
+struct vault *vault_excerpt(const struct vault *vault, const struct secret_ref *ref);
+/* Blocks until the file is read or the program has ended. */
+void vault_resolve(struct vault *vault, const struct secret_ref *ref, const struct roots *roots);
+
+/* Copies both. A value that was handed out before stays valid. */
+void vault_put(struct vault *vault, struct str name, struct str value);
+
 /* NUL-terminated, and without surrounding white space. Empty if it could not be resolved. */
 struct str vault_get(const struct vault *vault, struct str name);
 /* Why it could not; empty if it could. */

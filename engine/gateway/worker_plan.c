@@ -52,6 +52,18 @@ struct worker_plan worker_plan_make(const struct gateway *gateway, struct str ag
     return plan;
 }
 
+void worker_plan_renew(struct worker_plan *plan, const struct gateway *gateway, struct str agent)
+{
+    const struct deployment *deployment = gateway->deployment;
+    uint32_t index = artifact_find_agent(deployment->artifact, agent);
+    if (index == NO_AGENT)
+        return;
+    AUTO(arena_release) struct arena arena = {0};
+    const struct manifest *manifest = artifact_manifest(deployment->artifact, index, &arena);
+    buf_truncate(&plan->secrets, 0);
+    encode_secrets(&plan->secrets, deployment->vault, &manifest->secrets);
+}
+
 bool worker_plan_equal(const struct worker_plan *a, const struct worker_plan *b)
 {
     return str_eq(buf_str(&a->launch), buf_str(&b->launch)) &&

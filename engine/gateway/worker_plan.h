@@ -16,6 +16,8 @@ struct worker_plan {
 
 /* The agent must be in the present artifact. */
 struct worker_plan worker_plan_make(const struct gateway *gateway, struct str agent);
+/* Takes up secrets that have been renewed, unless a reload has removed the agent. */
+void worker_plan_renew(struct worker_plan *plan, const struct gateway *gateway, struct str agent);
 bool worker_plan_equal(const struct worker_plan *a, const struct worker_plan *b);
 void worker_plan_release(struct worker_plan *plan);
 

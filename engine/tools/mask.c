@@ -125,6 +125,11 @@ void mask_credentials(struct strs *hidden, struct arena *arena, const struct man
     hide_by_name(hidden, arena, &manifest->sandbox.env, secrets);
 }
 
+void mask_key(struct strs *hidden, struct arena *arena, struct str key)
+{
+    hide_unless_common(hidden, arena, key);
+}
+
 void mask_values(struct strs *hidden, struct arena *arena, const struct named_secrets *named,
                  const struct worker_secrets *secrets)
 {

@@ -13,6 +13,9 @@
 void mask_credentials(struct strs *hidden, struct arena *arena, const struct manifest *manifest,
                       const struct worker_secrets *secrets);
 
+/* Adds a copy of one more key, unless it is a placeholder. */
+void mask_key(struct strs *hidden, struct arena *arena, struct str key);
+
 /* Adds the values of all of these. */
 void mask_values(struct strs *hidden, struct arena *arena, const struct named_secrets *named,
                  const struct worker_secrets *secrets);

@@ -214,6 +214,11 @@ void toolbox_write_skills(struct toolbox *toolbox, const struct turn_request *tu
         skill_catalog_write(toolbox->skills, turn, out);
 }
 
+void toolbox_hide(struct toolbox *toolbox, struct str secret)
+{
+    mask_key(&toolbox->credentials, &toolbox->worker->arena, secret);
+}
+
 struct str toolbox_mask(const struct toolbox *toolbox, struct arena *arena, struct str text)
 {
     return mask_apply(&toolbox->credentials, arena, text);

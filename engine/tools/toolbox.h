@@ -46,6 +46,9 @@ const struct tool *toolbox_find(const struct toolbox *toolbox, const struct turn
 void toolbox_write_skills(struct toolbox *toolbox, const struct turn_request *turn,
                           const struct model *model, struct buf *out);
 
+/* Counts a key that was renewed among the worker's credentials. Copies it. */
+void toolbox_hide(struct toolbox *toolbox, struct str secret);
+
 /* The text without any credential that the worker holds. */
 struct str toolbox_mask(const struct toolbox *toolbox, struct arena *arena, struct str text);
 
