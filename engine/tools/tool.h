@@ -11,8 +11,18 @@
 
 struct tool_run;
 
+/* Decides which calls of a round may overlap: only neighbours that read, or that delegate. */
+enum tool_effect {
+    TOOL_CHANGES,
+    TOOL_READS,
+    TOOL_DELEGATES, /* another turn does the work; several are asked for in order to save time */
+};
+
 struct tool {
     struct tool_spec spec;
+    enum tool_effect effect;
+    /* Optional, for a tool with several actions: whether this call reads, whatever the effect. */
+    bool (*only_reads)(const struct tool_run *run);
     /* Optional: why this agent cannot use it although it is granted, or NULL if it can. */
     const char *(*unavailable)(const struct worker *worker);
     /* Must end the run, now or later, with tool_succeed() or tool_fail(). */

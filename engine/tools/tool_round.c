@@ -12,7 +12,8 @@
 struct call {
     struct tool_run run;
     struct tool_round *round;
-    struct str name;
+    const struct tool_call *wanted;
+    int64_t started_ms;
     struct message *result;
     bool ended;
 };
@@ -20,9 +21,12 @@ struct call {
 struct tool_round {
     struct arena *arena;
     struct messages results;
+    const struct model *model;
+    size_t started;
     size_t running;
-    int64_t started_ms;
-    struct timer timer; /* the deadline, and then the signal that all have ended */
+    enum tool_effect effect; /* of those that run */
+    struct timer deadline;
+    struct timer idle; /* fires when none runs */
     tool_round_done *done;
     void *context;
     struct call calls[];
@@ -49,12 +53,12 @@ static void end_call(struct call *call, const char *outcome, struct str text)
 
     log_info("tool call", LOG_STR("agent", run->worker->launch.manifest.id),
              LOG_STR("session", run->turn->session), LOG_STR("turn", run->turn->turn),
-             LOG_STR("tool", toolbox_mask(toolbox, &run->arena, call->name)),
+             LOG_STR("tool", toolbox_mask(toolbox, &run->arena, call->wanted->name)),
              LOG_TEXT("outcome", outcome), LOG_INT("bytes", text.len),
-             LOG_INT("ms", clock_steady_ms() - round->started_ms));
+             LOG_INT("ms", clock_steady_ms() - call->started_ms));
     call->ended = true;
     if (--round->running == 0)
-        timer_soon(&round->timer);
+        timer_soon(&round->idle);
 }
 
 void tool_succeed(struct tool_run *run, struct str text)
@@ -82,43 +86,88 @@ void tool_fail(struct tool_run *run, const char *format, ...)
 static bool read_arguments(struct tool_run *run, struct str text, struct error *error)
 {
     AUTO(json_release) struct json_object *schema = json_parse(run->tool->spec.parameters, error);
+    json_release(&run->arguments);
     run->arguments = schema ? json_parse_object(text, error) : NULL;
     if (run->arguments && run->tool->mend_arguments)
         run->tool->mend_arguments(run->arguments);
     return run->arguments && arguments_check(run->arguments, schema, error);
 }
 
-static void start_call(struct call *call, const struct tool_call *wanted, const struct model *model)
+static void begin_call(struct call *call)
 {
+    call->started_ms = clock_steady_ms();
+    call->round->started++;
+    call->round->running++;
+}
+
+static void decline_call(struct call *call, const char *outcome, struct str text)
+{
+    begin_call(call);
+    end_call(call, outcome, text);
+}
+
+/* False if it must wait. It then looks for its tool again, which a source may have replaced. */
+static bool try_call(struct call *call)
+{
+    struct tool_round *round = call->round;
     struct tool_run *run = &call->run;
+    struct str name = call->wanted->name;
     struct error error;
-    run->tool = toolbox_find(run->worker->toolbox, run->turn, model, wanted->name);
-    if (!run->tool)
-        end_call(call, "refused",
-                 arena_printf(&run->arena, "Error: the tool \"%s\" is not available.",
-                              wanted->name.ptr));
-    else if (!read_arguments(run, wanted->arguments, &error))
-        end_call(call, "bad-arguments",
-                 arena_printf(&run->arena, "Error: bad arguments: %s", error.message));
-    else
-        run->tool->run(run);
+    run->tool = toolbox_find(run->worker->toolbox, run->turn, round->model, name);
+    if (!run->tool) {
+        decline_call(
+            call, "refused",
+            arena_printf(&run->arena, "Error: the tool \"%s\" is not available.", name.ptr));
+        return true;
+    }
+    if (!read_arguments(run, call->wanted->arguments, &error)) {
+        decline_call(call, "bad-arguments",
+                     arena_printf(&run->arena, "Error: bad arguments: %s", error.message));
+        return true;
+    }
+    bool reads = run->tool->only_reads && run->tool->only_reads(run);
+    enum tool_effect effect = reads ? TOOL_READS : run->tool->effect;
+    if (round->running && (effect == TOOL_CHANGES || effect != round->effect))
+        return false;
+    round->effect = effect;
+    begin_call(call);
+    run->tool->run(run);
+    return true;
+}
+
+static void start_calls(struct tool_round *round)
+{
+    while (round->started < round->results.count && try_call(&round->calls[round->started]))
+        continue;
 }
 
 void tool_round_expire(struct tool_round *round)
 {
-    for (struct call *call = round->calls; call < round->calls + round->results.count; call++) {
-        if (!call->ended) {
+    for (size_t i = 0; i < round->results.count; i++) {
+        struct call *call = &round->calls[i];
+        if (i >= round->started) {
+            decline_call(call, "not-run",
+                         STR("Error: the call was not run, since earlier ones used up the time."));
+        } else if (!call->ended) {
             call->run.cancel(&call->run);
             end_call(call, "timed-out", STR("Error: the call ran out of time and was stopped."));
         }
     }
 }
 
-static void on_timer(void *context)
+static void on_deadline(void *round)
+{
+    tool_round_expire(round);
+}
+
+static void on_idle(void *context)
 {
     struct tool_round *round = context;
-    tool_round_expire(round);
-    timer_release(&round->timer);
+    start_calls(round);
+    if (round->running)
+        return;
+    timer_release(&round->deadline);
+    timer_release(&round->idle);
     for (size_t i = 0; i < round->results.count; i++) {
         json_release(&round->calls[i].run.arguments);
         arena_release(&round->calls[i].run.arena);
@@ -135,22 +184,22 @@ struct tool_round *tool_round_start(struct worker *worker, const struct turn_req
     struct tool_round *round = xcalloc(1, sizeof *round + count * sizeof *round->calls);
     round->arena = arena;
     round->results = (struct messages){ARENA_ARRAY(arena, struct message, count), count, count};
-    round->running = count;
-    round->started_ms = clock_steady_ms();
+    round->model = model;
     round->done = done;
     round->context = context;
-    timer_init(&round->timer, worker->loop, on_timer, round);
-    timer_start(&round->timer, worker->launch.limits.tool_timeout_ms);
     for (size_t i = 0; i < count; i++) {
         const struct tool_call *wanted = &asking->calls.items[i];
         round->results.items[i] = (struct message){.role = ROLE_TOOL, .call_id = wanted->id};
         round->calls[i] = (struct call){
             .run = {.worker = worker, .turn = turn},
             .round = round,
-            .name = wanted->name,
+            .wanted = wanted,
             .result = &round->results.items[i],
         };
-        start_call(&round->calls[i], wanted, model);
     }
+    timer_init(&round->idle, worker->loop, on_idle, round);
+    timer_init(&round->deadline, worker->loop, on_deadline, round);
+    timer_start(&round->deadline, worker->launch.limits.tool_timeout_ms);
+    start_calls(round);
     return round;
 }

@@ -1,5 +1,6 @@
-/* Runs the tool calls of one assistant message. They start in order and run at once. Each gets a
- * result, whatever happens, and leaves an audit line that holds none of its arguments. */
+/* Runs the tool calls of one assistant message. They start in order, and each waits for those
+ * before it unless their effects allow them to overlap. Each gets a result, whatever happens, and
+ * leaves an audit line that holds none of its arguments. */
 #ifndef OCL_TOOLS_TOOL_ROUND_H
 #define OCL_TOOLS_TOOL_ROUND_H
 
@@ -15,7 +16,7 @@ struct tool_round *tool_round_start(struct worker *worker, const struct turn_req
                                     const struct model *model, const struct message *asking,
                                     struct arena *arena, tool_round_done *done, void *context);
 
-/* Cancels the calls that still run. */
+/* Cancels the calls that still run, and starts no more. */
 void tool_round_expire(struct tool_round *round);
 
 #endif

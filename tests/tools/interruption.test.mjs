@@ -41,8 +41,8 @@ test('after kill -9 of the worker, the same turn goes on without running the too
 
 test('a round that runs out of time keeps the results that it has', async (t) => {
   const { round } = await startWaiter(t, { limits: { tool_timeout_ms: 200 } });
-  assert.deepEqual(await round([['wait', {}], ['write', { path: 'f', content: '' }]]),
-    ['Error: the call ran out of time and was stopped.', 'Wrote 0 bytes to f.']);
+  assert.deepEqual(await round([['write', { path: 'f', content: '' }], ['wait', {}]]),
+    ['Wrote 0 bytes to f.', 'Error: the call ran out of time and was stopped.']);
 });
 
 test('a turn that runs out of time leaves a result for the next', async (t) => {

@@ -5,6 +5,7 @@ TOOL_SCENARIOS = \
 	tests/tools/interruption.test.mjs \
 	tests/tools/loop.test.mjs \
 	tests/tools/mcp.test.mjs \
+	tests/tools/order.test.mjs \
 	tests/tools/patch.test.mjs \
 	tests/tools/scripts.test.mjs \
 	tests/tools/skill-folders.test.mjs

@@ -18,6 +18,8 @@ const tools = {
     process.stderr.write(`bad key ${process.env.API_KEY}`, () => process.exit(3));
   },
   ignore: () => undefined,
+  watch: () => undefined,
+  peek: () => `${count}`,
   hang: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
   flood: () => 'x'.repeat(9 << 20),
   grow: () => {
@@ -41,7 +43,8 @@ const methods = {
   'tools/list'({ cursor = '0' }) {
     const names = Object.keys(tools);
     const end = Number(cursor) + 5;
-    const page = names.slice(Number(cursor), end).map((name) => ({ name, inputSchema: schemas[name] }));
+    const page = names.slice(Number(cursor), end).map((name) => (
+      { name, inputSchema: schemas[name], annotations: { readOnlyHint: ['watch', 'peek'].includes(name) } }));
     return { tools: page, nextCursor: end < names.length ? `${end}` : undefined };
   },
   'tools/call'({ name, arguments: given }) {

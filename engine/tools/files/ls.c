@@ -53,5 +53,6 @@ const struct tool ls_tool = {
              STR_INIT("{\"type\":\"object\",\"properties\":{\"path\":{\"type\":\"string\"},"
                       "\"limit\":{\"type\":\"integer\",\"minimum\":1},"
                       "\"after\":{\"type\":\"string\"}}}")},
+    .effect = TOOL_READS,
     .run = run_ls,
 };

@@ -166,5 +166,6 @@ const struct tool read_tool = {
                       "\"offset\":{\"type\":\"integer\",\"minimum\":1},"
                       "\"limit\":{\"type\":\"integer\",\"minimum\":1},"
                       "\"cursor\":{\"type\":\"integer\",\"minimum\":0}}}")},
+    .effect = TOOL_READS,
     .run = run_read,
 };

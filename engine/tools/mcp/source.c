@@ -86,8 +86,12 @@ static void add_tool(struct mcp_source *mcp, struct json_object *entry)
     spec.description = mask(mcp, arena, spec.description);
     spec.parameters = mask(mcp, arena, spec.parameters);
     struct mcp_tool *tool = ARENA_NEW(arena, struct mcp_tool);
+    bool reads = json_get_bool(json_get(entry, "annotations"), "readOnlyHint");
     *tool = (struct mcp_tool){
-        {.spec = spec, .run = run_call}, mcp, arena_copy(arena, json_get_str(entry, "name"))};
+        .tool = {.spec = spec, .effect = reads ? TOOL_READS : TOOL_CHANGES, .run = run_call},
+        .mcp = mcp,
+        .own_name = arena_copy(arena, json_get_str(entry, "name")),
+    };
     *VEC_PUSH(arena, &mcp->next) = &tool->tool;
 }
 

@@ -31,5 +31,6 @@ const struct tool memory_get_tool = {
                                 "\"path\":{\"type\":\"string\"},"
                                 "\"from\":{\"type\":\"integer\",\"minimum\":1},"
                                 "\"lines\":{\"type\":\"integer\",\"minimum\":1}}}"),
+    .effect = TOOL_READS,
     .run = get,
 };

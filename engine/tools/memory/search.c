@@ -95,5 +95,6 @@ const struct tool memory_search_tool = {
     .spec.parameters = STR_INIT("{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{"
                                 "\"query\":{\"type\":\"string\"},"
                                 "\"maxResults\":{\"type\":\"integer\",\"minimum\":1}}}"),
+    .effect = TOOL_READS,
     .run = search,
 };

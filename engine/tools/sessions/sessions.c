@@ -44,6 +44,7 @@ const struct tool sessions_list_tool = {
         STR_INIT("{\"type\":\"object\",\"properties\":{"
                  "\"agentId\":{\"type\":\"string\",\"description\":\"Default: your own\"},"
                  "\"limit\":{\"type\":\"integer\",\"minimum\":1}}}"),
+    .effect = TOOL_READS,
     .run = send_order,
 };
 
@@ -54,6 +55,7 @@ const struct tool sessions_history_tool = {
         STR_INIT("{\"type\":\"object\",\"properties\":{"
                  "\"sessionKey\":{\"type\":\"string\",\"description\":\"Default: this one\"},"
                  "\"limit\":{\"type\":\"integer\",\"minimum\":1}}}"),
+    .effect = TOOL_READS,
     .run = send_order,
 };
 
@@ -66,6 +68,7 @@ const struct tool sessions_send_tool = {
                  "\"message\":{\"type\":\"string\"},\"agentId\":{\"type\":\"string\"},"
                  "\"sessionKey\":{\"type\":\"string\",\"description\":\"agent:ID:main, in place of "
                  "agentId\"}," TIMEOUT_PARAMETER "}}"),
+    .effect = TOOL_DELEGATES,
     .run = send_order,
 };
 
@@ -79,5 +82,6 @@ const struct tool sessions_spawn_tool = {
         "\"task\":{\"type\":\"string\"},"
         "\"agentId\":{\"type\":\"string\",\"description\":\"Default: your own\"}," TIMEOUT_PARAMETER
         "}}"),
+    .effect = TOOL_DELEGATES,
     .run = spawn_subagent,
 };

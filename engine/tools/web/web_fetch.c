@@ -213,5 +213,6 @@ const struct tool web_fetch_tool = {
                                 "\"url\":{\"type\":\"string\",\"description\":\"http or https\"},"
                                 "\"extractMode\":{\"type\":\"string\",\"enum\":[\"markdown\","
                                 "\"text\"]}," UNTRUSTED_PARAMETERS "}}"),
+    .effect = TOOL_READS,
     .run = run_fetch,
 };

@@ -1,6 +1,7 @@
 /* The worker's half of the github tool: it reads the model's arguments and shows the answer. The
  * gateway makes the call (engine/gateway/github/). */
 #include "engine/core/base64.h"
+#include "engine/gateway/github/rest.h"
 #include "engine/tools/tool_service.h"
 #include "engine/tools/web/github/views.h"
 #include "engine/tools/web/untrusted.h"
@@ -11,6 +12,11 @@ static enum github_operation operation_of(const struct tool_run *run)
 {
     struct str action = json_get_str(run->arguments, "action");
     return (enum github_operation)record_enum_value(github_operation_names, action);
+}
+
+static bool only_reads(const struct tool_run *run)
+{
+    return !rest_writes(operation_of(run));
 }
 
 static void on_reply(void *context, const struct service_reply *reply)
@@ -97,6 +103,7 @@ const struct tool github_tool = {
         "\"page\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":100000},"
         "\"per_page\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":100},"
         UNTRUSTED_PARAMETERS "}}"),
+    .only_reads = only_reads,
     .run = run_github,
 };
 /* clang-format on */

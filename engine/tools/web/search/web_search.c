@@ -190,6 +190,7 @@ const struct tool web_search_tool = {
         "\"country\":{\"type\":\"string\",\"description\":\"Two letters, such as DE\"},"
         "\"language\":{\"type\":\"string\",\"description\":\"Two letters, such as de\"},"
         "\"freshness\":{\"type\":\"string\",\"enum\":[\"day\",\"week\",\"month\",\"year\"]}}}"),
+    .effect = TOOL_READS,
     .unavailable = unavailable,
     .run = run_search,
 };
