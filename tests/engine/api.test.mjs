@@ -98,12 +98,12 @@ test('"user" names a conversation; without it the request brings its own', async
 
 test('a picture reaches the model in its own turn only', async (t) => {
   const { engine, provider } = await startEngine(t, { config: { agents } });
-  const picture = { type: 'image_url', image_url: { url: 'data:image/png;base64,UElDVFVSRQ==' } };
+  const picture = { type: 'image_url', image_url: { url: 'data:image/png;base64,iVBORw0KGgo=' } };
   for (const agent of Object.keys(agents)) {
     await engine.chat([{ type: 'text', text: 'look' }, picture], { agent });
     await engine.chat('and now?', { agent });
   }
-  assert.deepEqual(provider.requests.map(({ raw }) => raw.includes('UElDVFVSRQ==')), [true, false, true, false]);
+  assert.deepEqual(provider.requests.map(({ raw }) => raw.includes('iVBORw0KGgo=')), [true, false, true, false]);
 });
 
 test('only the health checks answer without the token', async (t) => {

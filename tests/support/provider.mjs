@@ -1,146 +1,160 @@
-// A scripted model that speaks both APIs and, like the real ones, refuses a malformed history.
-import assert from 'node:assert/strict';
-import { sendJson, serve } from './servers.mjs';
+// A scripted model behind five APIs. Like the real services, it refuses a malformed request.
+import http2 from 'node:http2';
+import * as chat from './providers/chat.mjs';
+import { checkPairing, need, parseBody, Refusal } from './providers/checks.mjs';
+import * as gemini from './providers/gemini.mjs';
+import { hostOfModel, HOSTS } from './providers/hosts.mjs';
+import * as messages from './providers/messages.mjs';
+import { factsOf } from './providers/models.mjs';
+import * as ollama from './providers/ollama.mjs';
+import * as responses from './providers/responses.mjs';
+import { Seals } from './providers/seals.mjs';
+import { halves } from './providers/wire.mjs';
+import { certificate, sendJson, serve } from './servers.mjs';
 
-const blocks = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content ?? []);
-const textOf = (content) => blocks(content).filter((b) => b.type === 'text').map((b) => b.text).join('\n');
+export { hostAt } from './providers/hosts.mjs';
+export { event } from './providers/wire.mjs';
 
-// Each reads a request as { system, tools, messages: [{ role, text, calls, callId }] }.
-function readOpenAi({ messages: [system, ...messages], tools = [] }) {
-  assert.equal(system.role, 'system');
+/*
+ * Each has path, faults, error(status, details, request), read(request, provider), which checks a request and gives
+ * the neutral view of it, and answer(request, reply, provider). That gives start(), text(piece) and end() or
+ * fail(message), each a list of frames, and after them whole(text), the same answer as one document.
+ */
+const APIS = { openai: chat, responses, anthropic: messages, gemini, ollama };
+const KEY_HEADERS = ['x-api-key', 'x-goog-api-key', 'api-key', 'authorization'];
+
+/** Fills in the request, or throws. */
+function read(request, route, bytes, provider) {
+  const { api, headers } = request;
+  const { base, model } = route.match(APIS[api].path)?.groups ?? {};
+  const isServed = request.host ? base === HOSTS[request.host].apis[api] : base !== undefined && !/\/v1\/v1\//.test(route);
+  need(isServed, `Invalid URL (${request.path})`, { status: 404 });
+  const keyHeader = KEY_HEADERS.find((name) => headers[name]);
+  const keys = HOSTS[request.host]?.keys.filter(Boolean) ?? [];
+  need(!keys.length || keys.includes(keyHeader), `The key belongs in the header ${keys.join(' or ')}.`, { status: 401 });
+  Object.assign(request, parseBody(bytes), { key: headers[keyHeader]?.replace(/^Bearer /, '') });
+  request.model = model ?? request.body.model;
+  need(typeof request.model === 'string', 'you must provide a model parameter');
+  request.host ??= hostOfModel(request.model, api);
+  request.facts = factsOf(request.model);
+  Object.assign(request, APIS[api].read(request, provider));
+  if (!request.lost) checkPairing(request.messages);
+  request.last = request.messages.at(-1);
+  request.pictures = request.messages.flatMap(({ pictures }) => pictures);
+  request.files = request.messages.flatMap(({ files }) => files);
+  need(!request.facts.isBlind || !request.pictures.length, 'This model does not support image input.');
+}
+
+function sendError(request, response, { fault, status, error, headers, wait }) {
+  const api = APIS[request.api];
+  const [usualStatus, usual] = api.faults[fault] ?? [undefined, { message: 'no' }];
+  const [inBody, inHeader] = wait === undefined ? [] : api.waitsInBody ? [{ wait }] : [{}, { 'retry-after': wait }];
+  const body = api.error(status ?? usualStatus, { ...usual, ...error, ...inBody }, request);
+  return sendJson(response, status ?? usualStatus, body, { ...inHeader, ...headers });
+}
+
+function normalize({ text = [], reasoning = [], calls = [], ending, usage }) {
+  const thoughts = [reasoning].flat();
+  const toCall = ({ name, arguments: given = {} }, n) => {
+    const isCut = ending === 'length' && n === calls.length - 1;
+    const json = typeof given === 'string' ? given : JSON.stringify(given);
+    return { name, input: isCut ? {} : given, json: isCut ? halves(json)[0] : json, isCut };
+  };
   return {
-    system: system.content,
-    tools: tools.map((tool) => tool.function.name),
-    messages: messages.map((message) => ({
-      role: message.role,
-      text: textOf(message.content),
-      calls: (message.tool_calls ?? []).map(({ id, function: { name, arguments: json } }) => (
-        { id, name, arguments: JSON.parse(json) })),
-      callId: message.tool_call_id,
-    })),
+    pieces: [text].flat(), thoughts, calls: calls.map(toCall), ending,
+    isCutInThought: ending === 'length' && !text.length && !calls.length,
+    usage: { input: 30, cached: 20, written: 0, output: 5, reasoning: thoughts.length ? 2 : 0, ...usage },
   };
 }
 
-function readAnthropic({ system, messages, tools = [], max_tokens }) {
-  assert.ok(max_tokens > 0, 'max_tokens is required');
-  messages.forEach(({ role, content }, i) => {
-    assert.equal(role, i % 2 ? 'assistant' : 'user', 'roles must alternate');
-    assert.ok(blocks(content).every((b) => b.type !== 'text' || b.text.trim()), 'a text block is blank');
-  });
-  const split = ({ role, content }) => {
-    const results = blocks(content).filter((b) => b.type === 'tool_result');
-    const calls = blocks(content).filter((b) => b.type === 'tool_use');
-    return [
-      ...results.map((b) => ({ role: 'tool', text: textOf(b.content), calls: [], callId: b.tool_use_id })),
-      ...(results.length === blocks(content).length ? [] : [
-        { role, text: textOf(content), calls: calls.map(({ id, name, input }) => ({ id, name, arguments: input })) }]),
-    ];
-  };
-  return { system: textOf(system), tools: tools.map((tool) => tool.name), messages: messages.flatMap(split) };
-}
-
-function checkPairing(messages) {
-  assert.equal(messages[0].role, 'user', 'a history starts with the user');
-  assert.notEqual(messages.at(-1).role, 'assistant', 'a history cannot end with the assistant');
-  let owed = [];
-  for (const { role, calls, callId } of messages) {
-    if (role === 'tool') assert.equal(callId, owed.shift(), 'a result without its call');
-    else assert.deepEqual(owed, [], 'a call without its result');
-    if (calls.length) owed = calls.map((call) => call.id);
-  }
-  assert.deepEqual(owed, [], 'a call without its result');
-}
-
-const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
-
-const openAiEvents = {
-  start: () => [{ choices: [{ delta: { role: 'assistant', content: null } }] }],
-  text: (content) => [{ choices: [{ delta: { content } }] }],
-  call: (index, id, name, json) => halves(json).map((piece, n) => ({
-    choices: [{ delta: { tool_calls: [{ index, id: n ? null : id, function: { name: n ? null : name, arguments: piece } }] } }],
-  })),
-  end: (hasCalls) => [
-    { choices: [{ delta: {}, finish_reason: hasCalls ? 'tool_calls' : 'stop' }] },
-    { choices: [], usage: { prompt_tokens: 30, completion_tokens: 5, prompt_tokens_details: { cached_tokens: 20 } } },
-    '[DONE]',
-  ],
-};
-
-const anthropicEvents = {
-  start: () => [
-    { type: 'message_start', message: { usage: { input_tokens: 10, cache_read_input_tokens: 20, output_tokens: 1 } } },
-    { type: 'content_block_start', index: 0, content_block: { type: 'text', text: '' } },
-  ],
-  text: (text) => [{ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } }],
-  call: (n, id, name, json) => [
-    { type: 'content_block_start', index: n + 1, content_block: { type: 'tool_use', id, name, input: {} } },
-    ...halves(json).map((partial_json) => (
-      { type: 'content_block_delta', index: n + 1, delta: { type: 'input_json_delta', partial_json } })),
-    { type: 'content_block_stop', index: n + 1 },
-  ],
-  end: (hasCalls) => [
-    { type: 'message_delta', delta: { stop_reason: hasCalls ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 5 } },
-    { type: 'message_stop' },
-  ],
-};
-
-export const event = (data) => `data: ${typeof data === 'string' ? data : JSON.stringify(data)}\n\n`;
-
-let callCount = 0;
-
-async function stream(response, events, { text = [], calls = [] }) {
-  const send = (list) => response.write(list.map(event).join(''));
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  send(events.start());
-  for (const pending of [text].flat()) {
+async function sendAnswer(request, response, reply, provider) {
+  const api = APIS[request.api];
+  const answer = api.answer(request, reply, provider);
+  const send = (frames) => request.streams && response.write(frames.join(''));
+  if (request.streams) response.writeHead(200, { 'content-type': api.contentType ?? 'text/event-stream' });
+  send(answer.start());
+  let text = '';
+  for (const pending of reply.pieces) {
     const piece = await pending;
-    if (piece instanceof Error) return response.socket?.end();
-    if (piece) send(events.text(piece));
+    if (piece instanceof Error) {
+      return response.stream ? response.stream.destroy(piece) : response.socket?.end();
+    }
+    if (piece) send(answer.text(piece));
+    text += piece || '';
   }
-  calls.forEach(({ name, arguments: given = {} }, n) => (
-    send(events.call(n, `call_${++callCount}`, name, typeof given === 'string' ? given : JSON.stringify(given)))));
-  send(events.end(calls.length > 0));
-  return response.end();
+  const fails = reply.ending === 'error';
+  send(fails ? answer.fail(api.faults.busy[1].message) : answer.end());
+  if (request.streams) return response.end();
+  return fails ? sendError(request, response, { fault: 'busy' }) : sendJson(response, 200, answer.whole(text));
+}
+
+async function handle(provider, { url: path, headers, httpVersion }, response, bytes) {
+  const [, host, route] = path.match(/^(?:\/hosts\/(\w+))?([^?]*)/);
+  const api = Object.keys(APIS).find((name) => APIS[name].path.test(route)) ?? (route.includes('/api/') ? 'ollama' : 'openai');
+  const request = { api, host, path, headers, httpVersion, at: Date.now() };
+  try {
+    const description = ollama.describe(route, bytes, provider);
+    if (description) return sendJson(response, 200, description);
+    read(request, route, bytes, provider);
+  } catch (cause) {
+    // A body of the wrong shape makes a reader throw, and is as much the client's fault.
+    const { status, message, details } = cause instanceof Refusal ? cause : new Refusal(`Invalid body: ${cause.message}`);
+    provider.rejected.push(message);
+    return sendError(request, response, { status, error: { message, ...details } });
+  }
+  provider.requests.push(request);
+  const reply = await provider.script(request);
+  if (typeof reply === 'function') {
+    provider.seals.trustsUnknown = true;
+    return reply(response);
+  }
+  if (reply.status || reply.fault) return sendError(request, response, reply);
+  return sendAnswer(request, response, normalize(typeof reply === 'string' ? { text: reply } : reply), provider);
 }
 
 /**
  * script(request) gives, or promises, one of:
  *   'text'
- *   { text, calls: [{ name, arguments }] }   text may be a list of pieces or promises of them; an
- *                                            Error among them breaks the connection
- *   { status, error, headers }
- *   (response) => {}                         to answer by hand
- * A request has api, model, system, tools, messages, last (the last message), headers, body and raw.
+ *   { text, reasoning, calls: [{ name, arguments }], ending, usage }
+ *       text       may be a list of pieces or promises of them; an Error among them breaks the connection
+ *       reasoning  a thought, or a list: the first comes before the text and the others after it, where an API can
+ *       ending     'length' cuts the last call, or else the text, or else the reasoning; 'refusal'; 'filter';
+ *                  'error' fails within the stream
+ *       usage      any of { input, cached, written, output, reasoning }; input and output include the others
+ *   { status, error: { message, code }, headers, wait }      in the API's shape; wait is in seconds
+ *   { fault, wait }     'overflow', 'credit', 'rate', 'busy' or 'key', with the API's own status and words
+ *   (response) => {}    to answer by hand
+ *
+ * A request has api ('openai' for chat completions, 'responses', 'anthropic', 'gemini' or 'ollama'), host, model, key,
+ * cap, effort, system, tools, mayCall, messages, last (the last message), pictures, files, headers, body and raw; on
+ * Messages also dropped, a count of thinking blocks, and on Ollama lost, a count of messages. A message has role,
+ * text, stamp, reasoning (the thoughts that reach the model), calls, callId, pictures and files, each { type, data }.
+ *
+ * A refused request is not in provider.requests; its reason is in provider.rejected. Which rules hold depends on the
+ * model's id and on the host: see hostAt(). provider.installed are Ollama's models.
+ *
+ * With the option http2 it speaks HTTP/2 over TLS, and a client must trust the file provider.certificate. The other
+ * options are serve()'s.
  */
-export async function startProvider(t, script = ({ last }) => `re: ${last.text}`, options = {}) {
-  const provider = { script, requests: [], rejected: [], connections: 0 };
-  const { server, url, port } = await serve(t, async ({ url: path, headers }, response, bytes) => {
-    const api = path.endsWith('/v1/messages') ? 'anthropic' : 'openai';
-    const request = { api, path, headers, raw: bytes.toString(), at: Date.now() };
-    try {
-      request.body = JSON.parse(request.raw);
-      Object.assign(request, (api === 'openai' ? readOpenAi : readAnthropic)(request.body));
-      checkPairing(request.messages);
-    } catch (error) {
-      provider.rejected.push(error.message);
-      return sendJson(response, 400, { error: { type: 'invalid_request_error', message: error.message } });
-    }
-    provider.requests.push(Object.assign(request, { model: request.body.model, last: request.messages.at(-1) }));
-    const reply = await provider.script(request);
-    if (typeof reply === 'function') return reply(response);
-    if (reply.status) return sendJson(response, reply.status, { error: reply.error ?? { message: 'no' } }, reply.headers);
-    return stream(response, api === 'openai' ? openAiEvents : anthropicEvents,
-      typeof reply === 'string' ? { text: reply } : reply);
-  }, options);
+export async function startProvider(t, script = ({ last }) => `re: ${last.text}`, { http2: isHttp2, ...options } = {}) {
+  const provider = { script, requests: [], rejected: [], connections: 0, seals: new Seals(), installed: ollama.installedModels() };
+  const tls = isHttp2 && certificate('IP:127.0.0.1');
+  const { server, url, port } = await serve(t, (...parts) => handle(provider, ...parts),
+    tls ? { ...options, create: (listener) => http2.createSecureServer(tls, listener) } : options);
   server.on('connection', () => provider.connections++);
-  return Object.assign(provider, { url, port });
+  if (tls) server.on('session', (session) => t.after(() => session.destroy()));
+  return Object.assign(provider, { url: tls ? url.replace('http', 'https') : url, port, certificate: tls?.file });
 }
 
 export const never = new Promise(() => {});
 export const OPENAI_KEY = 'sk-openai-4f9c2e7b1d8a6053';
 export const ANTHROPIC_KEY = 'sk-ant-9b3e5a7c0f2d4816';
+export const GEMINI_KEY = 'AIzaSy-gemini-6d2f8b0c4e1a7395';
 
-/** The "models" section for providers "oa" and "an", each with the models one, two and small. */
+/**
+ * The "models" section for a provider on each API: "oa" (chat completions), "an" (Messages), "re" (Responses), "ge"
+ * (Gemini) and "ol" (Ollama). Each has the models one, two and small.
+ */
 export function modelsAt(url) {
   const models = [['one', 100_000], ['two', 100_000], ['small', 2000]].map(([id, contextWindow]) => (
     { id, name: id, contextWindow, maxTokens: 500, input: ['text', 'image'] }));
@@ -148,6 +162,9 @@ export function modelsAt(url) {
     providers: {
       oa: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: OPENAI_KEY, models },
       an: { baseUrl: url, api: 'anthropic-messages', apiKey: ANTHROPIC_KEY, models },
+      re: { baseUrl: `${url}/v1`, api: 'openai-responses', apiKey: OPENAI_KEY, models },
+      ge: { baseUrl: `${url}/v1beta`, api: 'google-generative-ai', apiKey: GEMINI_KEY, models },
+      ol: { baseUrl: url, api: 'ollama', models },
     },
   };
 }
