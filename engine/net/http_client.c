@@ -1,28 +1,32 @@
 #include "engine/net/http_client.h"
 
+#include "engine/core/clock.h"
+#include "engine/net/http_pool.h"
 #include "stdlib/base/buf.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
 
-enum { CONNECT_TIMEOUT_MS = 10000, IDLE_CONNECTIONS = 256, LONGEST_WAIT_MS = 86400000 };
+enum { CONNECT_TIMEOUT_MS = 10000, DOUBTFUL_SILENCE_MS = 1000, LONGEST_WAIT_MS = 86400000 };
 
 struct http_client {
     struct event_base *loop;
-    CURLM *multi;
-    struct timer timer;
+    struct http_pool *pool; /* the one that takes new calls; made on first use */
 };
 
 struct http_call {
     struct http_client *client;
+    struct http_pool *pool; /* NULL if it failed before it started */
     CURL *easy;
     struct curl_slist *headers;
     struct http_spec spec;
     struct buf body;
     struct timer silence;
+    int64_t heard_ms; /* when the body last grew; 0 before that */
     bool sent;
     const char *failure; /* our own reason for ending it */
+    bool lasting;        /* of that reason */
 };
 
 bool http_call_is_sent(const struct http_call *call)
@@ -30,16 +34,37 @@ bool http_call_is_sent(const struct http_call *call)
     return call->sent;
 }
 
-void http_call_cancel(struct http_call *call)
+/* A connection can die without a reset, and libcurl would go on giving calls to one that speaks
+ * HTTP/2. It cannot be told to shun a single connection, so later calls get a new pool. That also
+ * spares them the idle connections, which have probably died too. Calls under way go on. */
+static void shun_connection(const struct http_call *call)
 {
-    if (!call)
-        return;
-    curl_multi_remove_handle(call->client->multi, call->easy);
+    struct http_client *client = call->client;
+    if (call->sent && call->pool == client->pool) {
+        http_pool_leave(client->pool);
+        client->pool = NULL;
+    }
+}
+
+static void free_call(struct http_call *call)
+{
+    if (call->pool)
+        http_pool_remove(call->pool, call->easy);
     curl_easy_cleanup(call->easy);
     curl_slist_free_all(call->headers);
     timer_release(&call->silence);
     buf_release(&call->body);
     free(call);
+}
+
+void http_call_cancel(struct http_call *call)
+{
+    if (!call)
+        return;
+    /* Its caller's deadline may always come before its own. */
+    if (clock_steady_ms() - call->heard_ms >= DOUBTFUL_SILENCE_MS)
+        shun_connection(call);
+    free_call(call);
 }
 
 static long status_of(struct http_call *call)
@@ -49,20 +74,44 @@ static long status_of(struct http_call *call)
     return status;
 }
 
-static void finish(struct http_call *call, CURLcode code)
+/* A failed handshake is not among them, since a server that is going down causes that too. */
+static bool is_lasting(CURLcode code)
 {
+    switch (code) {
+    case CURLE_BAD_CONTENT_ENCODING:
+    case CURLE_BAD_FUNCTION_ARGUMENT:
+    case CURLE_NOT_BUILT_IN:
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+    case CURLE_SSL_CERTPROBLEM:
+    case CURLE_SSL_CIPHER:
+    case CURLE_SSL_CLIENTCERT:
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_URL_MALFORMAT:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void finish(void *context, CURLcode code)
+{
+    struct http_call *call = context;
     struct http_result result = {
         .status = status_of(call),
         .failure = call->failure || code == CURLE_OK ? call->failure : curl_easy_strerror(code),
         .timed_out = !call->failure && code == CURLE_OPERATION_TIMEDOUT,
+        .lasting = call->failure ? call->lasting : is_lasting(code),
         .sent = call->sent,
         .body = buf_str(&call->body),
     };
     bool kept = call->spec.connect_only && !result.failure;
     timer_stop(&call->silence);
+    if (result.timed_out)
+        shun_connection(call);
     call->spec.on_done(call->spec.context, call, &result);
     if (!kept)
-        http_call_cancel(call);
+        free_call(call);
 }
 
 static void on_silence(void *call)
@@ -70,66 +119,11 @@ static void on_silence(void *call)
     finish(call, CURLE_OPERATION_TIMEDOUT);
 }
 
-static void drive(struct http_client *client, curl_socket_t socket, int events)
-{
-    int count = 0;
-    curl_multi_socket_action(client->multi, socket, events, &count);
-    for (CURLMsg *message; (message = curl_multi_info_read(client->multi, &count));) {
-        char *call = NULL;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &call);
-        finish((struct http_call *)call, message->data.result);
-    }
-}
-
-static void on_socket_ready(int fd, short what, void *client)
-{
-    drive(client, fd,
-          (what & EV_READ ? CURL_CSELECT_IN : 0) | (what & EV_WRITE ? CURL_CSELECT_OUT : 0));
-}
-
-static void on_curl_timeout(void *client)
-{
-    drive(client, CURL_SOCKET_TIMEOUT, 0);
-}
-
-static int watch_socket(UNUSED CURL *easy, curl_socket_t socket, int wanted, void *context,
-                        void *watch)
-{
-    struct http_client *client = context;
-    if (watch)
-        event_free(watch);
-    if (wanted == CURL_POLL_REMOVE)
-        return 0;
-    int what = (wanted & CURL_POLL_IN ? EV_READ : 0) | (wanted & CURL_POLL_OUT ? EV_WRITE : 0);
-    watch = allocated(
-        event_new(client->loop, socket, (short)(what | EV_PERSIST), on_socket_ready, client));
-    event_add(watch, NULL);
-    curl_multi_assign(client->multi, socket, watch);
-    return 0;
-}
-
-static int set_timer(UNUSED CURLM *multi, long delay_ms, void *context)
-{
-    struct http_client *client = context;
-    if (delay_ms < 0)
-        timer_stop(&client->timer);
-    else
-        timer_start(&client->timer, delay_ms);
-    return 0;
-}
-
 struct http_client *http_client_new(struct event_base *loop)
 {
     struct http_client *client = NEW(struct http_client);
     curl_global_init(CURL_GLOBAL_DEFAULT);
     client->loop = loop;
-    client->multi = allocated(curl_multi_init());
-    timer_init(&client->timer, loop, on_curl_timeout, client);
-    curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
-    curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
-    curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, set_timer);
-    curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client);
-    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)IDLE_CONNECTIONS);
     return client;
 }
 
@@ -137,23 +131,29 @@ void http_client_free(struct http_client *client)
 {
     if (!client)
         return;
-    curl_multi_cleanup(client->multi);
-    timer_release(&client->timer);
+    http_pool_leave(client->pool);
     curl_global_cleanup();
     free(client);
+}
+
+static void fail_for_good(struct http_call *call, const char *reason)
+{
+    call->failure = reason;
+    call->lasting = true;
 }
 
 static size_t on_body(const char *data, UNUSED size_t one, size_t size, void *context)
 {
     struct http_call *call = context;
     struct str bytes = {data, size};
+    call->heard_ms = clock_steady_ms();
     timer_start(&call->silence, call->spec.silence_ms);
     if (call->spec.on_data && status_of(call) / 100 == 2)
         return call->spec.on_data(call->spec.context, call, bytes) ? size : 0;
     size_t room = call->spec.max_body - call->body.len;
     buf_add(&call->body, str_first(bytes, room));
     if (size > room)
-        call->failure = "the answer is too large";
+        fail_for_good(call, "the answer is too large");
     return size > room ? 0 : size;
 }
 
@@ -209,10 +209,10 @@ static void set_request(struct http_call *call, const struct http_spec *spec)
         call->headers =
             allocated(curl_slist_append(call->headers, arena_copy(&arena, *header).ptr));
         if (!is_one_line(*header))
-            call->failure = "a header holds a line break";
+            fail_for_good(call, "a header holds a line break");
     }
     if (!is_one_line(spec->url))
-        call->failure = "the URL holds a line break";
+        fail_for_good(call, "the URL holds a line break");
     curl_easy_setopt(call->easy, CURLOPT_URL, arena_copy(&arena, spec->url).ptr);
     curl_easy_setopt(call->easy, CURLOPT_HTTPHEADER, call->headers);
     curl_easy_setopt(call->easy, CURLOPT_CUSTOMREQUEST, spec->method);
@@ -222,6 +222,19 @@ static void set_request(struct http_call *call, const struct http_spec *spec)
         curl_easy_setopt(call->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)spec->body.len);
         curl_easy_setopt(call->easy, CURLOPT_POSTFIELDS, spec->body.ptr);
     }
+}
+
+/* A bare connection may last for weeks, and would keep a shunned pool's connections open. */
+static void join_pool(struct http_call *call)
+{
+    struct http_client *client = call->client;
+    struct http_pool *own = NULL;
+    struct http_pool **pool = call->spec.connect_only ? &own : &client->pool;
+    if (!*pool)
+        *pool = http_pool_new(client->loop, finish);
+    call->pool = *pool;
+    http_pool_add(call->pool, call->easy);
+    http_pool_leave(own);
 }
 
 struct http_call *http_call_start(struct http_client *client, const struct http_spec *spec)
@@ -257,7 +270,7 @@ struct http_call *http_call_start(struct http_client *client, const struct http_
     int64_t connect_ms = (int64_t)size_min(spec->silence_ms, CONNECT_TIMEOUT_MS);
     timer_start(&call->silence, call->failure ? 0 : connect_ms);
     if (!call->failure)
-        curl_multi_add_handle(client->multi, easy);
+        join_pool(call);
     return call;
 }
 

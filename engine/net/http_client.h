@@ -1,5 +1,5 @@
-/* Outgoing HTTP on libcurl's multi interface, with connections reused. Redirects are not followed,
- * since one could carry a key to another host. */
+/* Outgoing HTTP on libcurl's multi interface, with connections reused until a call ends in
+ * silence. Redirects are not followed, since one could carry a key to another host. */
 #ifndef OCL_NET_HTTP_CLIENT_H
 #define OCL_NET_HTTP_CLIENT_H
 
@@ -15,6 +15,7 @@ struct http_result {
     long status;         /* 0 if no answer began */
     const char *failure; /* NULL if the whole answer came. Static text, so never a URL. */
     bool timed_out;
+    bool lasting;    /* waiting cannot cure the failure: a bad certificate, URL or header, say */
     bool sent;       /* the request may have reached the server */
     struct str body; /* what on_data did not take */
 };

@@ -7,6 +7,8 @@ libengine_a_SOURCES += \
 	engine/net/http_client.c \
 	engine/net/http_client.h \
 	engine/net/http_exchange.h \
+	engine/net/http_pool.c \
+	engine/net/http_pool.h \
 	engine/net/http_server.c \
 	engine/net/http_server.h \
 	engine/net/listener.c \

@@ -1,6 +1,7 @@
 ENGINE_SCENARIOS = \
 	tests/engine/api.test.mjs \
 	tests/engine/broken-answers.test.mjs \
+	tests/engine/dead-connections.test.mjs \
 	tests/engine/demo.test.mjs \
 	tests/engine/docs.test.mjs \
 	tests/engine/inbound.test.mjs \
@@ -17,7 +18,8 @@ TESTS += $(ENGINE_SCENARIOS)
 EXTRA_DIST += $(ENGINE_SCENARIOS)
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/engine/confine_test
-TESTS += tests/engine/confine_test
+check_PROGRAMS += tests/engine/confine_test tests/engine/redact_test
+TESTS += tests/engine/confine_test tests/engine/redact_test
+tests_engine_redact_test_LDADD = $(ENGINE_LINK) $(CMOCKA_LIBS)
 tests_engine_confine_test_LDADD = $(ENGINE_LINK) $(CMOCKA_LIBS)
 endif
