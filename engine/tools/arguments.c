@@ -37,6 +37,14 @@ static bool is_listed(struct json_object *value, struct json_object *list)
     return false;
 }
 
+bool arguments_match_kind(struct json_object *value, struct json_object *schema)
+{
+    struct json_object *choices = json_get(schema, "enum");
+    struct json_object *only = json_get(schema, "const");
+    return fits_type(value, json_get(schema, "type")) && (!choices || is_listed(value, choices)) &&
+           (!only || json_object_equal(value, only));
+}
+
 static bool check_range(struct json_object *value, struct json_object *schema, struct error *error)
 {
     struct json_object *minimum = json_get(schema, "minimum");

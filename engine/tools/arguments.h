@@ -10,4 +10,7 @@
 MUST_USE bool arguments_check(struct json_object *arguments, struct json_object *schema,
                               struct error *error);
 
+/* Whether a value has the schema's type and is among its choices, whatever lies inside it. */
+bool arguments_match_kind(struct json_object *value, struct json_object *schema);
+
 #endif

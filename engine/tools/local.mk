@@ -1,6 +1,8 @@
 libengine_a_SOURCES += \
 	engine/tools/arguments.c \
 	engine/tools/arguments.h \
+	engine/tools/coercion.c \
+	engine/tools/coercion.h \
 	engine/tools/mask.c \
 	engine/tools/mask.h \
 	engine/tools/tool.h \

@@ -7,6 +7,9 @@
 enum { TOOL_NAME_MAX = 64 };
 
 /* Cut to length, with "-" for all but letters, digits and "_". */
+struct str tool_name_plain(struct arena *arena, struct str name);
+
+/* The same, with "_" before a name that starts with neither a letter nor "_". */
 struct str tool_name_portable(struct arena *arena, struct str name);
 
 #endif

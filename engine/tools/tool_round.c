@@ -3,6 +3,7 @@
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
 #include "engine/tools/arguments.h"
+#include "engine/tools/coercion.h"
 #include "engine/tools/mask.h"
 #include "engine/tools/toolbox.h"
 #include "stdlib/base/unicode.h"
@@ -87,10 +88,13 @@ static bool read_arguments(struct tool_run *run, struct str text, struct error *
 {
     AUTO(json_release) struct json_object *schema = json_parse(run->tool->spec.parameters, error);
     json_release(&run->arguments);
-    run->arguments = schema ? json_parse_object(text, error) : NULL;
-    if (run->arguments && run->tool->mend_arguments)
+    run->arguments = schema ? coercion_parse(text, error) : NULL;
+    if (!run->arguments)
+        return false;
+    if (run->tool->mend_arguments)
         run->tool->mend_arguments(run->arguments);
-    return run->arguments && arguments_check(run->arguments, schema, error);
+    coercion_apply(run->arguments, schema);
+    return arguments_check(run->arguments, schema, error);
 }
 
 static void begin_call(struct call *call)

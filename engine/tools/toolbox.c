@@ -67,20 +67,20 @@ static void add_source(struct toolbox *toolbox, struct str name, struct tool_sou
                        strs_contain(&manifest->tools, name), .source = source};
 }
 
-static void add_tool(struct toolbox *toolbox, const struct tool *tool)
+static void add_tool(struct toolbox *toolbox, struct str name, const struct tool *tool)
 {
     struct worker *worker = toolbox->worker;
-    if (!is_granted(&worker->launch.manifest, tool->spec.name))
+    if (!is_granted(&worker->launch.manifest, name))
         return;
     const char *reason = tool->unavailable ? tool->unavailable(worker) : NULL;
     if (reason) {
         log_warning("tool not offered", LOG_STR("agent", worker->launch.manifest.id),
-                    LOG_STR("tool", tool->spec.name), LOG_TEXT("reason", reason));
+                    LOG_STR("tool", name), LOG_TEXT("reason", reason));
         return;
     }
     struct tool_source *source = ARENA_NEW(&worker->arena, struct tool_source);
     *VEC_PUSH(&worker->arena, &source->tools) = tool;
-    add_source(toolbox, tool->spec.name, source);
+    add_source(toolbox, name, source);
 }
 
 struct toolbox *toolbox_open(struct worker *worker)
@@ -93,9 +93,9 @@ struct toolbox *toolbox_open(struct worker *worker)
     toolbox->skills = skill_catalog_new(worker);
     mask_credentials(&toolbox->credentials, arena, manifest, &worker->secrets);
     for (const struct tool *const *tool = built_in; *tool; tool++)
-        add_tool(toolbox, *tool);
+        add_tool(toolbox, (*tool)->spec.name, *tool);
     for (uint32_t i = 0; i < manifest->skills.count; i++)
-        add_tool(toolbox, script_tool_new(worker, i));
+        add_tool(toolbox, manifest->skills.items[i].name, script_tool_new(worker, i));
     for (uint32_t i = 0; i < manifest->mcp_servers.count; i++) {
         struct str server = manifest->mcp_servers.items[i].name;
         add_source(toolbox, arena_printf(arena, "%s" MCP_TOOLS_SUFFIX, server.ptr),

@@ -1,4 +1,5 @@
 TOOL_SCENARIOS = \
+	tests/tools/arguments.test.mjs \
 	tests/tools/dialects.test.mjs \
 	tests/tools/failed-changes.test.mjs \
 	tests/tools/files.test.mjs \

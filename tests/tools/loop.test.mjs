@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { startEngine } from '../support/engine.mjs';
 import { seededRandom } from '../support/programs.mjs';
 import { OPENAI_KEY } from '../support/provider.mjs';
 import { until } from '../support/servers.mjs';
@@ -13,7 +14,7 @@ for (const model of MODELS) {
   test(`${model}: each call of a round gets its own result`, async (t) => {
     const { round } = await startAgent(t, { agent: { model }, files: { 'work/a': 'A' } });
     const results = await round([
-      ['read', { path: 'a' }], ['read', {}], ['read', { path: 7 }], ['read', '{"path":'],
+      ['read', { path: 'a' }], ['read', {}], ['read', { path: [7] }], ['read', '{"path":'],
         ['read', { path: 'a', offset: 0 }],
       ['no.such tool', {}],
     ]);
@@ -29,6 +30,17 @@ for (const model of MODELS) {
     assert.equal(resultsOf(provider.requests.at(-1)).length, 3);
   });
 }
+
+// Of the 15 kB that a first request may have, the rest is kept for the system prompt and for more tools.
+test('the default tools take at most 11 kB of a request', async (t) => {
+  const config = { tools: { web: { search: { provider: 'brave', apiKey: 'search-key' } } } };
+  const { engine, provider } = await startEngine(t, { config });
+  await engine.chat('hi');
+  const [{ tools, body }] = provider.requests;
+  const bytes = Buffer.byteLength(JSON.stringify(body.tools));
+  assert.ok(['exec', 'browser', 'web_search', 'message'].every((name) => tools.includes(name)), tools.join());
+  assert.ok(bytes <= 11_000, `${bytes} bytes`);
+});
 
 test('a model that will not stop calling tools fails the turn, but not the next', async (t) => {
   const { engine, provider } = await startAgent(t,

@@ -77,7 +77,7 @@ test('a server has its own variables and no others, and their values do not come
 test('all pages are listed, under names and schemas that providers take', async (t) => {
   const { round, greet } = await startListed(t, odd);
   const { tools, body } = await greet();
-  assert.equal(new Set(tools.filter((name) => /^s__[\w-]{1,61}$/.test(name))).size, 15);
+  assert.equal(new Set(tools.filter((name) => /^s__[\w-]{1,61}$/.test(name))).size, 16);
   assert.deepEqual(body.tools.find(({ function: { name } }) => name === 's__structured').function.parameters,
     { type: 'object', properties: { list: { type: 'array', items: {} }, n: { type: 'number' } } });
   const names = ['s__files-read', 's__files-read-2', tools.find((name) => name.includes('long')), 's__fail',

@@ -8,6 +8,7 @@ let count = 0;
 const tools = {
   count: () => `${++count}`,
   heard: () => JSON.stringify(heard),
+  echo: (given) => JSON.stringify(given),
   reply: (result) => result,
   'files.read': () => 'dot',
   'files/read': () => 'slash',
@@ -30,6 +31,7 @@ const tools = {
 };
 
 const schemas = {
+  echo: JSON.parse(process.env.ECHO_SCHEMA ?? '{}'),
   structured: { anyOf: [{ properties: { list: { type: 'array' } } }, { properties: { n: { type: 'number' } } }] },
 };
 

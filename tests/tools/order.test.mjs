@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
 import { sourceDir } from '../support/programs.mjs';
-import { startAgent } from './support.mjs';
+import { gate } from '../support/servers.mjs';
+import { obey, startAgent } from './support.mjs';
 
 const agent = { tools: ['read', 'write', 'exec'] };
 
@@ -28,6 +29,23 @@ test('a call whose turn never came says that it was not run', async (t) => {
   assert.match(results[0], /ran out of time/);
   assert.match(results[1], /was not run/);
   assert.ok(!fs.existsSync(engine.path('work/late')));
+});
+
+test('sub-agents work at once, after the write before them and before the write after them', async (t) => {
+  const both = gate();
+  const seen = [];
+  const { provider, round, saved } = await startAgent(t, { agent: { tools: ['write', 'sessions_spawn'] } });
+  provider.script = async (request) => {
+    if (!request.last.text.endsWith('a task')) return obey(request);
+    if (seen.push(saved('f')) === 2) both.open();
+    await both;
+    return saved('f');
+  };
+  const spawn = ['sessions_spawn', { task: 'a task' }];
+  const write = (content) => ['write', { path: 'f', content }];
+  const results = await round([write('before'), spawn, spawn, write('after')]);
+  assert.deepEqual(seen, ['before', 'before']);
+  results.slice(1, 3).forEach((result) => assert.match(result, /before/));
 });
 
 test('MCP tools overlap only if all of them say that they read', async (t) => {

@@ -43,10 +43,9 @@ test('arguments are checked against the declared parameters', async (t) => {
     .forEach((expected, n) => assert.match(results[n], expected));
 });
 
-test('the calls of a round run at once', async (t) => {
-  const meet = (mine, other) => `touch ${mine}; until [ -e ${other} ]; do sleep 0.01; done; printf ${mine}`;
-  const { round } = await startWithScripts(t, { 'a.sh': meet('a', 'b'), 'b.sh': meet('b', 'a') });
-  assert.deepEqual(await round([['a', {}], ['b', {}]]), ['a', 'b']);
+test('the skills of a round run in order, since any may change something', async (t) => {
+  const { round } = await startWithScripts(t, { 'a.sh': 'sleep 0.2; printf a | tee made', 'b.sh': 'cat made; printf b' });
+  assert.deepEqual(await round([['a', {}], ['b', {}]]), ['a', 'ab']);
 });
 
 test('a skill gets its own variables and no others, and their values do not come back', async (t) => {

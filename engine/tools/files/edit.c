@@ -3,19 +3,15 @@
 #include "engine/tools/files/replace.h"
 #include "stdlib/base/file.h"
 
-/* Models also send the list as a string of JSON, or one pair beside the path. */
+/* Models also send one pair beside the path. */
 static void mend_arguments(struct json_object *arguments)
 {
-    struct error ignored;
-    struct json_object *edits = json_parse(json_get_str(arguments, "edits"), &ignored);
-    if (edits)
-        json_object_object_add(arguments, "edits", edits);
     if (json_get(arguments, "edits") || !json_get(arguments, "oldText"))
         return;
     struct json_object *pair = allocated(json_object_new_object());
     json_object_object_add(pair, "oldText", json_object_get(json_get(arguments, "oldText")));
     json_object_object_add(pair, "newText", json_object_get(json_get(arguments, "newText")));
-    edits = allocated(json_object_new_array());
+    struct json_object *edits = allocated(json_object_new_array());
     json_object_array_add(edits, pair);
     json_object_object_add(arguments, "edits", edits);
 }

@@ -2,6 +2,7 @@
 
 #include "engine/sandbox/process.h"
 #include "engine/tools/mask.h"
+#include "engine/tools/tool_name.h"
 #include "stdlib/base/unicode.h"
 
 struct script_tool {
@@ -55,7 +56,8 @@ const struct tool *script_tool_new(struct worker *worker, uint32_t index)
 {
     const struct script_skill *skill = &worker->launch.manifest.skills.items[index];
     struct script_tool *script = ARENA_NEW(&worker->arena, struct script_tool);
-    script->tool.spec = (struct tool_spec){skill->name, skill->description, skill->parameters};
+    script->tool.spec = (struct tool_spec){tool_name_portable(&worker->arena, skill->name),
+                                           skill->description, skill->parameters};
     script->tool.run = run_script;
     script->index = index;
     mask_values(&script->hidden, &worker->arena, &skill->env, &worker->secrets);
