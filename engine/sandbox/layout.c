@@ -18,7 +18,8 @@ RECORD(layout, FIELD(layout, problem), FIELD(layout, workspace), FIELD(layout, s
        FIELD_LIST(layout, mounts, mount), FIELD_LIST(layout, guards, guard),
        FIELD_RECORD(layout, shell, program), FIELD_LIST(layout, skills, program),
        FIELD_LIST(layout, servers, program), FIELD_RECORD(layout, browser, program),
-       FIELD(layout, search_path), FIELD(layout, docker_host));
+       FIELD(layout, search_path), FIELD(layout, docker_host), FIELD(layout, zone),
+       FIELD(layout, zone_rule));
 
 static bool is_copy(struct str name, struct str original)
 {

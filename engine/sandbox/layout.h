@@ -66,6 +66,8 @@ struct layout {
     struct program browser;
     struct str search_path; /* the engine's PATH */
     struct str docker_host;
+    struct str zone;      /* for TZ; empty for that of /etc/localtime */
+    struct str zone_rule; /* the same for a container that lacks tzdata; may be empty */
 };
 
 extern const struct record layout_record;

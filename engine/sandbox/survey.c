@@ -2,6 +2,7 @@
 
 #include "engine/sandbox/paths.h"
 #include "engine/sandbox/programs.h"
+#include "stdlib/artifact/zone.h"
 #include "stdlib/base/file.h"
 
 #include <dirent.h>
@@ -246,7 +247,10 @@ struct layout survey_layout(const struct survey *survey, const struct manifest *
     struct layout layout = {
         .search_path = str_or(vault_variable(survey->vault, STR("PATH")), STR(SANDBOX_PATH)),
         .docker_host = docker_host(survey),
+        .zone = str_or(manifest->timezone, vault_variable(survey->vault, STR("TZ"))),
     };
+    str_consume(&layout.zone, STR(":"));
+    layout.zone_rule = zone_rule(arena, layout.zone);
     locate_folders(survey, manifest, arena, &layout);
     programs_find(survey, manifest, arena, &layout);
     select_guards(survey, arena, &layout);

@@ -37,6 +37,22 @@ bool zone_exists(struct str name)
            memcmp(magic, "TZif", sizeof magic) == 0;
 }
 
+/* From version 2 on, a zone's file has it as its last line. */
+struct str zone_rule(struct arena *arena, struct str name)
+{
+    struct str path = str_or(name, STR("/etc/localtime"));
+    if (path.ptr[0] != '/')
+        path = arena_printf(arena, "%s/%s", zone_folder(), name.ptr);
+    AUTO(buf_release) struct buf file = {0};
+    struct error ignored;
+    if (!file_read(path.ptr, MIB, &file, &ignored) ||
+        !str_starts_with(buf_str(&file), STR("TZif")) || !str_ends_with(buf_str(&file), STR("\n")))
+        return STR("");
+    buf_truncate(&file, file.len - 1);
+    const char *line_end = memrchr(file.data, '\n', file.len);
+    return arena_copy(arena, str_from(line_end ? line_end + 1 : NULL));
+}
+
 static void set_variable(const char *value)
 {
     if ((value ? setenv("TZ", value, 1) : unsetenv("TZ")) != 0)

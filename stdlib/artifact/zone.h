@@ -5,13 +5,18 @@
 #ifndef OCL_ARTIFACT_ZONE_H
 #define OCL_ARTIFACT_ZONE_H
 
-#include "stdlib/base/str.h"
+#include "stdlib/base/arena.h"
 
 /* Where the zones are: $TZDIR, or the usual place. */
 const char *zone_folder(void);
 
 /* The C library takes an unknown name for UTC without a word, so check it first. */
 bool zone_exists(struct str name);
+
+/* The zone's present rule as a value for TZ that needs no tzdata, such as
+ * "CET-1CEST,M3.5.0,M10.5.0/3". The name may also be a file's path. Empty if there is no such file,
+ * or it has no rule. */
+struct str zone_rule(struct arena *arena, struct str name);
 
 /* Chooses the zone for the calls below. */
 void zone_select(struct str name);

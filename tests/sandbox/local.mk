@@ -6,7 +6,8 @@ SANDBOX_SCENARIOS = \
 	tests/sandbox/guest-folders.test.mjs \
 	tests/sandbox/isolation.test.mjs \
 	tests/sandbox/limits.test.mjs \
-	tests/sandbox/shell.test.mjs
+	tests/sandbox/shell.test.mjs \
+	tests/sandbox/zone.test.mjs
 TESTS += $(SANDBOX_SCENARIOS)
 EXTRA_DIST += $(SANDBOX_SCENARIOS) \
 	tests/sandbox/podman.mjs \

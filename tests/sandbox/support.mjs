@@ -49,7 +49,7 @@ function toolsOver(send) {
  */
 export async function startAgents(t, agents, { config = {}, limits, env, ...rest } = {}) {
   const ids = Object.keys(agents);
-  const defaults = { compaction: { enabled: false } }; // the script cannot summarise
+  const defaults = { compaction: { enabled: false }, ...config.agents?.defaults }; // the script cannot summarise
   const entry = (id) => ({ workspace: `./workspaces/${id}`, tools: ['shell'], default: id === ids[0], ...agents[id] });
   const { engine, provider } = await startEngine(t, {
     config: { ...config, agents: { defaults, ...Object.fromEntries(ids.map((id) => [id, entry(id)])) } },

@@ -298,6 +298,12 @@ test('Chromium runs without its own sandbox if it refuses to run with it, and th
   await agent.engine.waitForLog(/own sandbox cannot work/);
 });
 
+test('pages see the time zone', async (t) => {
+  const site = await startSite(t, { '/': '<script>document.write(Intl.DateTimeFormat().resolvedOptions().timeZone)</script>' });
+  const agent = await startAgent(t, { tools: ['browser'] }, { env: { TZ: 'Asia/Tokyo' } });
+  assert.match(await person(agent, site).go('/'), /Asia\/Tokyo/);
+});
+
 test('a Chromium that is missing is named', async (t) => {
   const agent = await startAgent(t, { tools: ['browser'] }, { config: { browser: { executablePath: '/no/chrome' } } });
   assert.match(await agent.call('browser', { action: 'navigate', url: 'http://shop.test/' }), /^Error: .*\/no\/chrome/);

@@ -48,6 +48,8 @@ static void set_common_variables(struct task *task, const struct program *progra
                          : arena_printf(task->arena, SANDBOX_PATH ":%.*s", STR_ARG(folder)));
     set_variable(task, STR("HOME"), on_host ? launch->roots.home : STR("/tmp"));
     set_variable(task, STR("LANG"), STR("C.UTF-8"));
+    if (launch->layout.zone.len)
+        set_variable(task, STR("TZ"), launch->layout.zone);
 }
 
 static bool use_program(struct task *task, const struct program *program, struct error *error)
@@ -64,17 +66,34 @@ static bool use_program(struct task *task, const struct program *program, struct
     return true;
 }
 
+static struct str shell_word(struct arena *arena, struct str text)
+{
+    AUTO(buf_release) struct buf inside = {0};
+    for (size_t i = 0; i < text.len; i++)
+        buf_add(&inside, text.ptr[i] == '\'' ? STR("'\\''") : (struct str){text.ptr + i, 1});
+    return ARENA_CONCAT(arena, STR("'"), buf_str(&inside), STR("'"));
+}
+
 static struct str in_folder(struct arena *arena, struct str folder, struct str command)
 {
     if (!folder.len)
         return command;
-    AUTO(buf_release) struct buf text = {0};
-    buf_add(&text, STR("cd -- '"));
-    for (size_t i = 0; i < folder.len; i++)
-        buf_add(&text, folder.ptr[i] == '\'' ? STR("'\\''") : (struct str){folder.ptr + i, 1});
-    buf_add(&text, STR("' || exit; "));
-    buf_add(&text, command);
-    return arena_copy(arena, buf_str(&text));
+    return ARENA_CONCAT(arena, STR("cd -- "), shell_word(arena, folder), STR(" || exit; "),
+                        command);
+}
+
+/* Only the shell inside can tell whether an image knows the zone. The name is kept where it does,
+ * since a rule knows no past changes, and not every program reads one. */
+static struct str in_zone(const struct task *task, struct str command)
+{
+    const struct layout *layout = &task->launch->layout;
+    bool is_default = !layout->zone.len && str_is(layout->zone_rule, "UTC0");
+    if (task->view.runtime != RUNTIME_DOCKER || !layout->zone_rule.len || is_default)
+        return command;
+    struct arena *arena = task->arena;
+    return ARENA_CONCAT(arena, STR("[ \"$TZ\" != "), shell_word(arena, layout->zone),
+                        STR(" ] || [ -f \"/usr/share/zoneinfo/$TZ\" ] || export TZ="),
+                        shell_word(arena, layout->zone_rule), STR("; "), command);
 }
 
 /* Through the shell, which reaches into a container too. Shells other than bash count in halves of
@@ -103,7 +122,8 @@ static bool prepare_command(struct task *task, const struct process_request *req
 {
     if (!use_turn_folders(task, error) || !use_program(task, &task->launch->layout.shell, error))
         return false;
-    task->command = within_quota(task, in_folder(task->arena, request->workdir, request->text));
+    task->command =
+        in_zone(task, within_quota(task, in_folder(task->arena, request->workdir, request->text)));
     strs_push(task->arena, &task->argv, STR("-c"));
     strs_push(task->arena, &task->argv, task->command);
     VEC_EACH (variable, &request->env)
