@@ -10,6 +10,7 @@ include tests/unit/local.mk
 include tests/config/local.mk
 include tests/compiler/local.mk
 include tests/engine/local.mk
+include tests/models/local.mk
 include tests/sandbox/local.mk
 include tests/tools/local.mk
 include tests/team/local.mk

@@ -20,7 +20,7 @@ const ROWS = {
     apis: { openai: '/openai/v1', responses: '/openai/v1' }, keys: 'api-key authorization', members: OPENAI, thoughts: 'hidden',
   },
   xai: { apis: { openai: '/v1', responses: '/v1' }, ids: /^grok-/, members: OPENAI, extras: 'reasoning_content' },
-  anthropic: { apis: { anthropic: '' }, ids: /^claude-/, keys: 'x-api-key' },
+  anthropic: { apis: { anthropic: '' }, ids: /^claude-/, keys: 'x-api-key authorization' },
   bedrock: {
     apis: { anthropic: '/anthropic', openai: '/v1', responses: '/v1' }, keys: 'authorization x-api-key',
     members: OPENAI, extras: 'reasoning', thoughts: 'reasoning',

@@ -48,7 +48,7 @@ function readMessages({ messages }) {
     only(given, words('role content thinking images tool_calls tool_name tool_call_id'), where);
     need(words('system user assistant tool').includes(given.role), `${where}.role: unknown role ${given.role}`);
     const calls = (given.tool_calls ?? []).map(({ id, function: { name, arguments: input } }, i) => {
-      need(isObject(input), `json: cannot unmarshal ${typeof input} into Go struct field ChatRequest.messages.tool_calls.function.arguments`);
+      need(isObject(input), "Value looks like object, but can't find closing '}' symbol");
       return { id: id ?? `${where}.tool_calls[${i}]`, name, arguments: input };
     });
     const answered = given.role === 'tool' ? owed.shift() : undefined;
