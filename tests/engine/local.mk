@@ -10,6 +10,7 @@ ENGINE_SCENARIOS = \
 	tests/engine/missing-secrets.test.mjs \
 	tests/engine/providers.test.mjs \
 	tests/engine/refusals.test.mjs \
+	tests/engine/renewal.test.mjs \
 	tests/engine/secrets.test.mjs \
 	tests/engine/sessions.test.mjs \
 	tests/engine/webchat.test.mjs \
