@@ -44,7 +44,19 @@ occ_SOURCES = \
 	compiler/lower/lower.c \
 	compiler/lower/lower.h \
 	compiler/lower/manifest.c \
-	compiler/lower/models.c \
+	compiler/lower/model/capacity.c \
+	compiler/lower/model/draft.c \
+	compiler/lower/model/draft.h \
+	compiler/lower/model/embeddings.c \
+	compiler/lower/model/keys.c \
+	compiler/lower/model/members.c \
+	compiler/lower/model/members.h \
+	compiler/lower/model/params.c \
+	compiler/lower/model/quirks.c \
+	compiler/lower/model/references.c \
+	compiler/lower/model/route.c \
+	compiler/lower/model/sign_in.c \
+	compiler/lower/model/thinking.c \
 	compiler/lower/policy.c \
 	compiler/lower/policy.h \
 	compiler/lower/program.h \

@@ -166,6 +166,7 @@ static void lower_heartbeat(struct lowering *lowering, struct agent *agent, stru
         .schedule = arena_printf(lowering->arena, "every %s", every.ptr),
         .compiled.interval = duration_seconds(every, 60),
         .prompt = str_or(unicode_trim(prompt), STR(DEFAULT_PROMPT)),
+        .is_heartbeat = true,
     };
     if (!job.compiled.interval ||
         !lower_active_hours(lowering, setting(lowering, agent, "activeHours"), &job) ||

@@ -41,6 +41,8 @@ struct diag *lower_error(struct lowering *lowering, const char *rule, struct ast
                          const char *format, ...) PRINTF_LIKE(4);
 struct diag *lower_warning(struct lowering *lowering, const char *rule, struct ast *node,
                            const char *format, ...) PRINTF_LIKE(4);
+struct diag *lower_note(struct lowering *lowering, const char *rule, struct ast *node,
+                        const char *format, ...) PRINTF_LIKE(4);
 struct diag *lower_unsupported(struct lowering *lowering, struct ast *node, const char *format, ...)
     PRINTF_LIKE(3);
 
@@ -119,7 +121,6 @@ void lower_resets(struct lowering *lowering);
 void lower_team(struct lowering *lowering);
 void lower_manifest(struct lowering *lowering, struct agent *agent);
 void lower_models(struct lowering *lowering, struct agent *agent);
-bool lower_model_takes_tools(struct lowering *lowering, const struct model *model);
 void lower_embeddings(struct lowering *lowering, struct agent *agent);
 void lower_sandbox(struct lowering *lowering, struct agent *agent);
 void lower_skills(struct lowering *lowering, struct agent *agent);

@@ -1,4 +1,5 @@
 /* An agent's manifest: its folders, prompt and store, and the stages for the rest. */
+#include "compiler/lower/cron.h"
 #include "compiler/lower/duration.h"
 #include "compiler/lower/lower.h"
 
@@ -169,6 +170,9 @@ void lower_manifest(struct lowering *lowering, struct agent *agent)
     manifest->concurrent_turns =
         lower_u32(ast_get(lowering->shared, "maxConcurrent"), 1, limits->concurrent_turns);
     lower_prompt(lowering, agent, &manifest->prompt);
+    struct ast *zone = ast_get(lowering->shared, "userTimezone");
+    if (zone && lowering->for_engine)
+        manifest->timezone = lower_zone(lowering, zone, lower_warning);
 
     lowering->worker_secrets = &manifest->secrets;
     lower_models(lowering, agent);

@@ -10,6 +10,13 @@
 #include "stdlib/artifact/access.h"
 #include "stdlib/artifact/table.h"
 
+/* A model as the config knows it, which its provider may spell otherwise. */
+struct listed_model {
+    struct str provider;
+    struct str id;
+    bool takes_tools;
+};
+
 struct agent {
     uint32_t number;
     struct ast *node; /* NULL for a "main" that the config only implies */
@@ -17,6 +24,7 @@ struct agent {
     uint64_t withheld_tools; /* the built-in ones that switches and unsupported restrictions keep */
     const char *pin_reason;  /* why one node of a cluster must run it, or NULL */
     struct manifest manifest;
+    VEC(struct listed_model) listed_models; /* one for each of the manifest's */
 };
 
 /* Within a tier, rows stand in this order. */

@@ -86,7 +86,7 @@ static void push_sandbox(struct lowering *lowering, struct stack *stack, struct 
     push(stack, layer);
 }
 
-static struct ast *policy_for_model(struct ast *tools, const struct model *model)
+static struct ast *policy_for_model(struct ast *tools, const struct listed_model *model)
 {
     struct ast *found = NULL;
     AST_EACH (policy, ast_get(tools, "byProvider")) {
@@ -103,7 +103,7 @@ static struct ast *policy_for_model(struct ast *tools, const struct model *model
 }
 
 static void stack_policy(struct lowering *lowering, const struct agent *agent,
-                         const struct model *model, bool sandboxed, struct stack *stack)
+                         const struct listed_model *model, bool sandboxed, struct stack *stack)
 {
     struct ast *global = ast_get(lowering->root, "tools");
     struct ast *own = ast_get(agent->node, "tools");
@@ -147,7 +147,7 @@ static void stack_exact_list(struct lowering *lowering, const struct agent *agen
 }
 
 static struct stack stack_for(struct lowering *lowering, const struct agent *agent,
-                              const struct model *model, bool sandboxed)
+                              const struct listed_model *model, bool sandboxed)
 {
     struct stack stack = {.tools = ALL_TOOLS};
     struct ast *own = ast_get(agent->node, "tools");
@@ -260,9 +260,10 @@ static void lower_servers(struct lowering *lowering, struct agent *agent, const 
     }
 }
 
-static void withhold_from_fallback(struct lowering *lowering, const struct agent *agent,
-                                   struct model *model)
+static struct strs withheld_from_fallback(struct lowering *lowering, const struct agent *agent,
+                                          const struct listed_model *model)
 {
+    struct strs withheld = {0};
     const struct manifest *manifest = &agent->manifest;
     struct stack stack = stack_for(lowering, agent, model, manifest->sandbox.mode == SANDBOX_ALL);
     struct strs allowed = tool_names(lowering, agent, &stack, 0);
@@ -271,8 +272,9 @@ static void withhold_from_fallback(struct lowering *lowering, const struct agent
         map_put(&settled, *name, name);
     VEC_EACH (name, &manifest->main_tools) {
         if (!map_get(&settled, *name))
-            strs_push(lowering->arena, &model->withheld_tools, *name);
+            strs_push(lowering->arena, &withheld, *name);
     }
+    return withheld;
 }
 
 /* In an exact list, a name that means nothing is a tool that the agent silently lacks. */
@@ -309,7 +311,7 @@ void lower_tools(struct lowering *lowering, struct agent *agent)
     lower_skills(lowering, agent);
     check_exact_names(lowering, agent);
 
-    const struct model *primary = manifest->models.items;
+    const struct listed_model *primary = agent->listed_models.items;
     uint64_t withheld = agent->withheld_tools;
     struct stack usual = stack_for(lowering, agent, primary, mode != SANDBOX_OFF);
     struct stack main_session = usual;
@@ -319,10 +321,11 @@ void lower_tools(struct lowering *lowering, struct agent *agent)
         manifest->main_tools = tool_names(lowering, agent, &main_session, withheld);
     }
     lower_servers(lowering, agent, &usual, &main_session);
-    VEC_EACH (model, &manifest->models) {
-        if (!lower_model_takes_tools(lowering, model))
+    VEC_EACH (listed, &agent->listed_models) {
+        struct model *model = &manifest->models.items[listed - primary];
+        if (!listed->takes_tools)
             model->withheld_tools = manifest->main_tools;
-        else if (model != primary)
-            withhold_from_fallback(lowering, agent, model);
+        else if (listed != primary)
+            model->withheld_tools = withheld_from_fallback(lowering, agent, listed);
     }
 }

@@ -72,6 +72,16 @@ struct diag *lower_warning(struct lowering *lowering, const char *rule, struct a
     return diag;
 }
 
+struct diag *lower_note(struct lowering *lowering, const char *rule, struct ast *node,
+                        const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    struct diag *diag = report_once(lowering, SEVERITY_NOTE, rule, node, format, args);
+    va_end(args);
+    return diag;
+}
+
 struct diag *lower_unsupported(struct lowering *lowering, struct ast *node, const char *format, ...)
 {
     if (!lowering->for_engine)

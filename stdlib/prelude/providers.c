@@ -1,118 +1,154 @@
 #include "stdlib/prelude/providers.h"
 
+#define CHAT "openai-completions"
+
 const struct provider builtin_providers[] = {
-    {"openai", "openai-completions", "https://api.openai.com/v1", "OPENAI_API_KEY",
-     "max_completion_tokens", .embedding_model = "text-embedding-3-small"},
-    {"anthropic", "anthropic-messages", "https://api.anthropic.com", "ANTHROPIC_API_KEY",
-     .max_tokens_field = "max_tokens"},
-    {"google", "google-generative-ai", "https://generativelanguage.googleapis.com/v1beta",
-     "GEMINI_API_KEY GOOGLE_API_KEY", "max_tokens", .embedding_model = "gemini-embedding-001"},
-    {"openrouter", "openai-completions", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY",
-     .max_tokens_field = "max_tokens"},
-    {"deepseek", "openai-completions", "https://api.deepseek.com", "DEEPSEEK_API_KEY", "max_tokens",
-     .replays_reasoning = true},
-    {"groq", "openai-completions", "https://api.groq.com/openai/v1", "GROQ_API_KEY",
-     .max_tokens_field = "max_completion_tokens"},
-    {"mistral", "openai-completions", "https://api.mistral.ai/v1", "MISTRAL_API_KEY", "max_tokens",
-     .embedding_model = "mistral-embed", .refuses_stream_options = true, .short_call_ids = true},
-    {"xai", "openai-completions", "https://api.x.ai/v1", "XAI_API_KEY",
-     .max_tokens_field = "max_tokens"},
-    {"together", "openai-completions", "https://api.together.xyz/v1", "TOGETHER_API_KEY",
-     .max_tokens_field = "max_tokens"},
-    {"ollama", "ollama", "http://127.0.0.1:11434", "OLLAMA_API_KEY", "max_tokens",
+    {"openai", HOST_OPENAI, "openai-responses", "https://api.openai.com/v1", "OPENAI_API_KEY",
+     .embedding_model = "text-embedding-3-small", .chat_elsewhere = true, .completion_tokens = true,
+     .cache_key = true},
+    {"anthropic", HOST_ANTHROPIC, "anthropic-messages", "https://api.anthropic.com",
+     .variables = "ANTHROPIC_API_KEY"},
+    {"google", HOST_GOOGLE, "google-generative-ai",
+     "https://generativelanguage.googleapis.com/v1beta", "GEMINI_API_KEY GOOGLE_API_KEY",
+     .embedding_model = "gemini-embedding-001"},
+    {"openrouter", HOST_OPENROUTER, CHAT, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY",
+     .thinking = THINKING_OPENROUTER},
+    {"deepseek", HOST_DEEPSEEK, CHAT, "https://api.deepseek.com", "DEEPSEEK_API_KEY",
+     .thinking = THINKING_DEEPSEEK, .replays_reasoning = true},
+    {"groq", HOST_GROQ, CHAT, "https://api.groq.com/openai/v1", "GROQ_API_KEY",
+     .completion_tokens = true, .refuses_reasoning = true},
+    {"mistral", HOST_MISTRAL, CHAT, "https://api.mistral.ai/v1", "MISTRAL_API_KEY",
+     .embedding_model = "mistral-embed", .refuses_stream_options = true, .refuses_reasoning = true,
+     .strict_turns = true},
+    {"xai", HOST_XAI, "openai-responses", "https://api.x.ai/v1", "XAI_API_KEY",
+     .chat_elsewhere = true, .cache_key = true},
+    {"together", HOST_TOGETHER, CHAT, "https://api.together.xyz/v1", "TOGETHER_API_KEY",
+     .thinking = THINKING_TOGETHER},
+    {"ollama", HOST_OLLAMA, "ollama", "http://127.0.0.1:11434", "OLLAMA_API_KEY",
      .embedding_model = "nomic-embed-text", .key_optional = true},
+    {"azure-openai-responses", HOST_AZURE, "azure-openai-responses", "", "AZURE_OPENAI_API_KEY",
+     .no_embeddings = true, .key_optional_elsewhere = true, .cache_key = true},
+    {"amazon-bedrock", HOST_BEDROCK, "bedrock-converse-stream", "", "AWS_BEARER_TOKEN_BEDROCK",
+     "amazon-bedrock-mantle", .no_embeddings = true, .key_optional_elsewhere = true},
+    {"zai", HOST_ZAI, CHAT, "https://api.z.ai/api/paas/v4", "ZAI_API_KEY Z_AI_API_KEY", "z.ai z-ai",
+     .no_embeddings = true, .key_optional_elsewhere = true, .thinking = THINKING_ZAI},
+    {"minimax", HOST_MINIMAX, "anthropic-messages", "https://api.minimax.io/anthropic",
+     "MINIMAX_API_KEY", .no_embeddings = true, .chat_elsewhere = true,
+     .key_optional_elsewhere = true},
+    {"moonshot", HOST_MOONSHOT, CHAT, "https://api.moonshot.ai/v1", "MOONSHOT_API_KEY",
+     "moonshotai moonshot-ai", .no_embeddings = true, .key_optional_elsewhere = true,
+     .thinking = THINKING_ZAI},
+    {"qwen", HOST_QWEN, CHAT, "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
+     "QWEN_API_KEY MODELSTUDIO_API_KEY DASHSCOPE_API_KEY", "qwencloud modelstudio dashscope",
+     .no_embeddings = true, .key_optional_elsewhere = true, .thinking = THINKING_QWEN},
     {0},
 };
 
-const struct provider custom_provider = {
-    "", "openai-completions", "", "", "max_tokens", .key_optional = true,
-};
+const struct provider custom_provider = {"", HOST_ANY, CHAT, "", "", .key_optional = true};
 
 const struct provider_api provider_apis[] = {
-    {"openai-completions", MODEL_API_CHAT, "", ""},
-    {"openai-responses", MODEL_API_CHAT, "", ""},
-    {"anthropic-messages", MODEL_API_MESSAGES, "", "/v1"},
-    {"google-generative-ai", MODEL_API_CHAT, "/v1beta/openai", "/v1beta"},
-    {"ollama", MODEL_API_CHAT, "/v1", ""},
+    {CHAT, MODEL_API_CHAT, HOST_ANY},
+    {"openai-responses", MODEL_API_RESPONSES, HOST_ANY},
+    {"anthropic-messages", MODEL_API_MESSAGES, HOST_ANY},
+    {"google-generative-ai", MODEL_API_GEMINI, HOST_ANY},
+    {"ollama", MODEL_API_OLLAMA, HOST_OLLAMA},
+    {"azure-openai-responses", MODEL_API_RESPONSES, HOST_AZURE},
+    {"bedrock-converse-stream", MODEL_API_CHAT, HOST_BEDROCK},
     {0},
 };
 
-/* The first prefix that fits wins, so a narrower one stands before a wider. */
-static const struct model_family families[] = {
-    {"gpt-6", 1050000, 128000, true},
-    {"gpt-5.4-mini", 400000, 128000, true},
-    {"gpt-5.4-nano", 400000, 128000, true},
-    {"gpt-5.4", 1050000, 128000, true},
-    {"gpt-5.5", 1050000, 128000, true},
-    {"gpt-5.6", 1050000, 128000, true},
-    {"gpt-5-chat", 128000, 16384, true},
-    {"gpt-5.1-chat", 128000, 16384, true},
-    {"gpt-5.2-chat", 128000, 16384, true},
-    {"gpt-5.3-chat", 128000, 16384, true},
-    {"gpt-5", 400000, 128000, true},
-    {"gpt-4.1", 1047576, 32768, true},
-    {"gpt-4o-2024-05", 128000, 4096, true},
-    {"gpt-4o", 128000, 16384, true},
-    {"gpt-4-turbo", 128000, 4096, true},
-    {"gpt-4", 8192, 2048, false},
-    {"gpt-3.5", 16385, 4096, false},
-    {"gpt-oss", 131072, 32768, false},
-    {"o1-mini", 128000, 32768, false},
-    {"o3-mini", 200000, 100000, false},
-    {"o1", 200000, 100000, true},
-    {"o3", 200000, 100000, true},
-    {"o4", 200000, 100000, true},
-    {"claude-opus-5", 1000000, 128000, true},
-    {"claude-sonnet-5", 1000000, 128000, true},
-    {"claude-fable-5", 1000000, 128000, true},
-    {"claude-mythos-5", 1000000, 128000, true},
-    {"claude-opus-4-8", 1000000, 128000, true},
-    {"claude-opus-4-7", 1000000, 128000, true},
-    {"claude-opus-4-6", 1000000, 128000, true},
-    {"claude-sonnet-4-6", 1000000, 64000, true},
-    {"claude-opus-4-5", 200000, 64000, true},
-    {"claude-opus-4", 200000, 32000, true},
-    {"claude-sonnet-4", 200000, 64000, true},
-    {"claude-haiku-4", 200000, 64000, true},
-    {"claude-3-7", 200000, 64000, true},
-    {"claude-3-5", 200000, 8192, true},
-    {"claude-3", 200000, 4096, true},
-    {"claude", 200000, 8192, true},
-    {"gemini-2.0", 1048576, 8192, true},
-    {"gemini-2.5", 1048576, 65536, true},
-    {"gemini-3", 1048576, 65536, true},
-    {"grok-4", 256000, 30000, true},
-    {"grok", 131072, 8192, false},
-    {"deepseek", 128000, 8192, false},
-    {"mistral-large", 128000, 8192, false},
-    {"mistral-medium", 128000, 8192, true},
-    {"llama-3.", 128000, 8192, false},
-    {"", 32768, 4096, false},
+static const struct subscription subscriptions[] = {
+    {"openai-chatgpt-responses", "openai"},
+    {"openai-codex", "openai"},
+    {"codex", "openai"},
+    {"codex-cli", "openai"},
+    {"claude-cli", "anthropic"},
+    {"google-gemini-cli", "google"},
+    {"google-antigravity", NULL},
+    {"github-copilot", NULL},
+    {"minimax-portal", "minimax"},
+    {"qwen-portal", "qwen"},
 };
 
+/* In the order of enum model_api: chat completions, Responses, Messages, Gemini, Ollama. */
 const struct model_param model_params[MODEL_PARAM_COUNT] = {
-    {"temperature", "temperature", {"temperature", NULL, "temperature"}},
-    {"topP", "top_p", {"top_p", NULL, "top_p"}},
-    {"topK", "top_k", {NULL, NULL, "top_k"}},
-    {"stop", "stop_sequences", {"stop", NULL, "stop_sequences"}},
-    {"seed", "seed", {"seed", NULL, NULL}},
-    {"frequencyPenalty", "frequency_penalty", {"frequency_penalty", NULL, NULL}},
-    {"presencePenalty", "presence_penalty", {"presence_penalty", NULL, NULL}},
-    {"reasoningEffort", "reasoning_effort", {"reasoning_effort", NULL, NULL}},
+    [PARAM_TEMPERATURE] = {"temperature",
+                           "temperature",
+                           {"temperature", "temperature", "temperature", "temperature",
+                            "temperature"}},
+    [PARAM_TOP_P] = {"topP", "top_p", {"top_p", "top_p", "top_p", "topP", "top_p"}},
+    [PARAM_TOP_K] = {"topK", "top_k", {NULL, NULL, "top_k", "topK", "top_k"}},
+    [PARAM_FREQUENCY_PENALTY] = {"frequencyPenalty",
+                                 "frequency_penalty",
+                                 {"frequency_penalty", NULL, NULL, NULL, "frequency_penalty"}},
+    [PARAM_PRESENCE_PENALTY] = {"presencePenalty",
+                                "presence_penalty",
+                                {"presence_penalty", NULL, NULL, NULL, "presence_penalty"}},
+    [PARAM_STOP] = {"stop",
+                    "stop_sequences",
+                    {"stop", NULL, "stop_sequences", "stopSequences", "stop"}},
+    [PARAM_SEED] = {"seed", "seed", {"seed", NULL, NULL, "seed", "seed"}},
 };
+
+static bool has_alias(const struct provider *provider, struct str name)
+{
+    for (struct str rest = str_from(provider->aliases), alias; rest.len;) {
+        str_cut(rest, ' ', &alias, &rest);
+        if (str_eq(alias, name))
+            return true;
+    }
+    return false;
+}
 
 const struct provider *provider_named(struct str name)
 {
     for (const struct provider *provider = builtin_providers; provider->name; provider++) {
-        if (str_is(name, provider->name))
+        if (str_is(name, provider->name) || has_alias(provider, name))
             return provider;
+    }
+    return NULL;
+}
+
+const struct provider *provider_of_host(enum model_host host)
+{
+    for (const struct provider *provider = builtin_providers; provider->name; provider++) {
+        if (provider->host == host)
+            return provider;
+    }
+    return NULL;
+}
+
+/* Empty unless the scheme is https, which leaves out a server on this machine. */
+static struct str secure_host_of(struct str url)
+{
+    struct str host = {0};
+    if (str_consume(&url, STR("https://")))
+        str_cut(url, '/', &host, &url);
+    return host;
+}
+
+const struct provider *provider_at(struct str url)
+{
+    struct str host = secure_host_of(url);
+    for (const struct provider *each = builtin_providers; host.len && each->name; each++) {
+        if (str_eq_ascii_nocase(host, secure_host_of(str_from(each->base))))
+            return each;
+    }
+    return NULL;
+}
+
+const struct subscription *subscription_named(struct str name)
+{
+    for (size_t i = 0; i < COUNT_OF(subscriptions); i++) {
+        if (str_is(name, subscriptions[i].name))
+            return &subscriptions[i];
     }
     return NULL;
 }
 
 const struct provider_api *provider_api_named(struct str name)
 {
-    static const struct provider_api unsupported = {"", MODEL_API_UNSUPPORTED, "", ""};
+    static const struct provider_api unsupported = {"", MODEL_API_UNSUPPORTED, HOST_ANY};
     for (const struct provider_api *api = provider_apis; api->name; api++) {
         if (str_is(name, api->name))
             return api;
@@ -120,12 +156,10 @@ const struct provider_api *provider_api_named(struct str name)
     return &unsupported;
 }
 
-const struct model_family *model_family_of(struct str id)
+struct str provider_variable(const struct provider *provider)
 {
-    const char *slash = memrchr(str_ptr(id), '/', id.len);
-    struct str name = slash ? str_skip(id, (size_t)(slash - id.ptr) + 1) : id;
-    const struct model_family *family = families;
-    while (!str_starts_with(name, str_from(family->prefix)))
-        family++;
-    return family;
+    struct str first;
+    struct str rest;
+    str_cut(str_from(provider->variables), ' ', &first, &rest);
+    return first;
 }

@@ -1,5 +1,12 @@
 noinst_LIBRARIES += libprelude.a
 libprelude_a_SOURCES = \
+	stdlib/prelude/catalogue/catalogue.c \
+	stdlib/prelude/catalogue/catalogue.h \
+	stdlib/prelude/catalogue/families.c \
+	stdlib/prelude/catalogue/families.h \
+	stdlib/prelude/catalogue/models.def \
+	stdlib/prelude/catalogue/names.c \
+	stdlib/prelude/catalogue/names.h \
 	stdlib/prelude/channels.c \
 	stdlib/prelude/channels.h \
 	stdlib/prelude/defaults.c \
@@ -20,3 +27,11 @@ EXTRA_stdlib_prelude_tabulate_DEPENDENCIES = $(STDLIB)
 migrating-tables: stdlib/prelude/tabulate$(EXEEXT)
 	$(AM_V_GEN)stdlib/prelude/tabulate $(srcdir)/doc/migrating.md >migrating.md && \
 	    mv migrating.md $(srcdir)/doc/migrating.md
+
+# A version of @earendil-works/pi-ai, or a folder that holds the package.
+PI_AI = 1.11.0
+EXTRA_DIST += stdlib/prelude/catalogue/update.mjs
+
+.PHONY: catalogue
+catalogue:
+	$(AM_V_GEN)node $(srcdir)/stdlib/prelude/catalogue/update.mjs $(PI_AI)

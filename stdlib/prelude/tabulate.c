@@ -122,6 +122,9 @@ static void add_supported(struct buf *out)
     buf_add(out, STR(" |\n| A model's `params` | "));
     for (size_t i = 0; i < MODEL_PARAM_COUNT; i++)
         add_name(out, str_from(model_params[i].name));
+    add_names(out, STR("maxTokens|thinking|reasoningEffort|extra_body"));
+    buf_add(out, STR(" |\n| Also, for Ollama | "));
+    add_names(out, STR("think|num_ctx|num_predict|" OLLAMA_PARAMS "|" OLLAMA_OPTIONS));
     buf_add(out, STR(" |\n| Search providers | "));
     for (const struct search_provider *search = search_providers; search->name; search++)
         add_name(out, str_from(search->name));

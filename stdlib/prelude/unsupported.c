@@ -45,7 +45,6 @@ const struct setting_effect setting_effects[] = {
     /* Features. */
     {AT_ROOT, "acp", NULL, "ACP agents", 0},
     {AT_ROOT, "approvals", NULL, "approval prompts", 0},
-    {AT_ROOT, "auth.profiles", NULL, "auth profiles", 0},
     {AT_ROOT, "broadcast", NULL, "broadcast groups", 0},
     {AT_ROOT, "browser.cdpUrl", NULL, "remote browsers", 0},
     {AT_ROOT, "browser.profiles", NULL, "browser profiles", 0},
@@ -86,7 +85,6 @@ const struct setting_effect setting_effects[] = {
     {AT_CHANNEL, "dangerouslyAllowNameMatching", NULL, "matching of senders by name", 0},
     {AT_CHANNEL, "execApprovals", NULL, "approval prompts", 0},
     {AT_CHANNEL, "voice", NULL, "voice calls", 0},
-    {AT_PROVIDER, "auth", "aws-sdk|oauth", "sign-in other than by key", 0},
     {AT_PROVIDER, "localService", NULL, "way to start a model server", 0},
     {AT_PROVIDER, "request.auth", NULL, "such override: use apiKey or headers", 0},
     {AT_PROVIDER, "request.proxy", NULL, "proxy for a provider", 0},
@@ -114,8 +112,13 @@ const struct setting_effect setting_effects[] = {
     {AT_DEFAULTS, "startupContext", NULL, "daily notes in the prompt", 0},
 
     /* How a model is called, and its tools. */
-    {INHERITED, "thinkingDefault|fastModeDefault", NULL,
+    {INHERITED, "fastModeDefault", NULL,
      "such setting: put the provider's own under params.extra_body", 0},
+    {AT_PROVIDER, "models.*.compat.toolCallArgumentsEncoding|requiresOpenAiAnthropicToolPayload",
+     NULL, "such form of tools or of their arguments", 0},
+    {AT_PROVIDER, "models.*.compat.toolSchemaProfile", "!llamacpp|gemini",
+     "such profile: list what to leave out in unsupportedToolSchemaKeywords", 0},
+    {AT_PROVIDER, "models.*.compat.visibleReasoningDetailTypes", NULL, "display of reasoning", 0},
     {INHERITED, "verboseDefault|reasoningDefault", NULL, "display of tool calls or reasoning", 0},
     {INHERITED, "utilityModel|decisionModel|imageModel|pdfModel", NULL,
      "separate model for this job", 0},
@@ -125,7 +128,6 @@ const struct setting_effect setting_effects[] = {
      0},
     {FOR_TOOLS, "tools.exec.pathPrepend", NULL, "additions to a command's PATH", 0},
     {FOR_TOOLS, "tools.github", NULL, "GitHub profiles: give the agent github.token", 0},
-    {FOR_TOOLS, "tools.loopDetection", NULL, "loop detection beyond its cap on rounds", 0},
     {AT_ROOT, "tools.toolSearch", NULL, "tool search, and offers every tool", 0},
     {AT_ROOT,
      "tools.web.search.maxResults|timeoutSeconds|cacheTtlMinutes "
@@ -136,9 +138,8 @@ const struct setting_effect setting_effects[] = {
      NULL, "such exception: name each private host in an agent's network.allow", 0},
 
     /* The gateway. */
-    {AT_ROOT, "gateway.http.endpoints.chatCompletions.enabled", "false",
-     "switch for /v1/chat/completions, and serves it to the token's holder", 0},
-    {AT_ROOT, "gateway.http.endpoints.responses.enabled", NULL, "/v1/responses", 0},
+    {AT_ROOT, "gateway.http.endpoints.chatCompletions|responses.enabled", "false",
+     "switch for this endpoint, and serves it to the token's holder", 0},
     {AT_ROOT, "gateway.auth.rateLimit|identityScopes gateway.http.securityHeaders", NULL,
      "such setting for its listener", 0},
     {AT_ROOT, "gateway.terminal|cliAgents|push", NULL, "control UI", 0},

@@ -5,6 +5,7 @@ COMPILER_TESTS = \
 	tests/compiler/commands.test.mjs \
 	tests/compiler/manifest.test.mjs \
 	tests/compiler/migrating.test.mjs \
+	tests/compiler/models.test.mjs \
 	tests/compiler/routing.test.mjs \
 	tests/compiler/unsupported.test.mjs
 TESTS += $(COMPILER_TESTS)

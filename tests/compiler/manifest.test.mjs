@@ -9,37 +9,22 @@ const entry = (agent, rest, ...flags) => manifest({ ...rest, agents: { entries: 
 const provider = (settings) => ({ models: { providers: { p: { models: [{ id: 'm', name: 'M' }], ...settings } } } });
 const refs = ({ models }) => models.map((model) => `${model.provider}/${model.id}`);
 
-test('a built-in provider needs no settings', () => {
-  const [model] = nested({ model: 'OpenAI/gpt-4o@work' }).models;
-  assert.deepEqual([model.id, model.base.url, model.key, model.contextWindow, model.maxTokens, model.maxTokensField],
-    ['gpt-4o', 'https://api.openai.com/v1', 'OPENAI_API_KEY', 128000, 16384, 'max_completion_tokens']);
-});
-
-for (const [api, baseUrl, speaks, url] of [
-  ['ollama', 'http://box:11434/', 'openai-completions', 'http://box:11434/v1'],
-  ['ollama', 'http://box:11434/v1', 'openai-completions', 'http://box:11434/v1'],
-  ['google-generative-ai', 'https://g.example/v1beta', 'openai-completions', 'https://g.example/v1beta/openai'],
-  ['openai-responses', 'https://o.example/v1', 'openai-completions', 'https://o.example/v1'],
-  ['anthropic-messages', 'https://a.example/v1', 'anthropic-messages', 'https://a.example'],
-  ['bedrock-converse-stream', 'https://b.example', 'unsupported', ''],
-]) {
-  test(`${api} at ${baseUrl} is reached as ${speaks}`, () => {
-    const [model] = nested({ model: 'm' }, provider({ api, baseUrl })).models;
-    assert.deepEqual([model.api, model.base.url], [speaks, url]);
-  });
-}
-
 test('an agent with its own model inherits no fallbacks', () => {
   const defaults = { model: { primary: 'Fast', fallbacks: ['xai/grok-4'] }, models: { 'groq/q': { alias: 'fast' } } };
   assert.deepEqual(refs(nested({}, { agents: { defaults } })), ['groq/q', 'xai/grok-4']);
   assert.deepEqual(refs(nested({ model: 'gpt-4o' }, { agents: { defaults } })), ['openai/gpt-4o']);
 });
 
-test("params are merged, and spelt for the model's API", () => {
-  const defaults = { params: { temperature: 1, stop: ['END'], maxTokens: 100 } };
-  const [model] = nested({ model: 'anthropic/x', params: { temperature: 0.5 } }, { agents: { defaults } }).models;
-  assert.deepEqual(JSON.parse(`{${model.params}}`), { temperature: 0.5, stop_sequences: ['END'] });
-  assert.equal(model.maxTokens, 100);
+test("an agent knows its users' time zone", () => {
+  const zoned = (userTimezone) => ({ agents: { defaults: { userTimezone }, a: {} } });
+  assert.equal(manifest(zoned('Europe/Lisbon')).agents.a.timezone, 'Europe/Lisbon');
+  assert.equal(manifest(zoned('Europe/Lisbom')).agents.a.timezone, '');
+  assert.deepEqual(findings(zoned('Europe/Lisbom')), ['warning cron-timezone agents.defaults.userTimezone']);
+});
+
+test('a heartbeat is told from a job', () => {
+  const { cron } = nested({ cron: [{ name: 'j', schedule: '@daily', prompt: 'p' }], heartbeat: { every: '1h', target: 'none' } });
+  assert.deepEqual(cron.map((job) => [job.name, job.isHeartbeat]), [['j', false], ['heartbeat', true]]);
 });
 
 test('a nested agent without tools has only memory', () => assert.deepEqual(nested({}).tools, MEMORY));

@@ -25,7 +25,7 @@ const emitted = new Set([
   ...captures(readSource('compiler/config/rules.def'), /^CONFIG_RULE\(\w+, "(.+?)"/gm),
   ...captures(
     sourcesIn('compiler').join('\n'),
-    /(?:(?:lower_error|lower_warning|report)\(\s*lowering|SEVERITY_(?:ERROR|WARNING|NOTE)),\s*"([a-z-]+)"/g,
+    /(?:(?:lower_error|lower_warning|lower_note|report)\(\s*lowering|SEVERITY_(?:ERROR|WARNING|NOTE)),\s*"([a-z-]+)"/g,
   ),
   'unused-ignore',
 ]);

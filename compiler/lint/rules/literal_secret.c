@@ -67,7 +67,7 @@ static bool is_literal_secret(struct lint *lint, const struct ast *node, struct 
     if (is_argument)
         return assigns_secret(lint, text) ||
                (is_secret_name(lint, option) && privacy_suspects(text));
-    if (str_is(key, "apiKey"))
+    if (str_is(key, "apiKey") || str_is(key, "key"))
         return text.len >= SHORTEST_API_KEY;
     return (place_is_secret(key) && !str_is(key, "code")) || privacy_suspects(text);
 }

@@ -60,7 +60,7 @@ static const struct {
 static const char other_keywords[] =
     " type const enum properties required additionalProperties propertyNames items additionalItems"
     " uniqueItems pattern format anyOf oneOf allOf not if then default description title $schema"
-    " " OVERLAY_MARK " ";
+    " writeOnly " OVERLAY_MARK " ";
 
 static unsigned compile(struct builder *builder, struct json_object *schema, unsigned flags);
 
@@ -256,8 +256,8 @@ static unsigned flags_for_key(struct str key, struct json_object *schema)
     if (is_fixed || !holds_text)
         return 0;
     bool is_record = types_of(schema) == SCHEMA_OBJECT;
-    return (place_is_secret(key) ? SCHEMA_SECRET : 0U) |
-           (place_is_id(key) && !is_record ? SCHEMA_ID : 0U);
+    bool is_secret = place_is_secret(key) || json_get(schema, "writeOnly");
+    return (is_secret ? SCHEMA_SECRET : 0U) | (place_is_id(key) && !is_record ? SCHEMA_ID : 0U);
 }
 
 static void compile_members(struct builder *builder, struct draft *draft,
