@@ -95,7 +95,7 @@ void archive_add(struct archive *archive, const struct session_entry *entry,
     if (!messages->count || !may_start(archive))
         return;
     VEC_EACH (message, messages)
-        archive->pending_bytes += message->text.len;
+        archive->pending_bytes += parts_bytes(&message->parts);
     store_append(archive->store, entry->session, entry->one_off, messages->items, messages->count,
                  on_done, archive);
 }

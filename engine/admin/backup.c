@@ -11,7 +11,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-struct part {
+struct backup_part {
     struct str name;
     bool (*copy)(struct str from, struct str to, struct error *error);
 };
@@ -19,7 +19,7 @@ struct part {
 /* The gateway's database comes first. The sessions are then no older than its inbox, so a message
  * that it has as answered is in them, and one that it has as waiting finds its reply if it had one.
  */
-static const struct part engine_parts[] = {
+static const struct backup_part engine_parts[] = {
     {STR_INIT(GATEWAY_DATABASE), files_copy_database},
     {STR_INIT("token"), files_copy_tree},
     {STR_INIT(SHARED_MEMORY_FOLDER "/" MEMORY_DATABASE), files_copy_database},
@@ -27,17 +27,18 @@ static const struct part engine_parts[] = {
     {.copy = NULL},
 };
 
-static const struct part agent_parts[] = {
+static const struct backup_part agent_parts[] = {
     {STR_INIT(MEMORY_FOLDER "/" MEMORY_DATABASE), files_copy_database},
     {.copy = NULL},
 };
 
-static const struct part file_parts[] = {
+static const struct backup_part file_parts[] = {
     {STR_INIT(GUESTS_FOLDER), files_copy_tree},
     {.copy = NULL},
 };
 
-static bool copy_parts(struct admin *admin, const struct part *part, struct str from, struct str to)
+static bool copy_parts(struct admin *admin, const struct backup_part *part, struct str from,
+                       struct str to)
 {
     while (part->copy && part->copy(path_join(&admin->arena, from, part->name),
                                     path_join(&admin->arena, to, part->name), &admin->error))

@@ -48,13 +48,15 @@ static void put_message(struct admin *admin, const struct message *message)
     AUTO(buf_release) struct buf text = {0};
     if (message->speaker.len)
         buf_printf(&text, "%s: ", message->speaker.ptr);
-    buf_add(&text, message->text);
-    VEC_EACH (image, &message->images)
-        buf_printf(&text, " [%s]", image->media_type.ptr);
-    VEC_EACH (call, &message->calls)
-        buf_printf(&text, " [%s %s]", call->name.ptr, call->arguments.ptr);
+    buf_add(&text, message_text(message, &admin->arena));
+    VEC_EACH (part, &message->parts) {
+        if (part_is_media(part))
+            buf_printf(&text, " [%s]", part->media_type.ptr);
+        else if (part->kind == PART_CALL)
+            buf_printf(&text, " [%s %s]", part->name.ptr, part->text.ptr);
+    }
     json_open_object(&admin->report, NULL);
-    json_put_str(&admin->report, "time", time_text(&admin->arena, (uint64_t)message->created_ms));
+    json_put_str(&admin->report, "time", time_text(&admin->arena, message->created_ms));
     json_put_str(&admin->report, "role", str_from(role_names[message->role]));
     json_put_str(&admin->report, "text", unicode_trim(buf_str(&text)));
     json_close_object(&admin->report);

@@ -12,7 +12,7 @@ static void add_paragraph(struct buf *out, struct str text)
 }
 
 /* Fetching a URL for a caller would let it aim the gateway at any host. */
-static bool read_image(struct json_object *part, struct arena *arena, struct images *images,
+static bool read_image(struct json_object *part, struct arena *arena, struct parts *images,
                        struct error *error)
 {
     struct str url = json_get_str(json_get(part, "image_url"), "url");
@@ -23,13 +23,13 @@ static bool read_image(struct json_object *part, struct arena *arena, struct ima
         return error_set(error, "a picture must come as a data:image/...;base64 URL");
     if (images->count >= MOST_IMAGES)
         return error_set(error, "a message can have at most %d pictures", MOST_IMAGES);
-    *VEC_PUSH(arena, images) = (struct image){arena_copy(arena, type), arena_copy(arena, data)};
+    *VEC_PUSH(arena, images) = part_picture(arena_copy(arena, type), arena_copy(arena, data));
     return true;
 }
 
 /* With no images to add to, pictures are passed over. */
 static bool read_content(struct json_object *content, struct buf *text, struct arena *arena,
-                         struct images *images, struct error *error)
+                         struct parts *images, struct error *error)
 {
     if (content && !json_object_is_type(content, json_type_string) &&
         !json_object_is_type(content, json_type_array))
@@ -67,8 +67,8 @@ static bool read_earlier(struct json_object *message, struct arena *arena,
         return error_set(error, "role must be system, developer, user or assistant");
     if (!read_content(json_get(message, "content"), &text, arena, NULL, error))
         return false;
-    *VEC_PUSH(arena, &turn->opening) =
-        (struct utterance){from_agent, arena_copy(arena, buf_str(&text))};
+    *VEC_PUSH(arena, &turn->opening) = message_of_text(
+        arena, from_agent ? ROLE_ASSISTANT : ROLE_USER, arena_copy(arena, buf_str(&text)));
     return true;
 }
 
@@ -91,12 +91,12 @@ bool chat_request_read(struct json_object *body, struct arena *arena, struct tur
         bool read = is_instruction(message)
                         ? read_content(content, &instructions, arena, NULL, error)
                     : i < first_new ? read_earlier(message, arena, turn, error)
-                                    : read_content(content, &text, arena, &turn->images, error);
+                                    : read_content(content, &text, arena, &turn->files, error);
         if (!read)
             return error_wrap(error, "messages[%zu]", i);
     }
     turn->text = arena_copy(arena, buf_str(&text));
     turn->extra_prompt = arena_copy(arena, buf_str(&instructions));
-    return unicode_trim(turn->text).len || turn->images.count ||
+    return unicode_trim(turn->text).len || turn->files.count ||
            error_set(error, "messages must end with a user message that is not empty");
 }

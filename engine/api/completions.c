@@ -110,10 +110,10 @@ static void report_failure(const struct chat *chat, const struct job_result *res
 static void on_result(struct job *job, const struct job_result *result)
 {
     const struct chat *chat = CONTAINER_OF(job, struct chat, job);
-    const char *finish_reason = result->truncated ? "\"length\"" : "\"stop\"";
+    const char *finish_reason = result->outcome == OUTCOME_CUT ? "\"length\"" : "\"stop\"";
     if (job->refused) {
         refuse_as_busy(chat->http, result->text);
-    } else if (result->outcome != OUTCOME_OK) {
+    } else if (!outcome_is_reply(result->outcome)) {
         report_failure(chat, result);
     } else if (job->request.streaming != STREAMING_OFF) {
         finish_stream(chat, result, finish_reason);
@@ -170,6 +170,7 @@ static struct chat *new_chat(const struct api_call *call, struct json_object *bo
     chat->job = (struct job){
         .agent = arena_copy(arena, artifact_agent_id(call->gateway->deployment->artifact, agent)),
         .request.turn = job_new_turn_key(arena),
+        .request.audience = AUDIENCE_CLIENT,
         .request.trusted = true,
         .request.streaming = json_get_bool(body, "stream") ? STREAMING_APPEND_ONLY : STREAMING_OFF,
         .request.reset_before_ms = reset_cutoff_ms(&call->gateway->deployment->settings->resets,

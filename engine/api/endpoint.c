@@ -22,13 +22,9 @@ struct json_object *endpoint_read_json(struct http_request *http)
 struct refusal refusal_for_outcome(enum outcome outcome)
 {
     static const struct refusal refusals[] = {
-        [OUTCOME_TOO_LONG] = {400, "context_length_exceeded", "the message is too long"},
-        [OUTCOME_RATE_LIMITED] = {429, "provider_rate_limited", "the assistant is busy"},
-        [OUTCOME_PROVIDER_FAILED] = {502, "provider_failed", "the assistant could not answer"},
-        [OUTCOME_TIMED_OUT] = {504, "timed_out", "the assistant took too long"},
-        [OUTCOME_UNAVAILABLE] = {503, "unavailable", "the assistant is not available"},
-        [OUTCOME_STORE_FAILED] = {503, "unavailable", "the assistant is not available"},
-        [OUTCOME_OVER_BUDGET] = {429, "over_budget", "the assistant is not available today"},
+#define OUTCOME(id, name, status, code, summary, explanation) {status, code, summary},
+#include "engine/ipc/outcomes.def"
+#undef OUTCOME
     };
     return refusals[outcome];
 }

@@ -52,8 +52,8 @@ static void take_content(struct download *download, struct str bytes)
     struct str image_type = image_media_type(bytes);
     if (image_type.len) {
         struct arena *arena = download->order.arena;
-        *VEC_PUSH(arena, &download->order.turn->images) =
-            (struct image){image_type, base64_text(arena, bytes)};
+        *VEC_PUSH(arena, &download->order.turn->files) =
+            part_picture(image_type, base64_text(arena, bytes));
         note(download, ", a picture", STR(""));
     } else if (utf8_valid(bytes) && !str_contains(bytes, STR("\0")) &&
                bytes.len <= gateway_limits(download->order.gateway)->attachment_text_bytes) {

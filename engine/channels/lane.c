@@ -28,7 +28,7 @@ struct lane {
     bool withdrawn;                  /* the try was given up before it was made */
     unsigned failures;
     struct seat *seat; /* from a try until its result */
-    struct part part;
+    struct outbox_part part;
     struct api_request request;
     struct http_call *call;
 };
@@ -269,7 +269,7 @@ static void try_part(struct lane *lane, struct account *account)
     gateway_sync(lane->outbox->gateway, send_part, lane);
 }
 
-static void on_part_read(struct part *part, const struct error *error)
+static void on_part_read(struct outbox_part *part, const struct error *error)
 {
     struct lane *lane = CONTAINER_OF(part, struct lane, part);
     const struct gateway *gateway = lane->outbox->gateway;
@@ -306,7 +306,7 @@ static void take_next_part(struct lane *lane)
         return;
     }
     arena_release(&lane->part.arena);
-    lane->part = (struct part){.on_read = on_part_read, .message.to = lane->to};
+    lane->part = (struct outbox_part){.on_read = on_part_read, .message.to = lane->to};
     lane->has_more = lane->withdrawn = false;
     lane->outbox->backend->read_first(lane->outbox, &lane->part);
 }

@@ -20,9 +20,9 @@ struct outbox {
 };
 
 /* The first of a chat's pending parts, and what becomes of it. */
-struct part {
+struct outbox_part {
     struct arena arena;
-    void (*on_read)(struct part *part, const struct error *error);
+    void (*on_read)(struct outbox_part *part, const struct error *error);
 
     int64_t id;     /* 0 for none */
     struct str key; /* of its reply */
@@ -49,11 +49,11 @@ struct outbox_backend {
     void (*take_up)(struct outbox *outbox, struct str channel, struct str account);
 
     /* Fills in a part that has only on_read and the chat in message.to, and calls on_read. */
-    void (*read_first)(struct outbox *outbox, struct part *part);
+    void (*read_first)(struct outbox *outbox, struct outbox_part *part);
     /* The try counts as unanswered until its result is recorded. */
-    void (*record_try)(struct outbox *outbox, struct part *part);
+    void (*record_try)(struct outbox *outbox, struct outbox_part *part);
     /* May be repeated, and may come after another node has taken over. */
-    void (*record_result)(struct outbox *outbox, const struct part *part);
+    void (*record_result)(struct outbox *outbox, const struct outbox_part *part);
 
     /* As in outbox.h. */
     void (*state)(struct outbox *outbox, struct str key, struct delivery_report *report);

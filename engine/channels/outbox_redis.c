@@ -54,7 +54,7 @@ static void take_up(struct outbox *outbox, struct str channel, struct str accoun
 
 static void on_first(void *context, const redisReply *reply, const struct error *error)
 {
-    struct part *part = context;
+    struct outbox_part *part = context;
     if (!error) {
         part->id = int_at(reply, 0);
         part->is_last = int_at(reply, 1);
@@ -70,7 +70,7 @@ static void on_first(void *context, const redisReply *reply, const struct error 
     part->on_read(part, error);
 }
 
-static void read_first(struct outbox *outbox, struct part *part)
+static void read_first(struct outbox *outbox, struct outbox_part *part)
 {
     const struct destination *to = &part->message.to;
     cluster_call(outbox->gateway->cluster, "outbox_first",
@@ -79,18 +79,18 @@ static void read_first(struct outbox *outbox, struct part *part)
 
 static void on_try(void *context, const redisReply *reply, const struct error *error)
 {
-    struct part *part = context;
+    struct outbox_part *part = context;
     part->gone = !error && !redis_int(reply);
 }
 
-static void record_try(struct outbox *outbox, struct part *part)
+static void record_try(struct outbox *outbox, struct outbox_part *part)
 {
     struct cluster *cluster = outbox->gateway->cluster;
     part->tried_by = arena_copy(&part->arena, cluster_member(cluster));
     cluster_call(cluster, "outbox_try", WORDS(NUMBER(part->id)), on_try, part);
 }
 
-static void record_result(struct outbox *outbox, const struct part *part)
+static void record_result(struct outbox *outbox, const struct outbox_part *part)
 {
     static const struct str verdicts[] = {
         [SEND_CONFIRMED] = STR_INIT("confirmed"), [SEND_RETRY] = STR_INIT("retry"),

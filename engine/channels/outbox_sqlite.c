@@ -50,7 +50,7 @@ static void take_up(struct outbox *outbox, struct str channel, struct str accoun
 
 static bool read_part(void *context, sqlite3_stmt *row)
 {
-    struct part *part = context;
+    struct outbox_part *part = context;
     part->is_last = !part->id;
     if (!part->is_last)
         return false;
@@ -66,7 +66,7 @@ static bool read_part(void *context, sqlite3_stmt *row)
     return true;
 }
 
-static void read_first(struct outbox *outbox, struct part *part)
+static void read_first(struct outbox *outbox, struct outbox_part *part)
 {
     struct error error;
     bool ok =
@@ -78,7 +78,7 @@ static void read_first(struct outbox *outbox, struct part *part)
     part->on_read(part, ok ? NULL : &error);
 }
 
-static void record_try(struct outbox *outbox, struct part *part)
+static void record_try(struct outbox *outbox, struct outbox_part *part)
 {
     database_write(outbox->gateway->database,
                    "UPDATE outbox SET unanswered = unanswered + 1 WHERE id = ?",
@@ -86,7 +86,7 @@ static void record_try(struct outbox *outbox, struct part *part)
 }
 
 /* The key is compared since the part may have vanished with its batch, and its id be another's. */
-static void record_result(struct outbox *outbox, const struct part *part)
+static void record_result(struct outbox *outbox, const struct outbox_part *part)
 {
     struct database *database = outbox->gateway->database;
     const struct send_result *result = &part->result;

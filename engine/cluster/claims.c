@@ -90,6 +90,8 @@ bool claim_finish(struct claim *claim, enum outcome outcome, struct str body)
     if (!claims)
         return false;
     const struct job *job = claim->job;
+    /* The scripts and the callers need only know whether there is a reply. */
+    outcome = outcome_is_reply(outcome) ? OUTCOME_OK : outcome;
     bool has_history = outcome == OUTCOME_OK && job->kind == JOB_TURN && !job->request.one_off;
     cluster_call(claims->gateway->cluster, "claim_finish",
                  WORDS(claim->lane, claim->ticket, str_from(outcome_names[outcome]), body,
@@ -126,7 +128,7 @@ static void on_result(struct job *job, const struct job_result *result)
     AUTO(buf_release) struct buf body = {0};
     record_encode(&body, &job_return_record, &returned);
     claim_finish(claim, result->outcome,
-                 result->outcome == OUTCOME_OK ? buf_str(&body) : result->text);
+                 outcome_is_reply(result->outcome) ? buf_str(&body) : result->text);
     claim_release(claim);
 }
 

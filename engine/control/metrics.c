@@ -53,6 +53,11 @@ static void put_queued(const struct sample *s)
     put_sample(s->out, s->name, s->tally, "", s->load.jobs);
 }
 
+static void put_delays(const struct sample *s)
+{
+    put_sample(s->out, s->name, s->tally, "", s->tally->delays);
+}
+
 static void put_workers_lost(const struct sample *s)
 {
     put_sample(s->out, s->name, s->tally, "", s->tally->workers_lost);
@@ -68,6 +73,8 @@ static const struct {
     {"ocl_turn_seconds_total", "counter", "Time from arrival to result.", put_seconds},
     {"ocl_tokens_total", "counter", "Tokens, as providers reported them.", put_tokens},
     {"ocl_turns_queued", "gauge", "Turns that wait or run.", put_queued},
+    {"ocl_turn_delays_total", "counter", "Tries after which a turn waited out an outage.",
+     put_delays},
     {"ocl_workers_lost_total", "counter", "Workers that crashed or hung.", put_workers_lost},
 };
 

@@ -19,14 +19,15 @@ static void put_agent(struct gateway *gateway, struct buf *json, uint32_t agent)
         artifact_manifest(gateway->deployment->artifact, agent, &arena);
     const struct tally *tally = ledger_tally(gateway->ledger, manifest->id);
     struct agent_load load = dispatcher_load(gateway->dispatcher, manifest->id);
+    uint64_t answered = 0;
     uint64_t failed = 0;
-    for (size_t outcome = OUTCOME_OK + 1; outcome < OUTCOME_COUNT; outcome++)
-        failed += tally->turns[outcome];
+    for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+        *(outcome_is_reply(outcome) ? &answered : &failed) += tally->turns[outcome];
     json_open_object(json, NULL);
     json_put_str(json, "agent", manifest->id);
     json_put_str(json, "worker", load.has_worker ? STR("running") : STR("stopped"));
     json_put_int(json, "queued", (int64_t)load.jobs);
-    json_put_int(json, "answered", (int64_t)tally->turns[OUTCOME_OK]);
+    json_put_int(json, "answered", (int64_t)answered);
     json_put_int(json, "failed", (int64_t)failed);
     json_put_int(json, "tokensToday", (int64_t)tally->tokens_today);
     if (manifest->daily_tokens)

@@ -9,12 +9,6 @@
 /* Thousands of agents may share a slot, and each run needs its agent's worker. */
 enum { RUNS_AT_ONCE = 64, RETRY_MS = 1000 };
 
-#define UNATTENDED "This turn was started by a schedule, and nobody is there to answer questions. "
-#define DELIVERED                                                                                  \
-    "Your reply is sent to a chat. If there is nothing to report, reply with just NO_REPLY, and "  \
-    "nothing is sent."
-#define UNDELIVERED "Your reply is not sent to anyone."
-
 struct run {
     struct arena arena;
     struct runs *runs; /* NULL once it is abandoned */
@@ -131,7 +125,7 @@ static void on_result(struct job *job, const struct job_result *result)
     if (!is_ours(run))
         return;
     give_up_place(job);
-    if (result->outcome == OUTCOME_OK)
+    if (outcome_is_reply(result->outcome))
         succeed(run, result->text);
     else
         fail(run, result->text);
@@ -155,8 +149,9 @@ static void describe_turn(struct run *run, const struct timed_job *job)
         .turn = run->record.turn,
         .replay = run->job.request.replay,
         .text = arena_copy(arena, job->spec->prompt),
-        .extra_prompt =
-            deliver->channel.len ? STR(UNATTENDED DELIVERED) : STR(UNATTENDED UNDELIVERED),
+        .audience = !deliver->channel.len     ? AUDIENCE_NOBODY
+                    : job->spec->is_heartbeat ? AUDIENCE_HEARTBEAT
+                                              : AUDIENCE_REPORT,
         .trusted = true,
         .to_room = deliver->channel.len && !deliver->direct,
         .one_off = true,

@@ -7,6 +7,7 @@
 #include "engine/core/clock.h"
 #include "engine/core/log.h"
 #include "engine/gateway/dispatcher.h"
+#include "engine/gateway/notice.h"
 #include "stdlib/base/map.h"
 
 #include <stdlib.h>
@@ -61,13 +62,6 @@ static void end_pending(struct pending *pending, struct intake_result result)
     free(pending);
 }
 
-static struct str apology_for(enum outcome outcome)
-{
-    return outcome == OUTCOME_TOO_LONG
-               ? STR("Sorry, that is too long for me. Please send less at once.")
-               : STR("Sorry, I could not answer that. Please try again later.");
-}
-
 static void write_outcome(struct pending *pending)
 {
     const struct gateway *gateway = pending->backlog->gateway;
@@ -76,9 +70,10 @@ static void write_outcome(struct pending *pending)
     struct inbox_conclusion conclusion = {entry, pending->claim, pending->outcome, pending->result};
     if (!gateway->inbox->conclude(gateway->inbox, &conclusion) || !entry->origin.channel.len)
         return;
-    if (pending->outcome != OUTCOME_OK)
-        outbox_add(gateway->outbox, arena_printf(&pending->arena, "%s-apology", turn.ptr),
-                   &entry->origin, apology_for(pending->outcome));
+    if (!outcome_is_reply(pending->outcome))
+        outbox_add(
+            gateway->outbox, arena_printf(&pending->arena, "%s-apology", turn.ptr), &entry->origin,
+            notice_of_failure(&pending->arena, &entry->request, pending->outcome, pending->result));
     else if (!outbox_is_silent(pending->result))
         outbox_add(gateway->outbox, turn, &entry->origin, pending->result);
 }
@@ -153,7 +148,7 @@ static void on_result(struct job *job, const struct job_result *result)
 {
     struct pending *pending = CONTAINER_OF(job, struct pending, job);
     struct backlog *backlog = pending->backlog;
-    bool answered = result->outcome == OUTCOME_OK;
+    bool answered = outcome_is_reply(result->outcome);
     bool left_for_next_start = !answered && backlog->gateway->phase == GATEWAY_STOPPING;
     if (pending->wants_files) {
         TAILQ_REMOVE(&backlog->with_files, pending, for_files);
@@ -186,6 +181,15 @@ static void on_delta(struct job *job, const struct turn_delta *delta)
         first->on_delta(first->context, delta);
 }
 
+/* Its key makes it the only one, also after a restart. */
+static void on_delayed(struct job *job)
+{
+    struct pending *pending = CONTAINER_OF(job, struct pending, job);
+    outbox_add(pending->backlog->gateway->outbox,
+               arena_printf(&pending->arena, "%s-delay", job->request.turn.ptr),
+               &pending->entry.origin, STR(DELAY_NOTICE));
+}
+
 static void show_typing(void *context)
 {
     struct pending *pending = context;
@@ -194,7 +198,7 @@ static void show_typing(void *context)
     struct account *account = accounts_find(gateway->accounts, origin->channel, origin->account);
     if (!account || !account->channel->request_typing)
         return;
-    if (dispatcher_is_at_front(&pending->job))
+    if (dispatcher_is_at_front(&pending->job) && !dispatcher_is_resting(&pending->job))
         account_show_typing(account, origin);
     timer_start(&pending->typing, account->channel->typing_every_ms);
 }
@@ -234,7 +238,8 @@ static struct pending *hold(struct backlog *backlog, const struct inbox_entry *e
                                 .held = true,
                                 .on_front = on_front,
                                 .on_delta = on_delta,
-                                .on_result = on_result};
+                                .on_result = on_result,
+                                .on_delayed = on_delayed};
     if (listener)
         *VEC_PUSH(&pending->arena, &pending->listeners) = *listener;
     if (entry->event.len)

@@ -10,11 +10,15 @@
 
 #include <stdlib.h>
 
+/* Of a turn whose failure may be its own fault, before it stops holding up others. */
+enum { DOUBTFUL_TRIES = 8 };
+
 struct agent {
     struct str id;
     struct runner *runner;
     uint64_t daily_tokens; /* 0 for no cap */
     size_t jobs;
+    uint64_t answered;
     LIST_ENTRY(agent) siblings;
 };
 
@@ -27,6 +31,8 @@ struct conversation {
     size_t job_count;
     struct timer retry; /* of the first; made when it is needed */
     unsigned retries;
+    int64_t failing_since_ms;
+    uint64_t answered_before; /* turns of the agent, by its last try */
 };
 
 /* It exists while the sender has jobs. */
@@ -143,6 +149,16 @@ bool dispatcher_is_at_front(const struct job *job)
     return job == TAILQ_FIRST(&job->conversation->jobs);
 }
 
+static bool is_resting(const struct conversation *conversation)
+{
+    return conversation->retries && timer_running(&conversation->retry);
+}
+
+bool dispatcher_is_resting(const struct job *job)
+{
+    return is_resting(job->conversation);
+}
+
 static void run_if_due(struct job *job)
 {
     struct conversation *conversation = job->conversation;
@@ -181,26 +197,73 @@ void dispatcher_withdraw(struct job *job)
     }
 }
 
-static void on_job_done(struct job *job, const struct job_result *result)
+/* While all turns fail it is an outage, and waiting costs nobody anything. */
+static bool outage_may_end(const struct job *job, enum prospect prospect, int64_t waited_ms)
+{
+    const struct conversation *conversation = job->conversation;
+    if (waited_ms >= gateway_limits(conversation->dispatcher->gateway)->outage_wait_ms)
+        return false;
+    bool stands_alone = conversation->agent->answered != conversation->answered_before;
+    return prospect == PROSPECT_GOOD ||
+           (prospect == PROSPECT_DOUBTFUL && (conversation->retries < DOUBTFUL_TRIES ||
+                                              !(stands_alone || conversation->job_count > 1)));
+}
+
+/* Returns whether it will be tried again. */
+static bool delay(struct job *job, const struct job_result *result)
 {
     struct conversation *conversation = job->conversation;
     const struct gateway *gateway = conversation->dispatcher->gateway;
     const struct limits *limits = gateway_limits(gateway);
+    if (!conversation->retries)
+        conversation->failing_since_ms = clock_steady_ms();
+    int64_t waited_ms = clock_steady_ms() - conversation->failing_since_ms;
+    bool for_store = result->outcome == OUTCOME_STORE_FAILED;
+    if (for_store ? waited_ms >= limits->outbox_max_age_ms
+                  : !outage_may_end(job, result->prospect, waited_ms))
+        return false;
+    log_error("turn delayed", LOG_STR("agent", job->agent),
+              LOG_STR("session", job->request.session), LOG_STR("cause", result->text));
+    ledger_tally(gateway->ledger, job->agent)->delays++;
+    if (!for_store && waited_ms >= limits->outage_notice_ms && job->on_delayed &&
+        !job->is_delayed) {
+        job->is_delayed = true;
+        job->on_delayed(job);
+    }
+    job->request.replay = true;
+    conversation->answered_before = conversation->agent->answered;
+    retry_after(conversation,
+                backoff_ms(for_store ? limits->channel_backoff_ms : limits->provider_backoff_ms,
+                           conversation->retries++));
+    return true;
+}
+
+static void report_ending(const struct job *job, const struct job_result *result)
+{
+    const struct gateway *gateway = job->conversation->dispatcher->gateway;
     int64_t took_ms = clock_steady_ms() - job->submitted_ms;
     if (job->kind == JOB_TURN)
-        ledger_count_turn(gateway->ledger, job->agent, result, took_ms);
-    if (result->outcome == OUTCOME_STORE_FAILED && job->patient &&
-        took_ms < limits->outbox_max_age_ms) {
-        log_error("turn delayed", LOG_STR("agent", job->agent),
-                  LOG_STR("session", job->request.session), LOG_STR("cause", result->text));
-        job->request.replay = true;
-        retry_after(conversation, backoff_ms(limits->channel_backoff_ms, conversation->retries++));
-        return;
-    }
-    if (result->outcome != OUTCOME_OK)
+        ledger_count_turn(gateway->ledger, job->agent, result->outcome, took_ms);
+    if (!outcome_is_reply(result->outcome)) {
         log_error(
             "turn failed", LOG_STR("agent", job->agent), LOG_STR("session", job->request.session),
             LOG_TEXT("outcome", outcome_names[result->outcome]), LOG_STR("cause", result->text));
+    } else if (job->kind == JOB_TURN) {
+        job->conversation->agent->answered++;
+        log_info(
+            "turn ended", LOG_STR("agent", job->agent), LOG_STR("session", job->request.session),
+            LOG_TEXT("outcome", outcome_names[result->outcome]),
+            LOG_INT("tokens", result->usage.input + result->usage.output), LOG_INT("ms", took_ms));
+    }
+}
+
+static void on_job_done(struct job *job, const struct job_result *result)
+{
+    if (job->kind == JOB_TURN)
+        ledger_count_try(job->conversation->dispatcher->gateway->ledger, job->agent, result);
+    if (job->patient && !outcome_is_reply(result->outcome) && delay(job, result))
+        return;
+    report_ending(job, result);
     dispatcher_withdraw(job);
     job->on_result(job, result);
 }
@@ -273,6 +336,16 @@ void dispatcher_release(struct job *job)
 size_t dispatcher_job_count(const struct dispatcher *dispatcher)
 {
     return dispatcher->jobs;
+}
+
+bool dispatcher_busy(const struct dispatcher *dispatcher)
+{
+    size_t cursor = 0;
+    for (const struct conversation *each; (each = map_next(&dispatcher->conversations, &cursor));) {
+        if (!is_resting(each))
+            return true;
+    }
+    return false;
 }
 
 struct agent_load dispatcher_load(const struct dispatcher *dispatcher, struct str agent)

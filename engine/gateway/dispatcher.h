@@ -34,8 +34,13 @@ void dispatcher_withdraw(struct job *job);
 
 /* Whether it is at the front of its conversation. */
 bool dispatcher_is_at_front(const struct job *job);
+/* Whether its conversation is waiting out an outage. */
+bool dispatcher_is_resting(const struct job *job);
 
 size_t dispatcher_job_count(const struct dispatcher *dispatcher);
+/* Whether any job runs or is about to. Those that wait out an outage are stored, and do not count.
+ */
+bool dispatcher_busy(const struct dispatcher *dispatcher);
 
 /* What the sender's jobs counted for as they came. Files that are fetched later do not count, or
  * one message with a few photos would shut out the question that follows it. */

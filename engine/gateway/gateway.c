@@ -114,7 +114,7 @@ static void check_drained(void *context)
 {
     struct process *process = context;
     struct gateway *gateway = &process->gateway;
-    bool busy = dispatcher_job_count(gateway->dispatcher) || api_busy(gateway->api) ||
+    bool busy = dispatcher_busy(gateway->dispatcher) || api_busy(gateway->api) ||
                 backlog_busy(gateway->backlog) || queue_busy(gateway->queue) ||
                 outbox_busy(gateway->outbox);
     if (busy && clock_steady_ms() < process->drain_ends_ms)

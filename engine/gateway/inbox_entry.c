@@ -25,6 +25,7 @@ static const struct {
     TEXT_FIELD("why", request.why),         TEXT_FIELD("channel", origin.channel),
     TEXT_FIELD("account", origin.account),  TEXT_FIELD("chat", origin.chat),
     TEXT_FIELD("thread", origin.thread),    TEXT_FIELD("replyTo", origin.reply_to),
+    TEXT_FIELD("via", request.via),         TEXT_FIELD("senderName", request.sender_name),
 };
 
 void inbox_entry_encode(struct buf *out, const struct inbox_entry *entry)

@@ -175,6 +175,8 @@ static void route_message(struct arrival *arrival)
         .turn = job_new_turn_key(arena),
         .text = message->text,
         .speaker = in_room ? speaker_of(arrival) : STR(""),
+        .sender_name = in_room ? STR("") : speaker_of(arrival),
+        .via = arrival->channel,
         .extra_prompt = arrival->admission.room_prompt,
         .trusted = route.trusted || (arrival->admission.listed && message->sender_verified),
         .to_room = in_room,

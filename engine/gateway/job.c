@@ -10,10 +10,13 @@
 size_t job_bytes(const struct turn_request *request)
 {
     size_t bytes = JOB_OVERHEAD_BYTES + request->text.len + request->extra_prompt.len;
-    VEC_EACH (image, &request->images)
-        bytes += image->base64.len;
-    VEC_EACH (line, &request->opening)
-        bytes += line->text.len;
+    bytes += parts_bytes(&request->files);
+    VEC_EACH (message, &request->opening)
+        bytes += parts_bytes(&message->parts);
+    VEC_EACH (message, &request->steps)
+        bytes += parts_bytes(&message->parts);
+    VEC_EACH (tool, &request->client_tools)
+        bytes += tool->description.len + tool->parameters.len;
     return bytes;
 }
 

@@ -26,7 +26,7 @@ struct job {
     struct turn_request request;
     struct str sender;         /* whose share of the queue it takes, if anyone's */
     struct destination origin; /* the chat that the turn belongs to, if it has one */
-    bool patient; /* no caller waits for it, so it is tried again while its agent cannot store */
+    bool patient; /* no caller waits for it, so it outlasts an outage of its models or its store */
     bool held;    /* it keeps its place in the conversation, but waits for dispatcher_release() */
     struct str lane;      /* if set, it waits in the queue of this name and not in its session's */
     unsigned depth;       /* how many turns wait for it, one behind the other */
@@ -42,6 +42,8 @@ struct job {
     void (*on_result)(struct job *job, const struct job_result *result);
     /* Optional, for a patient one: its agent's node is away. It may be called more than once. */
     void (*on_stranded)(struct job *job);
+    /* Optional, for a patient one: it has waited long for its models, and waits on. Called once. */
+    void (*on_delayed)(struct job *job);
 
     bool refused; /* with its result: a cluster's queue did not take it, so nothing has run */
 
@@ -54,6 +56,7 @@ struct job {
     int64_t submitted_ms;
     unsigned crashes; /* of workers, while it ran */
     bool streamed;
+    bool is_delayed; /* since on_delayed */
 };
 
 TAILQ_HEAD(job_queue, job);

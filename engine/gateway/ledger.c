@@ -61,12 +61,17 @@ struct tally *ledger_tally(struct ledger *ledger, struct str agent)
     return tally;
 }
 
-void ledger_count_turn(struct ledger *ledger, struct str agent, const struct job_result *result,
+void ledger_count_turn(struct ledger *ledger, struct str agent, enum outcome outcome,
                        int64_t took_ms)
 {
     struct tally *tally = ledger_tally(ledger, agent);
-    tally->turns[result->outcome]++;
+    tally->turns[outcome]++;
     tally->turn_ms += (uint64_t)took_ms;
+}
+
+void ledger_count_try(struct ledger *ledger, struct str agent, const struct job_result *result)
+{
+    struct tally *tally = ledger_tally(ledger, agent);
     tally->usage.input += result->usage.input;
     tally->usage.cached += result->usage.cached;
     tally->usage.output += result->usage.output;
@@ -77,7 +82,7 @@ void ledger_count_turn(struct ledger *ledger, struct str agent, const struct job
                      WORDS(NUMBER(tally->day), agent, NUMBER(tokens)), NULL, NULL);
     else if (tokens)
         tally->unsaved = true;
-    if (result->outcome != OUTCOME_OK) {
+    if (!outcome_is_reply(result->outcome)) {
         str_free(&tally->last_error);
         tally->last_error = str_clone(result->text);
     }

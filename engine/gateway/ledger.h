@@ -11,6 +11,7 @@ struct tally {
     uint64_t turns[OUTCOME_COUNT];
     struct usage usage;
     uint64_t turn_ms; /* from arrival to result, summed */
+    uint64_t delays;  /* tries after which a turn waited for its models or its store */
     uint64_t workers_lost;
     struct str last_error;
     int64_t day;
@@ -27,7 +28,9 @@ void ledger_close(struct ledger *ledger);
 /* It lasts as long as the ledger. Its day is today, in UTC. */
 struct tally *ledger_tally(struct ledger *ledger, struct str agent);
 
-void ledger_count_turn(struct ledger *ledger, struct str agent, const struct job_result *result,
+void ledger_count_try(struct ledger *ledger, struct str agent, const struct job_result *result);
+/* Once for a turn, however many tries it took. */
+void ledger_count_turn(struct ledger *ledger, struct str agent, enum outcome outcome,
                        int64_t took_ms);
 
 /* Days since the epoch, in UTC. */

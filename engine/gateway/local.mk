@@ -22,6 +22,8 @@ libengine_a_SOURCES += \
 	engine/gateway/key_service.h \
 	engine/gateway/ledger.c \
 	engine/gateway/ledger.h \
+	engine/gateway/notice.c \
+	engine/gateway/notice.h \
 	engine/gateway/pairing.c \
 	engine/gateway/pairing.h \
 	engine/gateway/pairing_backend.h \

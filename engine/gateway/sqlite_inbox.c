@@ -120,7 +120,7 @@ static bool conclude(struct inbox *inbox, const struct inbox_conclusion *conclus
 {
     struct database *database = gateway_of(inbox)->database;
     const struct inbox_entry *entry = conclusion->entry;
-    if (conclusion->outcome != OUTCOME_OK)
+    if (!outcome_is_reply(conclusion->outcome))
         mark_set_aside(database, entry->row, conclusion->text);
     else
         database_write(

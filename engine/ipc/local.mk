@@ -5,7 +5,10 @@ libengine_a_SOURCES += \
 	engine/ipc/launch.h \
 	engine/ipc/link.c \
 	engine/ipc/link.h \
+	engine/ipc/message.c \
+	engine/ipc/message.h \
 	engine/ipc/messages.def \
+	engine/ipc/outcomes.def \
 	engine/ipc/pipe.c \
 	engine/ipc/pipe.h \
 	engine/ipc/storage.c \

@@ -3,6 +3,7 @@
 #ifndef OCL_IPC_PROTOCOL_H
 #define OCL_IPC_PROTOCOL_H
 
+#include "engine/ipc/message.h"
 #include "engine/ipc/storage.h"
 
 struct named_value {
@@ -17,15 +18,6 @@ struct worker_secrets {
 
 /* Empty if there is none of that name. */
 struct str worker_secret(const struct worker_secrets *secrets, struct str name);
-
-struct image {
-    struct str media_type;
-    struct str base64;
-};
-
-struct images {
-    VEC_FIELDS(struct image);
-};
 
 /* One line of a conversation, as the people in it saw it. */
 struct utterance {
@@ -43,6 +35,17 @@ enum streaming {
     STREAMING_RETRACTABLE,
 };
 
+/* Who gets a turn's reply. */
+enum audience {
+    AUDIENCE_CHAT,
+    AUDIENCE_CLIENT, /* of the API */
+    AUDIENCE_AGENT,
+    /* A schedule started these. */
+    AUDIENCE_REPORT,
+    AUDIENCE_HEARTBEAT,
+    AUDIENCE_NOBODY,
+};
+
 struct turn_request {
     uint64_t job;
     struct str session;
@@ -50,9 +53,15 @@ struct turn_request {
     bool replay;     /* it may have been sent before, so its reply may be stored already */
     bool moved;      /* another node may have added to the session since it last ran here */
     struct str text;
-    struct str speaker; /* in a room, who said it */
-    struct images images;
-    struct utterances opening; /* what came before, if the session has no history of its own */
+    struct parts files;
+    struct str speaker;     /* in a room, who said it */
+    struct str sender_name; /* elsewhere */
+    struct str via;         /* the channel */
+    enum audience audience;
+    /* These three come from a client of the API. */
+    struct messages opening; /* what came before, if the session has no history of its own */
+    struct messages steps;   /* calls since the message, and the client's results, which end it */
+    struct tool_specs client_tools;
     struct str extra_prompt;
     bool trusted;
     bool to_room;
@@ -62,6 +71,8 @@ struct turn_request {
     struct strs withheld_tools;
     struct str why; /* why this agent got it, for an offline reply */
 };
+
+bool client_tool_named(const struct turn_request *turn, struct str name);
 
 /* The recent part of a session, for showing to its participant. */
 struct history_request {
@@ -87,17 +98,23 @@ struct turn_delta {
 };
 
 enum outcome {
-    OUTCOME_OK,
-    OUTCOME_TOO_LONG,     /* the message does not fit the model's window */
-    OUTCOME_RATE_LIMITED, /* by the provider */
-    OUTCOME_PROVIDER_FAILED,
-    OUTCOME_TIMED_OUT,
-    OUTCOME_UNAVAILABLE,  /* a missing key, a worker that keeps crashing */
-    OUTCOME_STORE_FAILED, /* such as a full disk; the same turn may succeed later */
-    OUTCOME_OVER_BUDGET,
+#define OUTCOME(id, ...) OUTCOME_##id,
+#include "engine/ipc/outcomes.def"
+#undef OUTCOME
+    OUTCOME_COUNT
 };
 
-enum { OUTCOME_COUNT = OUTCOME_OVER_BUDGET + 1 };
+static inline bool outcome_is_reply(enum outcome outcome)
+{
+    return outcome <= OUTCOME_CALLS;
+}
+
+/* Whether a turn that its models failed would succeed later. */
+enum prospect {
+    PROSPECT_NONE,
+    PROSPECT_DOUBTFUL, /* an outage looks like this, but so does a request that breaks a server */
+    PROSPECT_GOOD,
+};
 
 struct usage {
     uint64_t input; /* tokens, the cached ones included */
@@ -109,7 +126,8 @@ struct job_result {
     uint64_t job;
     enum outcome outcome;
     struct str text; /* the reply, or for the operator the cause of a failure */
-    bool truncated;  /* the model ran out of tokens */
+    enum prospect prospect;
+    struct parts calls; /* for the client to make */
     struct usage usage;
     struct utterances history;
     VEC(struct session_row) sessions;

@@ -2,7 +2,7 @@
 
 #include "engine/core/redact.h"
 #include "engine/memory/sketch.h"
-#include "engine/provider/completion.h"
+#include "engine/provider/endpoint.h"
 #include "engine/sandbox/paths.h"
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"
@@ -30,17 +30,11 @@ struct embedder embedder_make(struct arena *arena, const struct embeddings *sett
     struct endpoint chat = endpoint_make(arena, &model, secrets);
     if (chat.unusable.len)
         return (struct embedder){.unusable = chat.unusable};
-    struct str base;
-    struct str query;
-    str_cut(chat.url, '?', &base, &query);
-    base.len -= strlen(chat.provider->path);
     return (struct embedder){
         .model = model.id,
-        .identity =
-            digest_name(arena, arena_printf(arena, "%.*s %.*s", STR_ARG(base), STR_ARG(model.id))),
-        .url = arena_printf(arena, "%.*s/embeddings%s%.*s", STR_ARG(base), query.len ? "?" : "",
-                            STR_ARG(query)),
-        .headers = chat.headers,
+        .identity = digest_name(arena, ARENA_CONCAT(arena, chat.base, STR(" "), model.id)),
+        .url = endpoint_url(&chat, "/embeddings", arena),
+        .headers = endpoint_headers(&chat, endpoint_key(&chat), arena),
         .secrets = chat.secrets,
     };
 }

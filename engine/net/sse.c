@@ -3,6 +3,8 @@
 static bool take_line(struct sse_reader *reader, struct str line, sse_handler *handler,
                       void *context)
 {
+    if (reader->bare_lines)
+        return !line.len || handler(context, line);
     if (str_consume(&line, STR("data:"))) {
         str_consume(&line, STR(" "));
         if (reader->data.len)

@@ -11,6 +11,7 @@ struct sse_reader {
     struct buf line; /* a line whose end has not come yet */
     struct buf data;
     bool after_carriage_return;
+    bool bare_lines; /* set it for JSON Lines, where each line is an event */
 };
 
 /* Gets an event's data. Returning false stops the reading. */

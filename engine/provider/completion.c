@@ -1,104 +1,69 @@
 #include "engine/provider/completion.h"
 
 #include "engine/net/sse.h"
+#include "engine/provider/seam.h"
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"
 
 #include <stdlib.h>
 
 #define ERROR_BODY_MAX (64 * KIB)
+#define FACTS_MAX_BYTES (4 * MIB)
 /* How long a server gets to end a finished answer, so that its connection can be used again. */
 enum { CLOSING_MS = 500 };
 
 struct completion {
-    const struct endpoint *endpoint;
-    struct completion_hooks hooks;
+    struct completion_order order;
     struct http_call *call;
     struct buf request;
+    uint32_t cap;
+    enum { FRAMING_UNKNOWN, FRAMING_EVENTS, FRAMING_DOCUMENT } framing;
     struct sse_reader events;
+    struct seam seam;
     struct buf document; /* an answer that came as plain JSON */
     struct answer answer;
-    size_t max_bytes;
     size_t text_shown;
+    bool has_retracted;
     const char *fault;
 };
-
-static struct str use_secret(struct arena *arena, struct endpoint *endpoint,
-                             const struct worker_secrets *secrets, struct str name, bool required)
-{
-    struct str value = worker_secret(secrets, name);
-    if (value.len)
-        strs_push(arena, &endpoint->secrets, value);
-    else if (name.len && required)
-        endpoint->unusable = arena_printf(arena, "%.*s is not set", STR_ARG(name));
-    return value;
-}
-
-struct endpoint endpoint_make(struct arena *arena, const struct model *model,
-                              const struct worker_secrets *secrets)
-{
-    struct endpoint endpoint = {
-        .model = model,
-        .provider = provider_for(model),
-        .name = arena_printf(arena, "%.*s/%.*s", STR_ARG(model->provider), STR_ARG(model->id)),
-    };
-    struct str key =
-        use_secret(arena, &endpoint, secrets,
-                   model->keys.count ? model->keys.items[0].secret : STR(""), !model->key_optional);
-    struct str base =
-        str_or(model->base.url, use_secret(arena, &endpoint, secrets, model->base.secret, true));
-    if (!endpoint.provider) {
-        endpoint.unusable = STR("the engine does not speak this provider's API");
-        return endpoint;
-    }
-    struct str query;
-    str_cut(base, '?', &base, &query);
-    while (str_ends_with(base, STR("/")))
-        base.len--;
-    if (str_ends_with(base, STR("/v1")) && strncmp(endpoint.provider->path, "/v1/", 4) == 0)
-        base.len -= 3;
-    endpoint.url = arena_printf(arena, "%.*s%s%s%.*s", STR_ARG(base), endpoint.provider->path,
-                                query.len ? "?" : "", STR_ARG(query));
-
-    strs_push(arena, &endpoint.headers, STR("Content-Type: application/json"));
-    VEC_EACH (header, &model->headers) {
-        struct str value = use_secret(arena, &endpoint, secrets, header->secret, true);
-        strs_push(arena, &endpoint.headers,
-                  arena_printf(arena, "%.*s: %.*s", STR_ARG(header->name), STR_ARG(value)));
-        if (str_eq_ascii_nocase(header->name, STR("Authorization")))
-            key = STR("");
-    }
-    endpoint.provider->add_headers(arena, &endpoint.headers, model, key);
-    return endpoint;
-}
 
 static bool take_event(void *context, struct str data)
 {
     struct completion *completion = context;
     struct answer *answer = &completion->answer;
     if (str_is(data, "[DONE]")) {
-        answer->finished = answer->closed = true;
+        answer_close(answer);
         return true;
     }
     struct error error;
-    AUTO(json_release) struct json_object *event = json_parse(data, &error);
+    AUTO(json_release)
+    struct json_object *event = json_parse(seam_mend(&completion->seam, data), &error);
     if (event)
-        completion->endpoint->provider->read_event(answer, event);
+        completion->order.endpoint->provider->read_event(answer, event);
     else
         completion->fault = "the answer is not valid JSON";
     if (answer->overfull)
-        completion->fault = "the answer has too many tool calls";
-    if (answer_size(answer) > completion->max_bytes)
+        completion->fault = "the answer has too many tool calls or other parts";
+    if (answer_size(answer) > completion->order.max_bytes)
         completion->fault = "the answer is larger than gateway.limits.reply_bytes";
     return !completion->fault && !answer->error;
 }
 
-static void show_new_text(struct completion *completion)
+static void show_new_text(struct completion *completion, bool is_complete)
 {
-    struct str fresh = str_skip(buf_str(&completion->answer.text), completion->text_shown);
-    completion->text_shown += fresh.len;
-    if (fresh.len)
-        completion->hooks.on_text(completion->hooks.context, fresh);
+    const struct text_filter *filter = &completion->answer.filter;
+    struct endpoint *endpoint = completion->order.endpoint;
+    endpoint->hides_opening |= filter->retracted;
+    if (!completion->order.on_text ||
+        (endpoint->hides_opening && !filter->thought_tag && !is_complete))
+        return;
+    bool restarts = filter->retracted && !completion->has_retracted;
+    struct str fresh = str_skip(buf_str(&filter->text), restarts ? 0 : completion->text_shown);
+    if (!fresh.len)
+        return;
+    completion->has_retracted = filter->retracted;
+    completion->text_shown = filter->text.len;
+    completion->order.on_text(completion->order.context, fresh, restarts);
 }
 
 /* If no event was at fault, it is that one has no end. */
@@ -114,89 +79,158 @@ static bool on_data(void *context, struct http_call *call, struct str bytes)
     struct completion *completion = context;
     if (completion->answer.closed)
         return false;
-    if (str_starts_with(http_call_header(call, "Content-Type"), STR("application/json"))) {
+    if (completion->framing == FRAMING_UNKNOWN) {
+        bool is_json =
+            str_starts_with(http_call_header(call, "Content-Type"), STR("application/json"));
+        completion->framing =
+            is_json && !completion->events.bare_lines ? FRAMING_DOCUMENT : FRAMING_EVENTS;
+    }
+    if (completion->framing == FRAMING_DOCUMENT) {
         buf_add(&completion->document, bytes);
         return completion->document.len <= SSE_EVENT_MAX_BYTES || give_up(completion);
     }
     if (!sse_feed(&completion->events, bytes, take_event, completion))
         return give_up(completion);
-    show_new_text(completion);
+    show_new_text(completion, false);
     if (completion->answer.closed)
         http_call_set_silence(call, CLOSING_MS);
     return true;
+}
+
+static struct failure judge_stop(struct answer *answer)
+{
+    if (answer->stop != STOP_FILTER && answer->stop != STOP_BROKEN)
+        return (struct failure){0};
+    return (struct failure){answer->stop == STOP_FILTER ? FAILURE_FILTERED : FAILURE_SERVER_ERROR,
+                            .cause = arena_printf(&answer->arena, "the answer ended with \"%.60s\"",
+                                                  answer->stop_reason.ptr)};
 }
 
 static struct failure judge(struct completion *completion, struct http_call *call,
                             const struct http_result *result)
 {
     struct answer *answer = &completion->answer;
-    const struct strs *secrets = &completion->endpoint->secrets;
+    struct failed_request sent = {&completion->order.endpoint->secrets, completion->cap,
+                                  completion->request.len};
     if (result->status >= 300) {
-        struct error ignored;
-        AUTO(json_release) struct json_object *body = json_parse(result->body, &ignored);
-        struct failure failure = failure_from_error(&answer->arena, result->status, body, secrets);
-        failure.retry_after_ms = http_call_retry_after_ms(call);
-        if (str_is(http_call_header(call, "x-should-retry"), "false") &&
-            failure.kind != FAILURE_OVERFLOW)
-            failure.kind = FAILURE_REFUSED;
+        struct failure failure =
+            failure_from_answer(&answer->arena, result->status, result->body, &sent);
+        int64_t in_header = http_call_retry_after_ms(call);
+        failure.retry_after_ms = in_header ? in_header : failure.retry_after_ms;
+        if (str_is(http_call_header(call, "x-should-retry"), "false") && failure_may_pass(&failure))
+            failure.kind = FAILURE_REJECTED;
         return failure;
     }
     if (answer->error)
-        return failure_from_error(&answer->arena, 200, answer->error, secrets);
+        return failure_from_event(&answer->arena, answer->error, &sent);
     if (completion->fault)
-        return (struct failure){FAILURE_REFUSED, str_from(completion->fault), 0};
-    if (answer->finished)
-        return (struct failure){0};
+        return (struct failure){FAILURE_REJECTED, .cause = str_from(completion->fault)};
+    if (answer->stop != STOP_NOT_YET)
+        return judge_stop(answer);
     if (result->timed_out)
         return (struct failure){
             FAILURE_SILENT,
-            STR("no answer in time (its timeoutSeconds, or gateway.limits.provider_timeout_ms)"),
-            0};
+            .cause = STR(
+                "no answer in time (its timeoutSeconds, or gateway.limits.provider_timeout_ms)")};
     return (struct failure){
-        FAILURE_PASSING, str_from(result->failure ? result->failure : "the answer broke off"), 0};
+        result->lasting  ? FAILURE_REJECTED
+        : result->status ? FAILURE_SERVER_ERROR
+                         : FAILURE_OUTAGE,
+        .cause = str_from(result->failure ? result->failure : "the answer broke off")};
+}
+
+static void end(struct completion *completion, const struct failure *failure)
+{
+    completion->call = NULL;
+    completion->order.on_done(completion->order.context, &completion->answer, failure);
+    completion_cancel(completion);
 }
 
 static void on_done(void *context, struct http_call *call, const struct http_result *result)
 {
     struct completion *completion = context;
-    completion->call = NULL;
-    /* A document is the one event, and a stream's last event may lack its blank line. */
-    if (!result->failure &&
-        (completion->document.len
-             ? take_event(completion, buf_str(&completion->document))
-             : sse_feed(&completion->events, STR("\n"), take_event, completion)))
-        show_new_text(completion);
+    const struct provider *provider = completion->order.endpoint->provider;
+    /* A document is the one event, and a stream's last event may lack its line breaks. */
+    bool is_read =
+        result->failure || (completion->document.len
+                                ? take_event(completion, buf_str(&completion->document))
+                                : sse_feed(&completion->events, STR("\n"), take_event, completion));
+    if (provider->complete)
+        provider->complete(&completion->answer);
+    answer_complete(&completion->answer);
     struct failure failure = judge(completion, call, result);
-    completion->hooks.on_done(completion->hooks.context, &completion->answer, &failure);
-    completion_cancel(completion);
+    if (is_read && failure.kind == FAILURE_NONE)
+        show_new_text(completion, true);
+    end(completion, &failure);
 }
 
-struct completion *completion_start(struct http_client *http, const struct endpoint *endpoint,
-                                    const struct model_request *request, size_t max_bytes,
-                                    const struct completion_hooks *hooks)
+static struct completion *completion_new(const struct completion_order *order)
 {
     struct completion *completion = NEW(struct completion);
-    *completion =
-        (struct completion){.endpoint = endpoint, .hooks = *hooks, .max_bytes = max_bytes};
+    completion->order = *order;
+    completion->events.bare_lines = order->endpoint->provider->sends_lines;
+    return completion;
+}
+
+/* Fills in what all calls share. */
+static struct completion *post(struct completion *completion, const char *path,
+                               struct str cache_key, struct http_spec spec)
+{
+    const struct completion_order *order = &completion->order;
+    AUTO(arena_release) struct arena arena = {0};
+    spec.url = endpoint_url(order->endpoint, path, &arena);
+    spec.headers = endpoint_headers(order->endpoint, order->key, &arena);
+    if (cache_key.len && order->endpoint->model.quirks.session_headers) {
+        strs_push(&arena, &spec.headers, ARENA_CONCAT(&arena, STR("x-session-id: "), cache_key));
+        strs_push(&arena, &spec.headers,
+                  ARENA_CONCAT(&arena, STR("x-session-affinity: "), cache_key));
+    }
+    spec.body = buf_str(&completion->request);
+    spec.silence_ms = order->endpoint->model.timeout_ms;
+    spec.context = completion;
+    completion->call = http_call_start(order->http, &spec);
+    return completion;
+}
+
+struct completion *completion_start(const struct completion_order *order,
+                                    const struct model_request *request)
+{
+    const struct provider *provider = order->endpoint->provider;
+    struct completion *completion = completion_new(order);
     struct buf *body = &completion->request;
+    completion->cap = request->max_tokens;
     buf_reserve(body, request->system.len + request->history.len + KIB);
     json_open_object(body, NULL);
-    json_put_str(body, "model", endpoint->model->id);
-    json_put_bool(body, "stream", true);
-    json_put_raw(body, NULL, endpoint->model->params);
-    endpoint->provider->put_request(body, request);
+    json_put_raw(body, NULL, request->model->params);
+    provider->put_request(body, request);
     json_close_object(body);
-    completion->call = http_call_start(http, &(struct http_spec){
-                                                 .url = endpoint->url,
-                                                 .headers = endpoint->headers,
-                                                 .body = buf_str(body),
-                                                 .silence_ms = endpoint->model->timeout_ms,
-                                                 .max_body = ERROR_BODY_MAX,
-                                                 .on_data = on_data,
-                                                 .on_done = on_done,
-                                                 .context = completion,
-                                             });
-    return completion;
+    return post(
+        completion, provider->path, request->cache_key,
+        (struct http_spec){.max_body = ERROR_BODY_MAX, .on_data = on_data, .on_done = on_done});
+}
+
+static void on_facts(void *context, UNUSED struct http_call *call, const struct http_result *result)
+{
+    struct completion *completion = context;
+    struct endpoint *endpoint = completion->order.endpoint;
+    struct error ignored;
+    AUTO(json_release) struct json_object *description = json_parse(result->body, &ignored);
+    /* After an error, the model may yet be pulled or the server started. */
+    if (result->status == 200) {
+        struct model_facts facts = endpoint->provider->read_facts(description);
+        endpoint_take_facts(endpoint, &facts);
+    }
+    end(completion, &(struct failure){0});
+}
+
+struct completion *completion_learn_facts(const struct completion_order *order)
+{
+    struct completion *completion = completion_new(order);
+    json_open_object(&completion->request, NULL);
+    json_put_str(&completion->request, "model", order->endpoint->model.id);
+    json_close_object(&completion->request);
+    return post(completion, order->endpoint->provider->facts_path, STR(""),
+                (struct http_spec){.max_body = FACTS_MAX_BYTES, .on_done = on_facts});
 }
 
 void completion_cancel(struct completion *completion)
@@ -207,6 +241,7 @@ void completion_cancel(struct completion *completion)
     buf_release(&completion->request);
     buf_release(&completion->document);
     sse_release(&completion->events);
+    seam_release(&completion->seam);
     answer_release(&completion->answer);
     free(completion);
 }

@@ -3,36 +3,31 @@
 #define OCL_PROVIDER_COMPLETION_H
 
 #include "engine/net/http_client.h"
+#include "engine/provider/endpoint.h"
 #include "engine/provider/failure.h"
-#include "engine/provider/provider.h"
-
-/* A model with its secrets resolved. */
-struct endpoint {
-    const struct model *model;
-    const struct provider *provider;
-    struct str name;     /* provider/id */
-    struct str unusable; /* why no call can be made, or empty */
-    struct str url;
-    struct strs headers;
-    struct strs secrets; /* to keep out of errors */
-};
-
-struct endpoint endpoint_make(struct arena *arena, const struct model *model,
-                              const struct worker_secrets *secrets);
 
 struct completion;
 
-struct completion_hooks {
-    void (*on_text)(void *context, struct str text); /* must not cancel */
+struct completion_order {
+    struct http_client *http;
+    struct endpoint *endpoint; /* a usable one */
+    const struct endpoint_key *key;
+    size_t max_bytes; /* of the answer */
+    /* Optional: text for people. If it restarts, what came before was not. It must not cancel. */
+    void (*on_text)(void *context, struct str text, bool restarts);
     /* Both arguments are valid during the call, after which the completion is gone. */
     void (*on_done)(void *context, const struct answer *answer, const struct failure *failure);
     void *context;
 };
 
-/* The endpoint must be usable. Borrows nothing from the request. */
-struct completion *completion_start(struct http_client *http, const struct endpoint *endpoint,
-                                    const struct model_request *request, size_t max_bytes,
-                                    const struct completion_hooks *hooks);
+/* Borrows nothing from the request. */
+struct completion *completion_start(const struct completion_order *order,
+                                    const struct model_request *request);
+
+/* For an endpoint without has_facts: asks its server about the model, and tells the endpoint. It
+ * ends with an empty answer and no failure, since the call that follows will show any. */
+struct completion *completion_learn_facts(const struct completion_order *order);
+
 /* Accepts NULL. */
 void completion_cancel(struct completion *completion);
 

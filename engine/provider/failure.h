@@ -9,22 +9,48 @@ struct json_object;
 
 enum failure_kind {
     FAILURE_NONE,
-    FAILURE_PASSING,      /* worth another try */
-    FAILURE_RATE_LIMITED, /* the same, after a wait */
+    /* Waiting may cure these. */
+    FAILURE_OUTAGE, /* the provider is overloaded or out of reach */
+    FAILURE_RATE_LIMITED,
     FAILURE_SILENT,       /* it timed out */
-    FAILURE_OVERFLOW,     /* the prompt does not fit */
-    FAILURE_REFUSED,      /* the same request would fail again */
-    FAILURE_UNUSABLE,     /* no call was made: a key is missing, or we do not speak the API */
+    FAILURE_SERVER_ERROR, /* an outage too, or else something about this request */
+    /* The same request would fail again. */
+    FAILURE_OVERFLOW, /* the prompt does not fit */
+    FAILURE_NO_CREDIT,
+    FAILURE_BAD_KEY,
+    FAILURE_FILTERED, /* the model refused, or a filter did */
+    FAILURE_EMPTY,    /* its answer was of no use */
+    FAILURE_REJECTED, /* for any other reason */
+    FAILURE_UNUSABLE, /* no call was made: a key is missing, or we do not speak the API */
 };
 
 struct failure {
     enum failure_kind kind;
+    long status;      /* 0 unless the provider answered with an error */
     struct str cause; /* for the operator; holds no secret */
     int64_t retry_after_ms;
+    uint32_t lower_cap; /* if not 0, the request may pass with this cap on its answer */
 };
 
-/* body is the parsed error answer or error event, or NULL. status is 200 for an event. */
-struct failure failure_from_error(struct arena *arena, long status, struct json_object *body,
-                                  const struct strs *secrets);
+static inline bool failure_may_pass(const struct failure *failure)
+{
+    return failure->kind >= FAILURE_OUTAGE && failure->kind <= FAILURE_SERVER_ERROR;
+}
+
+/* What was sent. */
+struct failed_request {
+    const struct strs *secrets;
+    uint32_t cap;
+    size_t bytes;
+};
+
+/* Of an error answer, whose body need not be JSON, and of an error inside a stream. */
+struct failure failure_from_answer(struct arena *arena, long status, struct str body,
+                                   const struct failed_request *request);
+struct failure failure_from_event(struct arena *arena, struct json_object *event,
+                                  const struct failed_request *request);
+
+/* Whether its cause has one of these phrases, in any case. They are separated by "|". */
+bool failure_mentions(const struct failure *failure, const char *phrases);
 
 #endif

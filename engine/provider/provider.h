@@ -7,22 +7,11 @@
 
 struct json_object;
 
-/* A tool, as a model is told of it. */
-struct tool_spec {
-    struct str name;
-    struct str description;
-    struct str parameters; /* a JSON Schema */
-};
-
-struct tool_specs {
-    VEC_FIELDS(struct tool_spec);
-};
-
-/* The messages of one turn. Every call in it has its result. */
+/* The messages of one turn. Each call in it is followed by its result, in the calls' order. */
 struct turn_view {
     const struct message *messages;
     size_t count;
-    bool current; /* only the turn being answered carries pictures and reasoning */
+    bool current; /* the one being answered; most models want only its reasoning back */
 };
 
 struct model_request {
@@ -33,20 +22,41 @@ struct model_request {
     struct tool_specs tools;
     bool must_answer; /* the tools are listed only because the turn refers to them */
     uint32_t max_tokens;
+    struct str cache_key; /* the same for requests that start alike, and says nothing else */
+};
+
+/* What a server says of a model. */
+struct model_facts {
+    uint32_t context_window; /* 0 if it does not say */
+    bool lists_abilities;    /* the three that follow */
+    bool takes_tools;
+    bool takes_images;
+    bool thinks;
 };
 
 struct provider {
-    const char *path; /* after the base URL */
-    /* key may be empty. */
-    void (*add_headers)(struct arena *arena, struct strs *headers, const struct model *model,
-                        struct str key);
+    const char *path;       /* after the base URL; "*" stands for the model's id */
+    const char *key_header; /* up to the key */
+    bool base_is_root;      /* the path has the version, which a base URL therefore loses */
+    bool sends_lines;       /* its stream is JSON Lines, not server-sent events */
+    /* Optional. */
+    void (*add_headers)(struct arena *arena, struct strs *headers, const struct model *model);
     /* Writes items of the request's list of messages. */
     void (*put_turn)(struct buf *out, const struct model *model, const struct turn_view *turn);
-    /* Writes the members of the request that are particular to this format. */
+    /* Writes the request's members, but for the model's params. The messages come last, so that a
+     * request starts with the one before it. */
     void (*put_request)(struct buf *out, const struct model_request *request);
-    /* Takes one event of the answer's stream. */
+    /* Takes one event of the answer's stream, or all of an answer that was not streamed. */
     void (*read_event)(struct answer *answer, struct json_object *event);
+    /* Optional: called after the last event. */
+    void (*complete)(struct answer *answer);
+
+    /* Optional: where {"model": ID} is posted to learn of a model, and how the answer is read. */
+    const char *facts_path;
+    struct model_facts (*read_facts)(struct json_object *description);
 };
+
+#define BEARER_HEADER "Authorization: Bearer "
 
 #define PROVIDER(api, name) extern const struct provider name##_provider;
 #include "engine/provider/providers.def"
@@ -54,21 +64,5 @@ struct provider {
 
 /* NULL for an API that the engine does not speak. */
 const struct provider *provider_for(const struct model *model);
-
-/* For the formats: what a message says, with its speaker, and with a note in place of pictures that
- * are not sent. Never empty, since some servers refuse that. */
-void provider_put_text(struct buf *out, const char *key, const struct message *message,
-                       bool with_images);
-bool provider_sends_images(const struct model *model, const struct turn_view *turn,
-                           const struct message *message);
-/* Whether this model wrote the message, and so may be given its replay data. */
-bool provider_wrote(const struct model *model, const struct message *message);
-/* A call's id, in a form that this model takes even if another model made it up. */
-void provider_put_call_id(struct buf *out, const char *key, const struct model *model,
-                          const struct message *message, struct str id);
-/* A call's arguments, or an empty object if they are none; the caller releases it. Send this and
- * not what the model wrote: servers refuse slips that we read, such as a line break inside a
- * string. */
-struct json_object *provider_call_arguments(const struct tool_call *call);
 
 #endif

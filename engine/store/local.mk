@@ -4,8 +4,8 @@ libengine_a_SOURCES += \
 	engine/store/file_backend.c \
 	engine/store/file_listing.c \
 	engine/store/file_listing.h \
-	engine/store/message.c \
-	engine/store/message.h \
+	engine/store/message_line.c \
+	engine/store/message_line.h \
 	engine/store/placement.c \
 	engine/store/placement.h \
 	engine/store/redis_backend.c \

@@ -8,6 +8,8 @@
  * search for one that was never stored need not read the whole session. */
 enum { RECENT_TURNS = 100 };
 
+enum { RECENT_MEDIA = 8 };
+
 struct store {
     struct backend *backend;
 };
@@ -22,6 +24,7 @@ struct call {
     struct store_query *query;
     size_t bytes;
     size_t turns;
+    size_t media;
     struct str last_turn;
     struct message summary;
     bool met_first_kept;
@@ -69,6 +72,20 @@ static bool take_if_of_turn(struct call *call, const struct message *message)
     return call->turns <= RECENT_TURNS;
 }
 
+static void keep_recent_media(struct call *call, const struct message *message)
+{
+    const struct store_query *query = call->query;
+    if (str_eq(message->turn, query->current_turn))
+        return;
+    call->turns += !str_eq(message->turn, call->last_turn);
+    call->last_turn = message->turn;
+    VEC_EACH (part, &message->parts) {
+        if (part_is_media(part) &&
+            (call->turns > query->turns_with_media || ++call->media > RECENT_MEDIA))
+            part->base64 = STR("");
+    }
+}
+
 static bool take_recent(struct call *call, const struct message *message)
 {
     struct store_query *query = call->query;
@@ -89,9 +106,10 @@ static bool take_recent(struct call *call, const struct message *message)
         return false;
     call->met_first_kept = is_first_kept;
     *VEC_PUSH(query->arena, &query->found) = *message;
-    call->bytes += message->text.len + message->turn.len;
-    VEC_EACH (tool_call, &message->calls)
-        call->bytes += tool_call->arguments.len;
+    call->bytes += message->turn.len;
+    VEC_EACH (part, &message->parts)
+        call->bytes += part->kind == PART_REASONING ? 0 : part->text.len;
+    keep_recent_media(call, message);
     return message->role != ROLE_RESET && call->bytes <= query->max_bytes;
 }
 
@@ -158,9 +176,9 @@ void store_append(struct store *store, struct str session, bool one_off,
     struct store_order order = {STORE_APPEND, session, .one_off = one_off};
     for (size_t i = 0; i < count; i++) {
         struct message message = messages[i];
-        if (message.created_ms <= 0)
-            message.created_ms = clock_wall_ms();
-        order.active_ms = (uint64_t)message.created_ms;
+        if (!message.created_ms)
+            message.created_ms = (uint64_t)clock_wall_ms();
+        order.active_ms = message.created_ms;
         buf_truncate(&line, 0);
         message_put_line(&line, &message);
         strs_push(&arena, &order.lines, arena_copy(&arena, buf_str(&line)));

@@ -4,7 +4,7 @@
 #define OCL_STORE_STORE_H
 
 #include "engine/store/backend.h"
-#include "engine/store/message.h"
+#include "engine/store/message_line.h"
 
 struct store;
 
@@ -24,6 +24,11 @@ struct store_query {
      * last reset. If a summary is met on the way, it comes first, in place of all that it covers.
      */
     size_t max_bytes;
+    /* Pictures and files come with their bytes only in so many of the newest turns, not counting
+     * current_turn, and only the newest few of them. A turn that is asked for has all of its own.
+     */
+    unsigned turns_with_media;
+    struct str current_turn;
     bool verbatim; /* summaries are passed over, and what they cover is found */
     bool whole;    /* in place of all that, every message as it was stored */
     struct arena *arena;

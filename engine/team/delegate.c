@@ -63,6 +63,7 @@ static void start_turn(struct handoff *handoff, const struct session_order *orde
     handoff->job.chain->handoffs++;
     turn->turn = job_new_turn_key(arena);
     turn->text = arena_copy(arena, order->text);
+    turn->audience = AUDIENCE_AGENT;
     turn->trusted = handoff->asker.trusted;
     turn->to_room = handoff->asker.to_room;
     turn->why = arena_printf(arena, "asked by the agent %s", handoff->from->id.ptr);

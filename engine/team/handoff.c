@@ -103,7 +103,7 @@ static void on_patience_spent(void *handoff)
 static void on_result(struct job *job, const struct job_result *result)
 {
     struct handoff *handoff = CONTAINER_OF(job, struct handoff, job);
-    if (handoff->call && result->outcome == OUTCOME_OK)
+    if (handoff->call && outcome_is_reply(result->outcome))
         answer(handoff, result);
     else if (handoff->call && job->refused)
         service_fail(handoff->call, "the agent cannot take a turn just now");

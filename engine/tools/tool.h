@@ -54,8 +54,7 @@ struct tool_run {
     /* A tool that ends later sets these. cancel must stop the work without ending the run. */
     void (*cancel)(struct tool_run *run);
     void *state;
-    /* Pictures that go with the result. */
-    struct images images;
+    struct parts pictures; /* that go with the result */
     /* Optional: values to hide from the result, besides the worker's credentials. */
     const struct strs *hidden;
 };

@@ -13,7 +13,7 @@
 struct call {
     struct tool_run run;
     struct tool_round *round;
-    const struct tool_call *wanted;
+    const struct part *wanted;
     int64_t started_ms;
     struct message *result;
     bool ended;
@@ -46,11 +46,12 @@ static void end_call(struct call *call, const char *outcome, struct str text)
     buf_add(&shown, kept);
     if (kept.len < text.len)
         buf_printf(&shown, "\n[cut: %zu more bytes]", text.len - kept.len);
-    call->result->text = arena_copy(round->arena, buf_str(&shown));
-    call->result->is_error = strcmp(outcome, "ok") != 0;
-    VEC_EACH (image, &run->images)
-        *VEC_PUSH(round->arena, &call->result->images) = (struct image){
-            arena_copy(round->arena, image->media_type), arena_copy(round->arena, image->base64)};
+    struct message *result = call->result;
+    *result = message_of_text(round->arena, ROLE_TOOL, arena_copy(round->arena, buf_str(&shown)));
+    result->call_id = call->wanted->id;
+    result->is_error = strcmp(outcome, "ok") != 0;
+    VEC_EACH (picture, &run->pictures)
+        record_clone(&part_record, picture, round->arena, VEC_PUSH(round->arena, &result->parts));
 
     log_info("tool call", LOG_STR("agent", run->worker->launch.manifest.id),
              LOG_STR("session", run->turn->session), LOG_STR("turn", run->turn->turn),
@@ -124,7 +125,7 @@ static bool try_call(struct call *call)
             arena_printf(&run->arena, "Error: the tool \"%s\" is not available.", name.ptr));
         return true;
     }
-    if (!read_arguments(run, call->wanted->arguments, &error)) {
+    if (!read_arguments(run, call->wanted->text, &error)) {
         decline_call(call, "bad-arguments",
                      arena_printf(&run->arena, "Error: bad arguments: %s", error.message));
         return true;
@@ -181,10 +182,10 @@ static void on_idle(void *context)
 }
 
 struct tool_round *tool_round_start(struct worker *worker, const struct turn_request *turn,
-                                    const struct model *model, const struct message *asking,
+                                    const struct model *model, const struct parts *calls,
                                     struct arena *arena, tool_round_done *done, void *context)
 {
-    uint32_t count = asking->calls.count;
+    uint32_t count = calls->count;
     struct tool_round *round = xcalloc(1, sizeof *round + count * sizeof *round->calls);
     round->arena = arena;
     round->results = (struct messages){ARENA_ARRAY(arena, struct message, count), count, count};
@@ -192,12 +193,10 @@ struct tool_round *tool_round_start(struct worker *worker, const struct turn_req
     round->done = done;
     round->context = context;
     for (size_t i = 0; i < count; i++) {
-        const struct tool_call *wanted = &asking->calls.items[i];
-        round->results.items[i] = (struct message){.role = ROLE_TOOL, .call_id = wanted->id};
         round->calls[i] = (struct call){
             .run = {.worker = worker, .turn = turn},
             .round = round,
-            .wanted = wanted,
+            .wanted = &calls->items[i],
             .result = &round->results.items[i],
         };
     }

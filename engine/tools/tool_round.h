@@ -13,7 +13,7 @@ typedef void tool_round_done(void *context, const struct messages *results);
 
 /* Borrows everything until done. The results are kept in the arena. */
 struct tool_round *tool_round_start(struct worker *worker, const struct turn_request *turn,
-                                    const struct model *model, const struct message *asking,
+                                    const struct model *model, const struct parts *calls,
                                     struct arena *arena, tool_round_done *done, void *context);
 
 /* Cancels the calls that still run, and starts no more. */

@@ -53,6 +53,7 @@ static bool find_visitor(struct http_request *http, struct inbound *message)
         .where = {.channel = STR("webchat"), .peer = {.kind = PEER_DIRECT, .id = peer}},
         .must_be_alone = true,
         .sender.id = peer,
+        .sender_name = STR("a visitor"),
         .streaming = STREAMING_RETRACTABLE,
     };
     return true;
@@ -66,6 +67,7 @@ static void refuse(struct http_request *http, struct refusal refusal)
 /* Both of these live in their request's arena. */
 struct reply_stream {
     struct http_request *http;
+    bool is_operators; /* who is told the cause of a failure */
     struct buf markdown;
     struct buf shown; /* the HTML that the page has */
     struct timer pause;
@@ -135,7 +137,11 @@ static void on_reply(void *context, const struct intake_result *result)
         http_end_events(http);
     } else {
         endpoint_set_retry_after(http, result->retry_after_s);
-        refuse(http, refusal_for_intake(result));
+        struct refusal refusal = refusal_for_intake(result);
+        if (stream->is_operators && result->verdict == INTAKE_TURN_FAILED)
+            refusal.summary =
+                arena_printf(&http->arena, "%s (%.*s)", refusal.summary, STR_ARG(result->text)).ptr;
+        refuse(http, refusal);
     }
 }
 
@@ -156,6 +162,7 @@ void webchat_message(const struct api_call *call)
     }
     struct reply_stream *stream = ARENA_NEW(&http->arena, struct reply_stream);
     stream->http = http;
+    stream->is_operators = call->caller >= CALLER_OPERATOR;
     timer_init(&stream->pause, call->gateway->loop, catch_up, stream);
     intake_submit(call->gateway->intake, &message,
                   &(struct intake_listener){on_delta, on_reply, stream});

@@ -1,5 +1,5 @@
 /* Replaces the oldest turns of a history with a model's summary of them. It leaves a quarter of the
- * room to recent turns and a sixth at most to the summary, so it is seldom needed again. */
+ * room to recent turns and asks for a sixth at most, so it is seldom needed again. */
 #ifndef OCL_WORKER_COMPACTION_H
 #define OCL_WORKER_COMPACTION_H
 
@@ -7,7 +7,7 @@
 
 struct compaction {
     struct history_part covered;
-    size_t summary_bytes; /* at most */
+    size_t longest_summary; /* that still makes room */
 };
 
 /* Whether the history has outgrown a prompt of max_bytes, and can be made to fit this way. If so,
@@ -16,8 +16,9 @@ struct compaction {
 bool compaction_plan(struct compaction *plan, struct model_request *request,
                      const struct history *history, size_t max_bytes, struct arena *arena);
 
-/* The message to store for the model's answer. Its text is empty if the answer is of no use. */
-struct message compaction_summary(const struct compaction *plan, const struct answer *answer,
-                                  struct arena *arena);
+/* The message to store for the model's answer. Since it replaces what it covers for good, only a
+ * whole summary will do. */
+MUST_USE bool compaction_summary(const struct compaction *plan, const struct answer *answer,
+                                 struct arena *arena, struct message *summary, struct error *error);
 
 #endif

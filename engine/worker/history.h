@@ -1,19 +1,34 @@
 /* The recent turns of a conversation, already encoded for one model, so that a turn neither parses
  * nor encodes its past. It holds whole turns only, and so never parts a tool call from its result.
  * A summary of the turns before them may come first, as an exchange of its own.
- * Trimming it leaves the store as it is. */
+ * Trimming it leaves the store as it is.
+ *
+ * Sizes are weights: bytes of text, with a picture counted by its tokens. */
 #ifndef OCL_WORKER_HISTORY_H
 #define OCL_WORKER_HISTORY_H
 
-#include "engine/provider/completion.h"
+#include "engine/provider/endpoint.h"
+#include "engine/worker/prompt.h"
 #include "stdlib/artifact/limits.h"
 
-/* No tokenizer is at hand. English takes about four bytes a token, so this errs on the safe side.
- */
-enum { BYTES_PER_TOKEN = 3 };
+#include <sys/queue.h>
 
-struct history;
-struct history_cache;
+struct history {
+    struct str session;
+    const struct endpoint *endpoint;
+    struct buf encoded; /* each turn is followed by a comma */
+    size_t weight;
+    bool is_trimmed; /* it has lost turns that no summary covers */
+    bool has_media;  /* so it is rebuilt for each turn, until they are too old to be shown */
+
+    /* The system prompt that it goes with, and the one that notes in its turns bring that up to. */
+    struct prompt_version *prompt;
+    struct prompt_version *prompt_told;
+
+    struct buf marks; /* history.c's own */
+    int64_t used_ms;  /* the cache's */
+    TAILQ_ENTRY(history) by_use;
+};
 
 /* Made from stored messages, less those of the turn being answered. A turn that was cut off is
  * closed first. */
@@ -22,40 +37,25 @@ struct history *history_build(struct str session, const struct endpoint *endpoin
 /* Accepts NULL. */
 void history_free(struct history *history);
 
-const struct endpoint *history_endpoint(const struct history *history);
-struct str history_encoded(const struct history *history);
-
 void history_add_turn(struct history *history, const struct message *messages, size_t count);
 
-/* Drops the oldest turns if it is larger than this. It then drops a quarter more, so that the
- * start of the prompt stays the same, and cached, for the turns to come. */
-void history_trim(struct history *history, size_t max_bytes);
-
-/* Whether it has lost turns that way. */
-bool history_was_trimmed(const struct history *history);
+/* Drops the oldest turns if it weighs more than this, and a summary only if that is in the way. It
+ * then drops a quarter more, so that the start of the prompt stays the same, and cached, for the
+ * turns to come. */
+void history_trim(struct history *history, size_t most);
 
 /* The start of a history. It borrows from it. */
 struct history_part {
     struct str encoded;
+    size_t weight;
     struct str next_turn; /* the key of the turn that follows, if one does */
 };
 
-/* The summary and the oldest turns: as many as leave keep_bytes, but past the first turn no more
- * than max_bytes. Empty if there is no turn to take. */
-struct history_part history_oldest(const struct history *history, size_t keep_bytes,
-                                   size_t max_bytes, bool keep_last);
+/* The summary and the oldest turns: as many as leave a weight of keep, but past the first turn no
+ * more than most. Empty if there is no turn to take. */
+struct history_part history_oldest(const struct history *history, size_t keep, size_t most,
+                                   bool keep_last);
 /* Puts a summary in place of that part. */
-void history_replace(struct history *history, size_t part_bytes, struct str summary);
-
-/* Adds an error result for each call of the last assistant message that has none. Such a call may
- * have run, so it is never made again. */
-void history_close_calls(struct arena *arena, struct messages *turn);
-
-struct history_cache *history_cache_new(struct arena *arena, const struct limits *limits);
-/* Removes the session's history from the cache, for the caller to own. NULL if there is none. */
-struct history *history_cache_take(struct history_cache *cache, struct str session);
-/* Takes it over, and evicts those least recently used: past the limits on size and number, or once
- * they have rested for as long as would stop a worker. */
-void history_cache_put(struct history_cache *cache, struct history *history);
+void history_replace(struct history *history, const struct history_part *part, struct str summary);
 
 #endif

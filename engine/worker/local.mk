@@ -1,12 +1,17 @@
 libengine_a_SOURCES += \
 	engine/worker/ask.c \
 	engine/worker/ask.h \
+	engine/worker/ask_history.c \
+	engine/worker/ask_remedy.c \
+	engine/worker/ask_steps.h \
 	engine/worker/compaction.c \
 	engine/worker/compaction.h \
 	engine/worker/confine.c \
 	engine/worker/confine.h \
 	engine/worker/history.c \
 	engine/worker/history.h \
+	engine/worker/history_cache.c \
+	engine/worker/history_cache.h \
 	engine/worker/landlock.c \
 	engine/worker/landlock.h \
 	engine/worker/model_pool.c \
@@ -15,10 +20,16 @@ libengine_a_SOURCES += \
 	engine/worker/prompt.h \
 	engine/worker/recap.c \
 	engine/worker/recap.h \
+	engine/worker/repetition.c \
+	engine/worker/repetition.h \
 	engine/worker/service_client.c \
 	engine/worker/service_client.h \
+	engine/worker/situation.c \
+	engine/worker/situation.h \
 	engine/worker/syscall_filter.c \
 	engine/worker/syscall_filter.h \
+	engine/worker/transcript.c \
+	engine/worker/transcript.h \
 	engine/worker/turn.c \
 	engine/worker/turn.h \
 	engine/worker/window.c \

@@ -27,15 +27,32 @@ struct model_pool *model_pool_new(struct arena *arena, const struct manifest *ma
     return pool;
 }
 
+bool model_pool_has_larger(const struct model_pool *pool, const struct endpoint *endpoint)
+{
+    for (const struct pooled_model *each = pool->models.items; &each->endpoint != endpoint;
+         each++) {
+        if (!each->endpoint.unusable.len &&
+            each->endpoint.model.context_window > endpoint->model.context_window)
+            return true;
+    }
+    return false;
+}
+
+static struct model_try *try_of(const struct model_search *search, const struct pooled_model *model)
+{
+    return &search->tries[model - search->pool->models.items];
+}
+
 void model_search_begin(struct model_search *search, struct model_pool *pool,
                         const struct limits *limits, struct arena *arena)
 {
     *search = (struct model_search){.pool = pool, .limits = limits};
-    search->states = arena_alloc(arena, pool->models.count, sizeof *search->states);
+    search->tries = ARENA_ARRAY(arena, struct model_try, pool->models.count);
     VEC_EACH (model, &pool->models) {
         if (model->endpoint.unusable.len)
-            model_search_failed(search, arena, &model->endpoint,
-                                &(struct failure){FAILURE_UNUSABLE, model->endpoint.unusable, 0});
+            model_search_failed(
+                search, arena, &model->endpoint,
+                &(struct failure){FAILURE_UNUSABLE, .cause = model->endpoint.unusable});
     }
 }
 
@@ -43,17 +60,42 @@ void model_search_failed(struct model_search *search, struct arena *arena,
                          const struct endpoint *endpoint, const struct failure *failure)
 {
     struct pooled_model *model = CONTAINER_OF(endpoint, struct pooled_model, endpoint);
-    bool may_pass = failure->kind == FAILURE_PASSING || failure->kind == FAILURE_RATE_LIMITED;
-    search->states[model - search->pool->models.items] = may_pass ? MODEL_TRIED : MODEL_GIVEN_UP;
-    if (may_pass && failure->retry_after_ms)
+    bool may_pass = failure_may_pass(failure) && failure->kind != FAILURE_SILENT;
+    struct model_try *try = try_of(search, model);
+    *try = (struct model_try){may_pass ? MODEL_TRIED : MODEL_GIVEN_UP, *failure};
+    try->failure.cause = ARENA_CONCAT(arena, endpoint->name, STR(": "), failure->cause);
+    if (may_pass && failure->retry_after_ms) {
         model->limited_until_ms = clock_steady_ms() + failure->retry_after_ms + 1;
+        /* Another of its keys may be ready sooner. */
+        const struct endpoint_key *key = endpoint_key(endpoint);
+        if (failure->kind == FAILURE_RATE_LIMITED && endpoint->keys.count > 1 &&
+            key->resting_until_ms < model->limited_until_ms)
+            model->limited_until_ms = key->resting_until_ms + 1;
+    }
     if (failure->kind == FAILURE_SILENT)
         model->suspect_until_ms = clock_steady_ms() + SILENT_MODEL_MS;
-    if (failure->kind != FAILURE_UNUSABLE || search->failure.kind == FAILURE_NONE)
-        search->failure = (struct failure){
-            .kind = failure->kind,
-            .cause = arena_printf(arena, "%s: %.*s", endpoint->name.ptr, STR_ARG(failure->cause)),
-        };
+}
+
+static unsigned weight_of(const struct failure *failure)
+{
+    if (failure_may_pass(failure))
+        return 3;
+    return failure->kind == FAILURE_NONE ? 0 : failure->kind == FAILURE_UNUSABLE ? 1 : 2;
+}
+
+struct failure model_search_failure(const struct model_search *search, struct arena *arena)
+{
+    struct failure found = {0};
+    struct strs causes = {0};
+    VEC_EACH (model, &search->pool->models) {
+        const struct failure *failure = &try_of(search, model)->failure;
+        if (weight_of(failure) > weight_of(&found))
+            found = *failure;
+        if (failure->kind != FAILURE_NONE)
+            strs_push(arena, &causes, failure->cause);
+    }
+    found.cause = strs_join(arena, &causes, STR("; "));
+    return found;
 }
 
 /* Of the models in this state, the first that is ready soonest and not under suspicion. */
@@ -63,7 +105,7 @@ static struct pooled_model *best_model(const struct model_search *search, bool u
     int64_t best_rank = INT64_MAX;
     int64_t now = clock_steady_ms();
     VEC_EACH (model, &search->pool->models) {
-        unsigned state = search->states[model - search->pool->models.items];
+        unsigned state = try_of(search, model)->state;
         int64_t wait = model->limited_until_ms - now;
         int64_t rank = wait > 0 ? wait + 1 : model->suspect_until_ms > now;
         bool eligible =
@@ -76,8 +118,8 @@ static struct pooled_model *best_model(const struct model_search *search, bool u
     return best;
 }
 
-const struct endpoint *model_search_next(struct model_search *search, struct arena *arena,
-                                         int64_t *wait_ms)
+struct endpoint *model_search_next(struct model_search *search, struct arena *arena,
+                                   int64_t *wait_ms)
 {
     *wait_ms = 0;
     struct pooled_model *model = best_model(search, true);
@@ -88,17 +130,18 @@ const struct endpoint *model_search_next(struct model_search *search, struct are
         return NULL;
 
     int64_t stated = model->limited_until_ms - clock_steady_ms();
-    bool tried = search->states[model - search->pool->models.items] == MODEL_TRIED;
+    bool tried = try_of(search, model)->state == MODEL_TRIED;
     if (stated > LONGEST_WAIT_MS && !tried)
-        model_search_failed(search, arena, &model->endpoint,
-                            &(struct failure){FAILURE_RATE_LIMITED, STR("still rate limited"), 0});
+        model_search_failed(
+            search, arena, &model->endpoint,
+            &(struct failure){FAILURE_RATE_LIMITED, .cause = STR("still rate limited")});
     if (stated > LONGEST_WAIT_MS || (tried && search->round >= search->limits->provider_retries))
         return NULL;
     *wait_ms = stated > 0 ? stated : backoff_ms(search->limits->provider_backoff_ms, search->round);
     search->round += tried;
     for (size_t i = 0; tried && i < search->pool->models.count; i++) {
-        if (search->states[i] == MODEL_TRIED)
-            search->states[i] = MODEL_UNTRIED;
+        if (search->tries[i].state == MODEL_TRIED)
+            search->tries[i].state = MODEL_UNTRIED;
     }
     return &model->endpoint;
 }

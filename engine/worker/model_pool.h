@@ -13,23 +13,32 @@ struct model_pool;
 struct model_pool *model_pool_new(struct arena *arena, const struct manifest *manifest,
                                   const struct worker_secrets *secrets);
 
+/* Whether a usable model before this one has a larger window. */
+bool model_pool_has_larger(const struct model_pool *pool, const struct endpoint *endpoint);
+
 /* One search for an answer. */
 struct model_search {
     struct model_pool *pool;
     const struct limits *limits;
-    enum { MODEL_UNTRIED, MODEL_TRIED, MODEL_GIVEN_UP } * states;
+    struct model_try {
+        enum { MODEL_UNTRIED, MODEL_TRIED, MODEL_GIVEN_UP } state;
+        struct failure failure; /* its last */
+    } * tries;
     uint32_t round;
-    struct failure failure; /* the most telling so far */
 };
 
 void model_search_begin(struct model_search *search, struct model_pool *pool,
                         const struct limits *limits, struct arena *arena);
 
 /* The model to call after *wait_ms, or NULL when none is left. */
-const struct endpoint *model_search_next(struct model_search *search, struct arena *arena,
-                                         int64_t *wait_ms);
+struct endpoint *model_search_next(struct model_search *search, struct arena *arena,
+                                   int64_t *wait_ms);
 
 void model_search_failed(struct model_search *search, struct arena *arena,
                          const struct endpoint *endpoint, const struct failure *failure);
+
+/* Why it found none: the first failure that waiting may cure, or else that of the first model that
+ * was called. Its cause names every model's. */
+struct failure model_search_failure(const struct model_search *search, struct arena *arena);
 
 #endif

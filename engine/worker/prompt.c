@@ -9,14 +9,27 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { UTF8_MAX_BYTES = 4 };
 
-struct variant {
+struct private_file {
+    struct str name;
+    struct str text;
+};
+
+struct prompt_version {
+    unsigned holders;
+    struct arena arena;
     struct buf encoded;
+    uint64_t public_hash;                   /* of all but the private files */
+    VEC(struct private_file) private_files; /* each that the manifest has, or none */
+};
+
+struct variant {
+    struct prompt_version *version;
     uint64_t stamp; /* of the files that it was made from; 0 before the first time */
 };
 
@@ -68,9 +81,8 @@ static void read_start(const struct prompt_cache *cache, struct str name, size_t
             LOG_TEXT("cause", errno == EXDEV ? "it leads out of the workspace" : strerror(errno)));
 }
 
-/* Returns how many characters it took. */
-static size_t add_file(const struct prompt_cache *cache, struct buf *out, struct str name,
-                       size_t max_chars)
+static struct str read_file(const struct prompt_cache *cache, struct str name, size_t max_chars,
+                            struct arena *arena)
 {
     AUTO(buf_release) struct buf content = {0};
     read_start(cache, name, UTF8_MAX_BYTES * (max_chars + 2), &content);
@@ -79,22 +91,13 @@ static size_t add_file(const struct prompt_cache *cache, struct buf *out, struct
     if (str_contains(kept, STR("\0"))) {
         log_warning("prompt file left out", LOG_STR("agent", cache->manifest->id),
                     LOG_STR("file", name), LOG_TEXT("cause", "it is not UTF-8 text"));
-        return 0;
+        return STR("");
     }
     if (kept.len < whole.len)
         log_warning("prompt file cut short", LOG_STR("agent", cache->manifest->id),
                     LOG_STR("file", name), LOG_INT("characters", max_chars));
-    if (!kept.len)
-        return 0;
-    buf_add(out, STR("## "));
-    json_add_escaped(out, name);
-    buf_add(out, STR("\\n\\n"));
-    json_add_escaped(out, kept);
-    buf_add(out, kept.len < whole.len ? STR("\\n[cut short]\\n\\n") : STR("\\n\\n"));
-    size_t chars = 0;
-    for (; kept.len; chars++)
-        utf8_next(&kept);
-    return chars;
+    return ARENA_CONCAT(arena, kept,
+                        kept.len && kept.len < whole.len ? STR("\n[cut short]") : STR(""));
 }
 
 static void add_paragraph(struct buf *out, struct str text)
@@ -105,37 +108,118 @@ static void add_paragraph(struct buf *out, struct str text)
     }
 }
 
-static void encode(const struct prompt_cache *cache, bool with_private, struct buf *out)
+static struct prompt_version *read_version(const struct prompt_cache *cache, bool with_private)
 {
     const struct prompt *prompt = &cache->manifest->prompt;
+    struct prompt_version *version = NEW(struct prompt_version);
+    AUTO(arena_release) struct arena scratch = {0};
     size_t left = prompt->max_total_chars;
-    buf_truncate(out, 0);
-    add_paragraph(out, prompt->text);
+    add_paragraph(&version->encoded, prompt->text);
     VEC_EACH (file, &prompt->files) {
-        if (with_private || !file->is_private)
-            left -= add_file(cache, out, file->name, size_min(file->max_chars, left));
+        if (file->is_private && !with_private)
+            continue;
+        struct str text = read_file(cache, file->name, size_min(file->max_chars, left),
+                                    file->is_private ? &version->arena : &scratch);
+        if (file->is_private)
+            *VEC_PUSH(&version->arena, &version->private_files) =
+                (struct private_file){file->name, text};
+        else
+            version->public_hash = hash_str(text, version->public_hash + 1);
+        add_paragraph(&version->encoded,
+                      text.len ? ARENA_CONCAT(&scratch, STR("## "), file->name) : text);
+        add_paragraph(&version->encoded, text);
+        for (; text.len && left; left--)
+            utf8_next(&text);
     }
+    return version;
 }
 
-void prompt_write(struct prompt_cache *cache, const struct turn_request *turn, struct str skills,
-                  struct buf *out)
+void prompt_hold(struct prompt_version **holder, struct prompt_version *version)
+{
+    struct prompt_version *old = *holder;
+    *holder = version;
+    if (version)
+        version->holders++;
+    if (!old || --old->holders)
+        return;
+    buf_release(&old->encoded);
+    arena_release(&old->arena);
+    free(old);
+}
+
+struct prompt_version *prompt_current(struct prompt_cache *cache, const struct turn_request *turn)
 {
     bool with_private = turn->trusted && !turn->to_room;
     struct variant *variant = &cache->variants[with_private];
     uint64_t stamp = stamp_files(cache, with_private);
     if (stamp != variant->stamp) {
-        encode(cache, with_private, &variant->encoded);
+        prompt_hold(&variant->version, read_version(cache, with_private));
         variant->stamp = stamp;
     }
-    buf_add(out, buf_str(&variant->encoded));
-    buf_add(out, skills);
-    add_paragraph(out, turn->extra_prompt);
-    if (turn->speaker.len)
-        add_paragraph(out,
-                      STR("This is a group chat. Each message starts with its sender's name."));
+    variant->version->holders++;
+    return variant->version;
+}
 
-    enum { ROOM = 64 };
-    struct tm today;
-    localtime_r(&(time_t){time(NULL)}, &today);
-    buf_advance(out, strftime(buf_reserve(out, ROOM), ROOM, "Today is %A, %Y-%m-%d.", &today));
+struct str prompt_encoded(const struct prompt_version *version)
+{
+    return buf_str(&version->encoded);
+}
+
+static bool is_line_end(struct str text, size_t at)
+{
+    return at == text.len || text.ptr[at] == '\n';
+}
+
+static bool is_line_start(struct str text, size_t at)
+{
+    return at == 0 || text.ptr[at - 1] == '\n';
+}
+
+/* Leaves of each what lies between the lines that both start with and those that both end with. */
+static void trim_common_lines(struct str *a, struct str *b)
+{
+    size_t head = 0;
+    for (size_t i = 0;; i++) {
+        head = is_line_end(*a, i) && is_line_end(*b, i) ? i : head;
+        if (i == a->len || i == b->len || a->ptr[i] != b->ptr[i])
+            break;
+    }
+    *a = str_skip(*a, head);
+    *b = str_skip(*b, head);
+    size_t tail = 0;
+    for (size_t i = 0;; i++) {
+        tail = is_line_start(*a, a->len - i) && is_line_start(*b, b->len - i) ? i : tail;
+        if (i == a->len || i == b->len || a->ptr[a->len - i - 1] != b->ptr[b->len - i - 1])
+            break;
+    }
+    *a = unicode_trim(str_first(*a, a->len - tail));
+    *b = unicode_trim(str_first(*b, b->len - tail));
+}
+
+static void tell_change(struct buf *out, const struct private_file *now, struct str gone)
+{
+    struct str added = now->text;
+    trim_common_lines(&gone, &added);
+    if (!gone.len && !added.len)
+        return;
+    buf_printf(out, "%s%s has changed.", out->len ? "\n" : "", now->name.ptr);
+    if (gone.len + added.len > now->text.len) {
+        buf_printf(out, " All that it now holds:\n%s", str_or(now->text, STR("nothing")).ptr);
+        return;
+    }
+    if (gone.len)
+        buf_printf(out, " Removed:\n%.*s\n", STR_ARG(gone));
+    if (added.len)
+        buf_printf(out, "%sAdded:\n%.*s", gone.len ? "" : " ", STR_ARG(added));
+}
+
+bool prompt_tell_changes(struct buf *out, const struct prompt_version *known,
+                         const struct prompt_version *now)
+{
+    if (known->public_hash != now->public_hash ||
+        known->private_files.count != now->private_files.count)
+        return false;
+    for (size_t i = 0; i < now->private_files.count; i++)
+        tell_change(out, &now->private_files.items[i], known->private_files.items[i].text);
+    return true;
 }

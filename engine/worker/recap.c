@@ -1,6 +1,7 @@
 #include "engine/worker/recap.h"
 
 #include "engine/store/store.h"
+#include "engine/worker/transcript.h"
 
 #include <stdlib.h>
 
@@ -22,10 +23,16 @@ static void on_found(void *context, const struct error *error)
         result.outcome = OUTCOME_STORE_FAILED;
         result.text = str_from(error->message);
     }
-    VEC_EACH (message, &recap->query.found) {
-        if (message->role == ROLE_USER || message_is_reply(message))
-            *VEC_PUSH(&recap->arena, &result.history) =
-                (struct utterance){message->role == ROLE_ASSISTANT, message->text};
+    const struct messages *found = &recap->query.found;
+    VEC_EACH (message, found) {
+        struct utterance line = {message_is_reply(message), STR("")};
+        if (line.from_agent)
+            line.text =
+                transcript_reply(&recap->arena, found->items, (size_t)(message - found->items) + 1);
+        else if (message->role == ROLE_USER)
+            line.text = message_text(message, &recap->arena);
+        if (line.text.len || message->role == ROLE_USER)
+            *VEC_PUSH(&recap->arena, &result.history) = line;
     }
     VEC_EACH (session, &recap->listing.found)
         *VEC_PUSH(&recap->arena, &result.sessions) =

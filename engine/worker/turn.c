@@ -1,13 +1,23 @@
 #include "engine/worker/turn.h"
 
+#include "engine/core/clock.h"
 #include "engine/tools/tool_round.h"
 #include "engine/tools/toolbox.h"
 #include "engine/worker/ask.h"
+#include "engine/worker/history_cache.h"
+#include "engine/worker/repetition.h"
+#include "engine/worker/situation.h"
+#include "engine/worker/transcript.h"
 #include "stdlib/base/unicode.h"
 
 #include <stdlib.h>
 
 #define RESET_REPLY "Started a new conversation."
+#define CUT_NOTICE "\n\n[This answer was cut off at the model's limit on length.]"
+#define REPEAT_WARNING                                                                             \
+    "You have already made this same call. Do not repeat it: try something else, or answer."
+#define LAST_ROUND                                                                                 \
+    "No more tools can be called in this turn. Answer now, and say what is left undone."
 
 struct turn {
     struct arena arena;
@@ -19,9 +29,12 @@ struct turn {
     struct ask ask;
     struct toolbox_wait wait;
     struct tool_round *round;
+    struct parts own_calls; /* of that round */
+    int64_t round_began_ms;
     uint32_t rounds;
+    struct repetition repetition;
+    bool must_answer;
     bool asking;
-    bool truncated;
     bool expired;
     struct timer deadline;
 };
@@ -39,34 +52,44 @@ static void add_message(struct turn *turn, struct message message)
     *VEC_PUSH(&turn->arena, &turn->messages) = message;
 }
 
-/* A history that an overflow or a huge message has cut to the bone is not worth keeping. Nor is one
- * that has lost turns which the next summary must cover. */
-static void keep_history(struct turn *turn)
+static void finish(struct turn *turn, struct job_result result)
 {
-    struct ask *ask = &turn->ask;
-    if (!ask->history || !ask->endpoint || turn->request.one_off || ask->overflows ||
-        (turn->worker->launch.manifest.compacts && history_was_trimmed(ask->history)))
-        return;
-    size_t resets = turn->messages.items[0].role == ROLE_RESET;
-    history_add_turn(ask->history, turn->messages.items + resets, turn->messages.count - resets);
-    history_cache_put(turn->worker->histories, ask->history);
-    ask->history = NULL;
-}
-
-static void finish(struct turn *turn, enum outcome outcome, struct str text)
-{
-    struct job_result result = {.job = turn->request.job,
-                                .outcome = outcome,
-                                .text = text,
-                                .truncated = turn->truncated,
-                                .usage = turn->ask.usage};
+    result.job = turn->request.job;
+    result.usage = turn->ask.usage;
     LINK_SEND(turn->worker->gateway, job_result, &result);
-    if (outcome == OUTCOME_OK)
-        keep_history(turn);
+    if (outcome_is_reply(result.outcome) && result.outcome != OUTCOME_CALLS)
+        ask_keep_history(&turn->ask);
     ask_release(&turn->ask);
     timer_release(&turn->deadline);
     arena_release(&turn->arena);
     free(turn);
+}
+
+static void fail(struct turn *turn, enum outcome outcome, struct str cause)
+{
+    finish(turn, (struct job_result){.outcome = outcome, .text = cause});
+}
+
+static void fail_to_store(struct turn *turn, const struct error *error)
+{
+    fail(turn, OUTCOME_STORE_FAILED, str_from(error->message));
+}
+
+static void reply(struct turn *turn)
+{
+    enum audience audience = turn->request.audience;
+    enum message_ending ending = last_message(turn)->ending;
+    /* A schedule's prompt promises that the token sends nothing, whatever was said on the way. */
+    bool is_withdrawn = ending == ENDING_SILENT && audience >= AUDIENCE_REPORT;
+    struct str text =
+        is_withdrawn ? STR("")
+                     : transcript_reply(&turn->arena, turn->messages.items, turn->messages.count);
+    if (ending == ENDING_CUT && audience != AUDIENCE_CLIENT)
+        text = ARENA_CONCAT(&turn->arena, text, STR(CUT_NOTICE));
+    enum outcome outcome = ending == ENDING_CUT ? OUTCOME_CUT
+                           : text.len           ? OUTCOME_OK
+                                                : OUTCOME_SILENT;
+    finish(turn, (struct job_result){.outcome = outcome, .text = text});
 }
 
 static void on_stored(void *context, const struct error *error)
@@ -74,7 +97,7 @@ static void on_stored(void *context, const struct error *error)
     struct turn *turn = context;
     turn->stored = turn->messages.count;
     if (error)
-        finish(turn, OUTCOME_STORE_FAILED, str_from(error->message));
+        fail_to_store(turn, error);
     else
         advance(turn);
 }
@@ -92,12 +115,15 @@ static void on_asked(struct ask *ask, const struct ask_result *result)
     struct turn *turn = CONTAINER_OF(ask, struct turn, ask);
     turn->asking = false;
     if (result->outcome != OUTCOME_OK) {
-        finish(turn, result->outcome, result->cause);
-    } else if (result->message.calls.count && ask->must_answer) {
-        finish(turn, OUTCOME_PROVIDER_FAILED,
-               STR("the model kept calling tools past gateway.limits.tool_rounds"));
+        finish(turn, (struct job_result){.outcome = result->outcome,
+                                         .prospect = result->prospect,
+                                         .text = result->cause});
+    } else if (!message_is_reply(&result->message) && ask->must_answer) {
+        fail(turn, OUTCOME_PROVIDER_FAILED,
+             turn->must_answer
+                 ? STR("the model kept repeating a tool call")
+                 : STR("the model kept calling tools past gateway.limits.tool_rounds"));
     } else {
-        turn->truncated = result->truncated;
         add_message(turn, result->message);
         store_new_messages(turn);
     }
@@ -109,36 +135,96 @@ static void on_tools_done(void *context, const struct messages *results)
     turn->round = NULL;
     VEC_EACH (result, results)
         add_message(turn, *result);
+    enum repetition_verdict verdict = repetition_judge(&turn->repetition, &turn->own_calls, results,
+                                                       clock_steady_ms() - turn->round_began_ms);
+    turn->must_answer = verdict == REPETITION_STOP;
+    if (turn->must_answer || turn->rounds >= turn->worker->launch.limits.tool_rounds)
+        message_add_note(&turn->arena, last_message(turn), STR(LAST_ROUND));
+    else if (verdict == REPETITION_WARN)
+        message_add_note(&turn->arena, last_message(turn), STR(REPEAT_WARNING));
     store_new_messages(turn);
+}
+
+/* Those of the model's last message that have no result: the agent's own, or the client's. */
+static struct parts open_calls(struct turn *turn, bool of_client)
+{
+    const struct message *asker = transcript_asker(&turn->messages);
+    struct parts calls = {0};
+    if (!asker)
+        return calls;
+    PARTS_EACH (call, asker, PART_CALL) {
+        if (client_tool_named(&turn->request, call->name) == of_client &&
+            !transcript_has_result(&turn->messages, call))
+            *VEC_PUSH(&turn->arena, &calls) = *call;
+    }
+    return calls;
+}
+
+static void give_up_calls(struct turn *turn, bool of_client)
+{
+    struct parts calls = open_calls(turn, of_client);
+    VEC_EACH (call, &calls)
+        add_message(turn, transcript_lost_result(&turn->arena, call));
+}
+
+/* Returns false if there are none. The agent's own come first, and the client's end the request. */
+static bool run_calls(struct turn *turn)
+{
+    turn->own_calls = open_calls(turn, false);
+    if (turn->own_calls.count) {
+        turn->rounds++;
+        turn->round_began_ms = clock_steady_ms();
+        turn->round = tool_round_start(turn->worker, &turn->request, &turn->ask.endpoint->model,
+                                       &turn->own_calls, &turn->arena, on_tools_done, turn);
+        return true;
+    }
+    struct parts calls = open_calls(turn, true);
+    if (calls.count)
+        finish(turn, (struct job_result){
+                         .outcome = OUTCOME_CALLS,
+                         .text = message_text(transcript_asker(&turn->messages), &turn->arena),
+                         .calls = calls});
+    return calls.count;
 }
 
 static void answer_offline(struct turn *turn)
 {
     struct str text = arena_printf(&turn->arena, "[offline] Agent \"%s\" got this message (%s).",
                                    turn->worker->launch.manifest.id.ptr, turn->request.why.ptr);
-    add_message(turn, (struct message){.role = ROLE_ASSISTANT, .text = text});
+    add_message(turn, message_of_text(&turn->arena, ROLE_ASSISTANT, text));
     store_new_messages(turn);
+}
+
+static void ask_model(struct turn *turn)
+{
+    /* The client's results come after the agent's, whatever the order of the calls. */
+    if (turn->request.steps.count && turn->stored == turn->messages.count) {
+        turn->messages =
+            transcript_paired(&turn->arena, turn->messages.items, turn->messages.count);
+        turn->stored = turn->messages.count;
+    }
+    turn->asking = true;
+    ask_start(&turn->ask,
+              turn->must_answer || turn->rounds >= turn->worker->launch.limits.tool_rounds);
 }
 
 /* Takes the step that the last message calls for. */
 static void advance(struct turn *turn)
 {
     const struct message *last = last_message(turn);
-    if (message_is_reply(last) || last->role == ROLE_RESET) {
-        finish(turn, OUTCOME_OK, last->role == ROLE_RESET ? STR(RESET_REPLY) : last->text);
-    } else if (turn->expired) {
-        finish(turn, OUTCOME_TIMED_OUT,
-               STR("the turn ran out of time (gateway.limits.turn_timeout_ms)"));
-    } else if (last->calls.count) {
-        turn->rounds++;
-        turn->round = tool_round_start(turn->worker, &turn->request, turn->ask.endpoint->model,
-                                       last, &turn->arena, on_tools_done, turn);
-    } else if (turn->worker->launch.offline) {
+    if (last->role == ROLE_RESET)
+        finish(turn, (struct job_result){.text = STR(RESET_REPLY)});
+    else if (message_is_reply(last))
+        reply(turn);
+    else if (turn->expired)
+        fail(turn, OUTCOME_TIMED_OUT,
+             STR("the turn ran out of time (gateway.limits.turn_timeout_ms)"));
+    else if (run_calls(turn))
+        return;
+    else if (turn->worker->launch.offline)
         answer_offline(turn);
-    } else if (toolbox_ready(turn->worker->toolbox, &turn->request, &turn->wait)) {
-        turn->asking = true;
-        ask_start(&turn->ask, turn->rounds >= turn->worker->launch.limits.tool_rounds);
-    }
+    else if (toolbox_ready(turn->worker->toolbox, &turn->request, &turn->wait))
+        ask_model(turn);
 }
 
 static void on_tools_listed(struct toolbox_wait *wait)
@@ -173,13 +259,15 @@ static bool take_reset_command(const struct manifest *manifest, struct str *text
     return false;
 }
 
-static void add_opening(struct turn *turn)
+static void add_clients_messages(struct turn *turn, const struct messages *messages)
 {
-    VEC_EACH (line, &turn->request.opening) {
-        if (line->from_agent && !turn->messages.count)
+    struct messages paired = messages->count
+                                 ? transcript_paired(&turn->arena, messages->items, messages->count)
+                                 : *messages;
+    VEC_EACH (message, &paired) {
+        if (message->role != ROLE_USER && !turn->messages.count)
             add_message(turn, (struct message){.role = ROLE_USER});
-        add_message(turn, (struct message){.role = line->from_agent ? ROLE_ASSISTANT : ROLE_USER,
-                                           .text = line->text});
+        add_message(turn, *message);
     }
 }
 
@@ -191,44 +279,22 @@ static void begin(struct turn *turn, enum past past)
     struct str text = request->text;
     bool is_asked_to_reset = take_reset_command(&turn->worker->launch.manifest, &text);
     if (is_asked_to_reset || past == PAST_EXPIRED) {
-        ask_release(&turn->ask);
+        ask_forget_history(&turn->ask);
         add_message(turn, (struct message){.role = ROLE_RESET});
-        if (is_asked_to_reset && !text.len && !request->images.count) {
+        if (is_asked_to_reset && !text.len && !request->files.count) {
             store_new_messages(turn);
             return;
         }
     } else if (past == PAST_NONE) {
-        add_opening(turn);
+        add_clients_messages(turn, &request->opening);
     }
-    add_message(turn, (struct message){.role = ROLE_USER,
-                                       .text = text,
-                                       .speaker = request->speaker,
-                                       .images = request->images});
+    struct message message = message_of_text(&turn->arena, ROLE_USER, text);
+    message_add_parts(&turn->arena, &message, &request->files);
+    message.stamp = situation_stamp(&turn->arena, request);
+    message.speaker = request->speaker;
+    add_message(turn, message);
+    add_clients_messages(turn, &request->steps);
     advance(turn);
-}
-
-static void resume(struct turn *turn)
-{
-    turn->messages = turn->query.found;
-    turn->stored = turn->messages.count;
-    VEC_EACH (message, &turn->messages)
-        turn->rounds += message->calls.count > 0;
-    history_close_calls(&turn->arena, &turn->messages);
-    advance(turn);
-}
-
-static void on_last_message(void *context, const struct error *error)
-{
-    struct turn *turn = context;
-    const struct messages *found = &turn->query.found;
-    if (error)
-        finish(turn, OUTCOME_STORE_FAILED, str_from(error->message));
-    else if (!found->count)
-        begin(turn, PAST_NONE);
-    else if ((uint64_t)found->items[found->count - 1].created_ms < turn->request.reset_before_ms)
-        begin(turn, PAST_EXPIRED);
-    else
-        begin(turn, PAST_CURRENT);
 }
 
 /* Without a turn's key, it finds the session's last message. */
@@ -237,6 +303,20 @@ static void look_up(struct turn *turn, struct str key, store_done *done)
     turn->query = (struct store_query){
         .session = turn->request.session, .turn = key, .verbatim = true, .arena = &turn->arena};
     store_load(turn->worker->store, &turn->query, done, turn);
+}
+
+static void on_last_message(void *context, const struct error *error)
+{
+    struct turn *turn = context;
+    const struct messages *found = &turn->query.found;
+    if (error)
+        fail_to_store(turn, error);
+    else if (!found->count)
+        begin(turn, PAST_NONE);
+    else if (found->items[found->count - 1].created_ms < turn->request.reset_before_ms)
+        begin(turn, PAST_EXPIRED);
+    else
+        begin(turn, PAST_CURRENT);
 }
 
 /* An opening is for a session with no past, and a timed reset for one whose past is old. */
@@ -251,15 +331,75 @@ static void consider_past(struct turn *turn)
         begin(turn, PAST_CURRENT);
 }
 
-static void on_own_messages(void *context, const struct error *error)
+static void take_clients_results(struct turn *turn)
+{
+    struct parts calls = open_calls(turn, true);
+    VEC_EACH (call, &calls) {
+        const struct message *result = NULL;
+        VEC_EACH (step, &turn->request.steps)
+            result = step->role == ROLE_TOOL && str_eq(step->call_id, call->id) ? step : result;
+        if (result)
+            add_message(turn, *result);
+    }
+    /* If it brought none, it has yet to learn of these calls. */
+    if (turn->messages.count > turn->stored)
+        give_up_calls(turn, true);
+}
+
+static void resume(struct turn *turn)
+{
+    turn->messages = turn->query.found;
+    turn->stored = turn->messages.count;
+    turn->request.turn = turn->messages.items[0].turn;
+    VEC_EACH (message, &turn->messages)
+        turn->rounds = message->role == ROLE_USER
+                           ? 0
+                           : turn->rounds + (message_find(message, PART_CALL) != NULL);
+    take_clients_results(turn);
+    give_up_calls(turn, false);
+    if (turn->messages.count > turn->stored)
+        store_new_messages(turn);
+    else
+        advance(turn);
+}
+
+static bool makes_call(const struct messages *messages, struct str id)
+{
+    VEC_EACH (message, messages) {
+        PARTS_EACH (call, message, PART_CALL) {
+            if (str_eq(call->id, id))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A client's results go on with the stored turn that asked for them, which has what the client
+ * never saw: the agent's own calls, and the model's reasoning. */
+static void on_stored_turn(void *context, const struct error *error)
 {
     struct turn *turn = context;
+    const struct messages *steps = &turn->request.steps;
+    const struct messages *found = &turn->query.found;
     if (error)
-        finish(turn, OUTCOME_STORE_FAILED, str_from(error->message));
-    else if (turn->query.found.count)
+        fail_to_store(turn, error);
+    else if (steps->count ? makes_call(found, steps->items[steps->count - 1].call_id)
+                          : found->count)
         resume(turn);
     else
         consider_past(turn);
+}
+
+static void on_last_turn(void *context, const struct error *error)
+{
+    struct turn *turn = context;
+    const struct messages *found = &turn->query.found;
+    if (error || !found->count) {
+        on_stored_turn(turn, error);
+        return;
+    }
+    ask_forget_history(&turn->ask);
+    look_up(turn, found->items[found->count - 1].turn, on_stored_turn);
 }
 
 void turn_start(struct worker *worker, const struct turn_request *request)
@@ -280,8 +420,10 @@ void turn_start(struct worker *worker, const struct turn_request *request)
     timer_init(&turn->deadline, worker->loop, on_deadline, turn);
     timer_start(&turn->deadline, worker->launch.manifest.turn_timeout_ms);
 
-    if (request->replay)
-        look_up(turn, request->turn, on_own_messages);
+    if (request->steps.count && !request->one_off)
+        look_up(turn, STR(""), on_last_turn);
+    else if (request->replay)
+        look_up(turn, request->turn, on_stored_turn);
     else
         consider_past(turn);
 }

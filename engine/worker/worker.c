@@ -10,7 +10,7 @@
 #include "engine/store/sweeper.h"
 #include "engine/tools/toolbox.h"
 #include "engine/worker/confine.h"
-#include "engine/worker/history.h"
+#include "engine/worker/history_cache.h"
 #include "engine/worker/model_pool.h"
 #include "engine/worker/prompt.h"
 #include "engine/worker/recap.h"
@@ -71,6 +71,8 @@ static bool start(struct worker *worker, struct error *error)
     const struct manifest *manifest = &worker->launch.manifest;
     VEC_EACH (variable, &worker->secrets.environment)
         setenv(variable->name.ptr, variable->value.ptr, true);
+    if (manifest->timezone.len)
+        setenv("TZ", manifest->timezone.ptr, true);
     tzset();
     if (!make_folders(worker, error) || !confine_worker(worker, error))
         return false;

@@ -1,12 +1,12 @@
 #include "stdlib/artifact/model.h"
 
-static const char *const api_names[] = {"openai-completions",
-                                        "openai-responses",
-                                        "anthropic-messages",
-                                        "google-generative-ai",
-                                        "ollama",
-                                        "unsupported",
-                                        NULL};
+const char *const model_api_names[] = {"openai-completions",
+                                       "openai-responses",
+                                       "anthropic-messages",
+                                       "google-generative-ai",
+                                       "ollama",
+                                       "unsupported",
+                                       NULL};
 static const char *const key_header_names[] = {"usual", "bearer", "api-key", NULL};
 
 RECORD(model_key, FIELD(model_key, secret), FIELD(model_key, renewable));
@@ -22,7 +22,7 @@ RECORD(model_quirks, FIELD(model_quirks, max_tokens_field), FIELD(model_quirks, 
        FIELD(model_quirks, binds_thinking), FIELD(model_quirks, betas),
        FIELD(model_quirks, signs_calls), FIELD(model_quirks, refused_keywords),
        FIELD(model_quirks, lone_references));
-RECORD(model, FIELD(model, provider), FIELD(model, id), FIELD_ENUM(model, api, api_names),
+RECORD(model, FIELD(model, provider), FIELD(model, id), FIELD_ENUM(model, api, model_api_names),
        FIELD(model, unusable), FIELD_RECORD(model, base, guarded_url),
        FIELD_LIST(model, keys, model_key), FIELD(model, key_optional),
        FIELD_ENUM(model, key_header, key_header_names), FIELD_LIST(model, headers, named_secret),

@@ -97,6 +97,8 @@ struct model {
     struct strs withheld_tools; /* of the agent's tools, those that this model may not use */
 };
 
+/* Stored messages name their format by these. */
+extern const char *const model_api_names[];
 extern const struct record model_record;
 
 #endif

@@ -121,6 +121,26 @@ bool unicode_is_space(int32_t c)
            utf8proc_category(c) == UTF8PROC_CATEGORY_ZS;
 }
 
+bool unicode_is_alphanumeric(int32_t code_point)
+{
+    utf8proc_category_t category = utf8proc_category(code_point);
+    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
+           category == UTF8PROC_CATEGORY_ND;
+}
+
+bool unicode_is_lower(int32_t code_point)
+{
+    return utf8proc_category(code_point) == UTF8PROC_CATEGORY_LL;
+}
+
+bool unicode_is_quotation_mark(int32_t code_point)
+{
+    utf8proc_category_t category = utf8proc_category(code_point);
+    return category == UTF8PROC_CATEGORY_PI || category == UTF8PROC_CATEGORY_PF ||
+           code_point == '"' || code_point == '\'' || code_point == U'„' || code_point == U'「' ||
+           code_point == U'」';
+}
+
 struct str unicode_trim(struct str text)
 {
     for (struct str rest = text; rest.len && unicode_is_space(utf8_next(&rest));)

@@ -23,6 +23,9 @@ struct str utf8_first_chars(struct str text, size_t limit);
 void utf8_add_printable(struct buf *out, struct str text);
 
 bool unicode_is_space(int32_t code_point);
+bool unicode_is_alphanumeric(int32_t code_point);
+bool unicode_is_lower(int32_t code_point);
+bool unicode_is_quotation_mark(int32_t code_point);
 struct str unicode_trim(struct str text);
 
 /* The lower case of a text is at most this many times as long. */

@@ -15,8 +15,8 @@ void fuzz_one(struct str input)
         REQUIRE(*error.message);
         return;
     }
-    REQUIRE(turn.text.len || turn.images.count);
+    REQUIRE(turn.text.len || turn.files.count);
     REQUIRE(utf8_valid(turn.text) && utf8_valid(turn.extra_prompt));
     VEC_EACH (said, &turn.opening)
-        REQUIRE(utf8_valid(said->text));
+        REQUIRE(utf8_valid(message_text(said, &arena)));
 }

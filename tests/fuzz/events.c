@@ -5,12 +5,16 @@
 #include "engine/net/sse.h"
 #include "engine/provider/failure.h"
 #include "engine/provider/provider.h"
+#include "engine/provider/seam.h"
+#include "engine/store/message_line.h"
 #include "stdlib/base/json_reader.h"
 
-static const struct model models[] = {
-    {.provider = STR_INIT("openai"), .id = STR_INIT("m"), .api = MODEL_API_CHAT},
-    {.provider = STR_INIT("anthropic"), .id = STR_INIT("m"), .api = MODEL_API_MESSAGES},
-};
+#define MODEL(its_api)                                                                             \
+    {                                                                                              \
+        .provider = STR_INIT("p"), .id = STR_INIT("m"), .api = MODEL_API_##its_api                 \
+    }
+static const struct model models[] = {MODEL(CHAT), MODEL(RESPONSES), MODEL(MESSAGES), MODEL(GEMINI),
+                                      MODEL(OLLAMA)};
 
 struct events {
     struct arena *arena;
@@ -49,23 +53,30 @@ static void send_back(struct message message, struct arena *arena)
         AUTO(buf_release) struct buf request = {0};
         struct turn_view turn = {&message, 1, .current = true};
         provider_for(&models[i])->put_turn(&request, &models[i], &turn);
-        fuzz_require_json(buf_str(&request));
+        fuzz_require_json(ARENA_CONCAT(arena, STR("["), buf_str(&request), STR("]")));
     }
 }
 
 static void read_answer(const struct model *model, const struct strs *events, struct arena *arena)
 {
     AUTO(answer_release) struct answer answer = {0};
+    AUTO(seam_release) struct seam seam = {0};
     VEC_EACH (data, events) {
         struct error error;
-        AUTO(json_release) struct json_object *event = json_parse(*data, &error);
+        AUTO(json_release) struct json_object *event = json_parse(seam_mend(&seam, *data), &error);
         if (event)
             provider_for(model)->read_event(&answer, event);
     }
+    if (provider_for(model)->complete)
+        provider_for(model)->complete(&answer);
+    answer_complete(&answer);
     if (answer.error)
-        REQUIRE(failure_from_error(arena, 200, answer.error, &(struct strs){0}).kind);
+        REQUIRE(failure_from_event(arena, answer.error,
+                                   &(struct failed_request){&(struct strs){0}, 32000, 0})
+                    .kind);
     struct message message = answer_to_message(&answer, arena);
     message.model = arena_printf(arena, "%s/%s", model->provider.ptr, model->id.ptr);
+    message.format = str_from(model_api_names[model->api]);
     send_back(message, arena);
 }
 

@@ -40,8 +40,8 @@ static bool attach_picture(struct tool_run *run, int fd, struct str type, struct
         return false;
     if (bytes.len > most)
         return error_set(error, "models take no picture of more than %zu bytes", most);
-    struct image picture = {type, base64_text(&run->arena, buf_str(&bytes))};
-    *VEC_PUSH(&run->arena, &run->images) = picture;
+    struct part picture = part_picture(type, base64_text(&run->arena, buf_str(&bytes)));
+    *VEC_PUSH(&run->arena, &run->pictures) = picture;
     buf_printf(reply, "[%s, %zu bytes]", type.ptr, bytes.len);
     return true;
 }

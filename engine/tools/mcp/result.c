@@ -12,8 +12,8 @@ static struct str attach_picture(struct tool_run *run, struct str base64)
         return STR("");
     struct str type = image_media_type(buf_str(&bytes));
     if (type.len)
-        *VEC_PUSH(&run->arena, &run->images) =
-            (struct image){type, base64_text(&run->arena, buf_str(&bytes))};
+        *VEC_PUSH(&run->arena, &run->pictures) =
+            part_picture(type, base64_text(&run->arena, buf_str(&bytes)));
     return type;
 }
 

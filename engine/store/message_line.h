@@ -1,0 +1,15 @@
+/* A message as every store keeps it: one JSON object on one line. */
+#ifndef OCL_STORE_MESSAGE_LINE_H
+#define OCL_STORE_MESSAGE_LINE_H
+
+#include "engine/ipc/message.h"
+#include "stdlib/base/error.h"
+
+/* "text" has all that the message says in words. "parts" is there unless that is all there is. */
+void message_put_line(struct buf *out, const struct message *message);
+
+/* Also reads version 1 of the format, which had "images", "calls" and "replay" for "parts". */
+MUST_USE bool message_read_line(struct message *message, struct str line, struct arena *arena,
+                                struct error *error);
+
+#endif
