@@ -213,15 +213,26 @@ static void add_job(struct grant_reader *reader, struct cron_job job)
     add(reader, "job", "%s (digest %08x)", job.name.ptr, digest_of(buf_str(&meaning)));
 }
 
+static void add_model(struct grant_reader *reader, const struct model *model, ptrdiff_t rank)
+{
+    AUTO(buf_release) struct buf text = {0};
+    buf_printf(&text, "%s/%s", model->provider.ptr, model->id.ptr);
+    if (model->base.url.len)
+        buf_printf(&text, " at %s", model->base.url.ptr);
+    if (model->api != MODEL_API_UNSUPPORTED)
+        buf_printf(&text, " by %s", model_api_names[model->api]);
+    /* Each key is a grant of its own, which leaves their order to be told. */
+    for (uint32_t i = 0; model->keys.count > 1 && i < model->keys.count; i++)
+        buf_printf(&text, "%s%s", i ? ", then " : " with ", model->keys.items[i].secret.ptr);
+    if (rank)
+        buf_printf(&text, " (fallback %td)", rank);
+    add(reader, "model", "%s", text.data);
+}
+
 static void add_conduct(struct grant_reader *reader, const struct manifest *manifest)
 {
-    VEC_EACH (model, &manifest->models) {
-        ptrdiff_t rank = model - manifest->models.items;
-        struct str url = model->base.url;
-        add(reader, "model", "%s/%s%s%.*s%s", model->provider.ptr, model->id.ptr,
-            url.len ? " at " : "", STR_ARG(url),
-            rank ? arena_printf(reader->arena, " (fallback %td)", rank).ptr : "");
-    }
+    VEC_EACH (model, &manifest->models)
+        add_model(reader, model, model - manifest->models.items);
     struct str prompt = manifest->prompt.text;
     if (prompt.len)
         add(reader, "prompt", "of %zu bytes (digest %08x)", prompt.len, digest_of(prompt));

@@ -115,7 +115,7 @@ test('a change of model, prompt or job is a difference, and the text is not show
   const cron = (schedule) => [{ name: 'report', schedule, prompt: 'Report.' }];
   const agent = (settings) => ({ agents: { a: { model: 'openai/gpt-4o', cron: cron('0 9 * * 1'), ...settings } } });
   const gains = (settings) => access(agent(), agent(settings)).filter((line) => line.startsWith('a +')).join('\n');
-  assert.equal(gains({ model: 'openai/gpt-5' }), 'a +model openai/gpt-5 at https://api.openai.com/v1');
+  assert.equal(gains({ model: 'openai/gpt-5' }), 'a +model openai/gpt-5 at https://api.openai.com/v1 by openai-responses');
   assert.match(gains({ system_prompt: 'Be brief.' }), /^a \+prompt of \d+ bytes \(digest \w{8}\)$/);
   assert.match(gains({ cron: cron('0 9 * * 2') }), /^a \+job report /);
   assert.equal(gains({ cron: cron('0 9 * * MON') }), '');
@@ -221,4 +221,17 @@ test('errors and bad usage print no report', () => {
   assert.equal(diff({}, {}, '--format', 'yaml').status, 2);
   assert.equal(occ(['diff', '-', '-']).status, 2);
   assert.equal(occ(['diff', 'absent', 'absent']).status, 2);
+});
+
+test("a change of a model's API, or of the order of its keys, is a difference", () => {
+  const profiles = { 'p:a': { provider: 'p', mode: 'api_key' }, 'p:b': { provider: 'p', mode: 'api_key' } };
+  const config = (api, order) => ({
+    agents: { a: { model: 'p/gpt-4o' } },
+    models: { providers: { p: { baseUrl: 'https://p.example', api, models: [] } } },
+    auth: { profiles, order: { p: order } },
+  });
+  const gains = (...args) => access(config('openai-completions', ['p:a', 'p:b']), config(...args))[0];
+  const model = 'a +model p/gpt-4o at https://p.example';
+  assert.equal(gains('openai-responses', ['p:a', 'p:b']), `${model} by openai-responses with P_API_KEY_A, then P_API_KEY_B`);
+  assert.equal(gains('openai-completions', ['p:b', 'p:a']), `${model} by openai-completions with P_API_KEY_B, then P_API_KEY_A`);
 });

@@ -73,24 +73,24 @@ test('the company example', needsPodman, async (suite) => {
 
   await suite.test('support looks up an order for a customer on Telegram', async () => {
     telegram.say({ text: 'Where is FL-1042?' });
-    assert.match((await posted(telegram, 1))[0], /^gpt-4o: .*"status":"shipped"/);
+    assert.match((await posted(telegram, 1))[0], /^gpt-6-sol: .*"status":"shipped"/);
   });
 
   await suite.test('support reads the FAQ for a visitor on WebChat', async () => {
     const { text } = await engine.request('/chat/messages', {
       token: null, headers: { 'x-visitor': 'v'.repeat(32) }, body: { text: 'See knowledge/faq.md' },
     });
-    assert.match(text, /gpt-4o: .*Fernleaf[^]*"done":true/);
+    assert.match(text, /gpt-6-sol: .*Fernleaf[^]*"done":true/);
   });
 
   await suite.test('the developer agent runs a command in its container for #dev on Slack', async () => {
     slack.say({ channel: DEV, user: 'U0100000007', text: `<@${BOT}> run echo $((6 * 7))` });
-    assert.deepEqual([await posted(slack, 1), slack.posts[0].chat], [['claude-sonnet-4-6: 42'], DEV]);
+    assert.deepEqual([await posted(slack, 1), slack.posts[0].chat], [['claude-sonnet-5-5: 42'], DEV]);
   });
 
   await suite.test('the night monitor checks the status page and reports to #alerts on Discord', async () => {
     await engine.command('cron', 'run', 'night-check');
-    assert.match((await posted(discord, 1))[0], /^gpt-4o-mini: [^]*Checkout is down/);
+    assert.match((await posted(discord, 1))[0], /^gpt-6-luna: [^]*Checkout is down/);
     assert.equal(discord.posts[0].chat, ALERTS);
   });
 

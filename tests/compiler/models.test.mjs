@@ -39,6 +39,7 @@ for (const [ref, provider, api, url] of [
   ['openai/gpt-4o', { baseUrl: PROXY }, CHAT, PROXY],
   ['openai/gpt-5.4', { baseUrl: PROXY }, CHAT, PROXY],
   ['openai/gpt-5.4', { baseUrl: PROXY, params: { reasoningEffort: 'low' } }, RESPONSES, PROXY],
+  ['openai/gpt-5.4-prod', { baseUrl: PROXY }, CHAT, PROXY],
   ['openai/gpt-5.4-pro', { baseUrl: PROXY }, RESPONSES, PROXY],
   ['openai/gpt-6-astra', { baseUrl: PROXY }, RESPONSES, PROXY],
   ['openai/gpt-6-astra', { baseUrl: PROXY, api: CHAT }, CHAT, PROXY],
@@ -237,6 +238,7 @@ for (const [ref, level, members, settings] of [
   ['ollama/house-blend', 'off', { think: false }],
   ['ollama/house-blend', 'high', {}],
   ['ollama/house-blend', 'high', { think: true }, { entry: { reasoning: true } }],
+  ['ollama/deepseek-coder', 'high', {}],
   ['ollama/gpt-oss:20b', 'max', { think: 'high' }],
   ['p/m', 'high', {}, proxied()],
   ['p/m', 'max', { reasoning_effort: 'high' }, proxied({ reasoning: true })],
@@ -431,6 +433,7 @@ for (const [ref, settings, variable, usable] of [
   ['p/m', proxied(null, { api: 'openai-chatgpt-responses', auth: 'oauth' }), 'OPENAI_API_KEY', false],
   ['minimax-portal/m', { ...proxied(), ...signIn('minimax-portal') }, 'MINIMAX_API_KEY', false],
   ['anthropic/claude-opus-5', signIn('anthropic'), 'ANTHROPIC_API_KEY', true],
+  ['anthropic/claude-opus-5', { entry: { agentRuntime: { id: 'claude-cli' } } }, 'ANTHROPIC_API_KEY', true],
   ['amazon-bedrock/zai.glm-5', { provider: { auth: 'aws-sdk' } }, 'AWS_BEARER_TOKEN_BEDROCK', true],
 ]) {
   test(`${ref} gets one finding, which names ${variable}`, () => {

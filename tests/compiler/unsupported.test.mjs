@@ -11,7 +11,7 @@ const tools = (flat) => manifest(nest(flat)).agents.main.tools;
 /** Each is a place, a value that the engine lacks, and one that asks for what it does anyway. */
 for (const [place, lacked, harmless] of [
   ['agents.defaults.compaction.notifyUser', true, false],
-  ['agents.entries.a.fastModeDefault', 'high', 'off'],
+  ['agents.entries.a.fastModeDefault', true, false],
   ['agents.entries.a.subagents.requireAgentId', true, false],
   ['memory.search.extraPaths', ['/notes'], []],
   ['gateway.http.endpoints.chatCompletions.enabled', false, true],

@@ -140,12 +140,10 @@ static const char *refusal_of(const struct draft *draft, unsigned number)
         is_fixed = !draft_compat(draft, "supportsTemperature", !is_fixed);
     if (is_fixed)
         return "refuses it";
-    if (draft->model.api != MODEL_API_MESSAGES)
-        return NULL;
-    if (draft->thinks == THINKS)
+    bool is_claude = draft_has(draft, TRAIT_CLAUDE);
+    if (draft->model.thinking_budget || (is_claude && draft->thinks == THINKS))
         return "refuses it while it thinks";
-    if (number == PARAM_TOP_P && draft_has(draft, TRAIT_CLAUDE) &&
-        draft_param(draft, "temperature"))
+    if (is_claude && number == PARAM_TOP_P && draft_param(draft, "temperature"))
         return "refuses it beside a temperature";
     return NULL;
 }

@@ -1,11 +1,21 @@
 /* Models that OpenClaw opens with another product's sign-in, which the engine does not borrow. */
 #include "compiler/lower/model/draft.h"
 
+/* OpenClaw can hand a model's turns to its maker's own program, which has its own sign-in. */
+static struct ast *runtime_of(const struct draft *draft)
+{
+    const struct model_choice *choice = &draft->choice;
+    struct ast *runtime = ast_or(ast_get(choice->own.options, "agentRuntime"),
+                                 ast_get(choice->shared_options, "agentRuntime"));
+    struct ast *id = ast_get(ast_or(runtime, draft_setting(draft, "agentRuntime")), "id");
+    return str_ends_with(ast_str(id), STR("-cli")) ? id : NULL;
+}
+
 /* What says that the provider has a sign-in and no key, or NULL. */
 static struct ast *sign_in_of(const struct draft *draft)
 {
     struct ast *auth = ast_get(draft->choice.provider, "auth");
-    struct ast *found = paths_lists(STR("oauth|aws-sdk"), ast_str(auth)) ? auth : NULL;
+    struct ast *found = paths_lists(STR("oauth|aws-sdk"), ast_str(auth)) ? auth : runtime_of(draft);
     struct nodes profiles = lower_profiles_of(draft->lowering, draft->choice.provider_name);
     VEC_EACH (profile, &profiles) {
         if (lower_profile_has_key(*profile))
@@ -38,10 +48,10 @@ static const struct provider *alternative_to(const struct draft *draft,
 static void report(struct draft *draft, struct ast *node, const char *outcome, struct str advice)
 {
     struct lowering *lowering = draft->lowering;
-    if (!lowering->for_engine)
-        return;
-    lower_warning(lowering, "subscription-model", node,
-                  "the engine uses no sign-in but an API key, so it %s: %s", outcome, advice.ptr);
+    if (lowering->for_engine)
+        lower_warning(lowering, "subscription-model", node,
+                      "the engine uses no sign-in but an API key, so it %s: %s", outcome,
+                      advice.ptr);
 }
 
 static bool give_up(struct draft *draft, struct str advice)

@@ -16,6 +16,7 @@ enum {
     CLAUDE_BOUND = CLAUDE_4_7 | TRAIT_BINDS_THINKING,
     GEMINI = TRAIT_GEMINI | SEES,
     GEMINI_2_5 = GEMINI | THINKS | TRAIT_THINKING_BUDGET,
+    GEMINI_3 = GEMINI | THINKS | TRAIT_ALWAYS_THINKS | TRAIT_SIGNS_CALLS,
     DEEPSEEK = THINKS | TRAIT_REPLAYS_REASONING,
     KIMI = THINKS | TRAIT_REPLAYS_REASONING | TRAIT_LONE_REFERENCES,
 
@@ -32,7 +33,7 @@ enum {
 /* Its texts are arrays, so that the table needs no relocation. */
 struct family {
     char start[16];
-    char part[14]; /* that the name must also hold */
+    char part[14]; /* whole words that the name must also hold */
     uint16_t since;
     uint32_t context_window;
     uint32_t max_tokens;
@@ -48,13 +49,13 @@ static const struct family families[] = {
     {"gpt-4o-2024-05", "", 0, 128000, 4096, NONE, GPT},
     {"gpt-4o", "", 0, 128000, 16384, NONE, GPT},
     {"gpt-4-turbo", "", 0, 128000, 4096, NONE, GPT},
-    {"gpt-", "-chat", V(5, 0), 128000, 16384, NONE, GPT},
-    {"gpt-", "-codex", V(5, 0), 400000, 128000, MIDDLE, GPT_RESPONDER},
+    {"gpt-", "chat", V(5, 0), 128000, 16384, NONE, GPT},
+    {"gpt-", "codex", V(5, 0), 400000, 128000, MIDDLE, GPT_RESPONDER},
     {"gpt-", "", V(5, 6), 1050000, 128000, UP_TO_MAX, GPT_RESPONDER},
-    {"gpt-", "-pro", V(5, 4), 1050000, 128000, HIGH, GPT_RESPONDER},
-    {"gpt-", "-pro", V(5, 0), 400000, 128000, HIGH, GPT_RESPONDER},
-    {"gpt-", "-mini", V(5, 4), 400000, 128000, MIDDLE, GPT_THINKER | TRAIT_EFFORT_NEEDS_RESPONSES},
-    {"gpt-", "-nano", V(5, 4), 400000, 128000, MIDDLE, GPT_THINKER | TRAIT_EFFORT_NEEDS_RESPONSES},
+    {"gpt-", "pro", V(5, 4), 1050000, 128000, HIGH, GPT_RESPONDER},
+    {"gpt-", "pro", V(5, 0), 400000, 128000, HIGH, GPT_RESPONDER},
+    {"gpt-", "mini", V(5, 4), 400000, 128000, MIDDLE, GPT_THINKER | TRAIT_EFFORT_NEEDS_RESPONSES},
+    {"gpt-", "nano", V(5, 4), 400000, 128000, MIDDLE, GPT_THINKER | TRAIT_EFFORT_NEEDS_RESPONSES},
     {"gpt-", "", V(5, 4), 1050000, 128000, UP_TO_XHIGH, GPT_THINKER | TRAIT_EFFORT_NEEDS_RESPONSES},
     {"gpt-", "", V(5, 0), 400000, 128000, MIDDLE, GPT_THINKER},
     {"gpt-", "", V(4, 1), 1047576, 32768, NONE, GPT},
@@ -80,9 +81,9 @@ static const struct family families[] = {
     {"claude", "", V(3, 0), 200000, 4096, NONE, CLAUDE},
     {"claude", "", 0, 200000, 8192, NONE, CLAUDE},
 
-    {"gemini", "", V(4, 0), 1048576, 32768, MIDDLE, GEMINI | THINKS | TRAIT_SIGNS_CALLS},
-    {"gemini", "", V(3, 0), 1048576, 65536, LOW_HIGH, GEMINI | THINKS | TRAIT_SIGNS_CALLS},
-    {"gemini", "-pro", V(2, 5), 1048576, 65536, MIDDLE, GEMINI_2_5 | TRAIT_ALWAYS_THINKS},
+    {"gemini", "", V(4, 0), 1048576, 32768, MIDDLE, GEMINI_3},
+    {"gemini", "", V(3, 0), 1048576, 65536, LOW_HIGH, GEMINI_3},
+    {"gemini", "pro", V(2, 5), 1048576, 65536, MIDDLE, GEMINI_2_5 | TRAIT_ALWAYS_THINKS},
     {"gemini", "", V(2, 5), 1048576, 65536, OPTIONAL, GEMINI_2_5},
     {"gemini", "", V(1, 5), 1048576, 8192, NONE, GEMINI},
     {"deep-research", "", 0, 1048576, 65536, MIDDLE, GEMINI_2_5},
@@ -94,9 +95,10 @@ static const struct family families[] = {
     {"grok-3-mini", "", 0, 131072, 8192, LOW_HIGH, THINKS | TRAIT_ALWAYS_THINKS},
     {"grok", "", 0, 131072, 8192, NONE, TRAIT_NO_EFFORT},
 
-    {"deepseek-chat", "", 0, 128000, 8192, NONE, TRAIT_REPLAYS_REASONING},
     {"deepseek-v", "", V(4, 0), 1000000, 384000, HIGH | LEVEL_BIT(LEVEL_OFF), DEEPSEEK},
-    {"deepseek", "", 0, 128000, 8192, OPTIONAL, DEEPSEEK},
+    {"deepseek-v", "", V(3, 1), 128000, 8192, OPTIONAL, DEEPSEEK},
+    {"deepseek-r", "", 0, 128000, 8192, OPTIONAL, DEEPSEEK},
+    {"deepseek", "", 0, 128000, 8192, NONE, DEEPSEEK & ~THINKS},
     {"kimi", "", V(3, 0), 1048576, 131072, LOW_HIGH, KIMI | SEES | TRAIT_FIXED_SAMPLING},
     {"kimi", "", V(2, 5), 262144, 32768, OPTIONAL, KIMI | SEES},
     {"kimi", "thinking", 0, 262144, 16384, MIDDLE, KIMI},
@@ -118,7 +120,7 @@ struct model_facts family_facts(struct str name)
     unsigned version = model_name_version(name);
     for (const struct family *each = families; each < families + COUNT_OF(families); each++) {
         if (version >= each->since && str_starts_with(name, str_from(each->start)) &&
-            (!each->part[0] || str_contains(name, str_from(each->part))))
+            (!each->part[0] || model_name_holds(name, str_from(each->part))))
             return (struct model_facts){SOURCE_FAMILY, each->context_window, each->max_tokens,
                                         each->levels, .traits = each->traits};
     }

@@ -101,6 +101,16 @@ bool model_name_drop_word(struct str *name)
     return !is_number(last_part(*name, '-')) && drop_last_word(name);
 }
 
+bool model_name_holds(struct str name, struct str whole_words)
+{
+    for (struct str word; name.len; str_cut(name, '-', &word, &name)) {
+        struct str rest = name;
+        if (str_consume(&rest, whole_words) && (!rest.len || rest.ptr[0] == '-'))
+            return true;
+    }
+    return false;
+}
+
 unsigned model_name_version(struct str name)
 {
     enum { HIGHEST_PART = 99 };

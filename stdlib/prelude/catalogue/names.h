@@ -13,6 +13,8 @@ struct str model_name_of(struct arena *arena, struct str id);
 bool model_name_drop_snapshot(struct str *name);
 bool model_name_drop_word(struct str *name);
 
+bool model_name_holds(struct str name, struct str whole_words);
+
 #define MODEL_VERSION(major, minor) ((major)*100 + (minor))
 /* The first that the name holds; else the highest for an alias of the latest, or 0. */
 unsigned model_name_version(struct str name);
