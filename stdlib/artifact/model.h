@@ -15,8 +15,6 @@ enum model_api {
     MODEL_API_UNSUPPORTED, /* the engine says why, and tries the next model */
 };
 
-extern const char *const model_api_names[];
-
 enum key_header {
     KEY_HEADER_USUAL, /* whichever the API has */
     KEY_HEADER_BEARER,
