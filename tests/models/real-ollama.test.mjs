@@ -1,0 +1,73 @@
+// The engine against a real Ollama, on four of its APIs.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Engine, TOKEN } from '../support/engine.mjs';
+import { OLLAMA_URL, skipWithoutOllama, startOllama } from '../support/ollama.mjs';
+
+skipWithoutOllama();
+
+const APIS = { 'openai-completions': '/v1', 'openai-responses': '/v1', 'anthropic-messages': '' };
+const notes = (bytes) => `Notes: ${'lorem ipsum '.repeat(bytes / 12)}`;
+
+async function start(t, model, providers) {
+  const config = {
+    gateway: { auth: { token: TOKEN } },
+    models: providers && { providers },
+    memory: { search: { provider: 'none' } },
+    agents: { main: { model, workspace: './work', tools: ['read'] } },
+  };
+  const engine = await new Engine(t, { config, files: { 'work/a.txt': 'teal' } }).start();
+  return async (content) => {
+    const { status, text, reply, json } = await engine.chat(content);
+    assert.equal(status, 200, text);
+    return { reply, tokens: json.usage.prompt_tokens };
+  };
+}
+
+const startNative = (t, entry) => start(t, 'ollama/tiny', { ollama: { baseUrl: OLLAMA_URL, models: [{ id: 'tiny', name: 'tiny', ...entry }] } });
+
+async function converse(say) {
+  const first = await say('My dog is Bonifacy. What is his colour?');
+  assert.equal(first.reply, 'It is teal.');
+  assert.ok(first.tokens > 200);
+  assert.equal((await say('And his name?')).reply, 'I remember.');
+}
+
+test('a real Ollama', async (suite) => {
+  await startOllama(suite);
+
+  await suite.test('answers a turn with a tool call and a follow-up on /api/chat, with no provider in the config', async (t) => {
+    await converse(await start(t, 'ollama/tiny'));
+  });
+
+  for (const [api, path] of Object.entries(APIS)) {
+    await suite.test(`answers a turn with a tool call and a follow-up as ${api}`, async (t) => {
+      const local = { api, baseUrl: OLLAMA_URL + path, apiKey: 'x', models: [{ id: 'tiny', name: 'tiny', reasoning: true }] };
+      await converse(await start(t, 'local/tiny', { local }));
+    });
+  }
+
+  await suite.test('left to itself, loses the start of a long history with no error', async () => {
+    const messages = ['Bonifacy.', notes(5000), 'His name?'].map((content, n) => ({ role: n % 2 ? 'assistant' : 'user', content }));
+    const response = await fetch(`${OLLAMA_URL}/api/chat`, { method: 'POST', body: JSON.stringify({ model: 'tiny', messages, stream: false }) });
+    assert.equal((await response.json()).message.content, 'I do not know.');
+  });
+
+  await suite.test('gets the whole of such a history from the engine', async (t) => {
+    const say = await startNative(t);
+    await say('My dog is Bonifacy.');
+    await say(notes(5000));
+    const { reply, tokens } = await say('What is his name?');
+    assert.equal(reply, 'I remember.');
+    assert.ok(tokens > 5000, `${tokens} tokens`);
+  });
+
+  // The model takes a token a byte, so the window is full long before any estimate says so.
+  await suite.test('refuses a history that overflows, and the engine recovers', async (t) => {
+    const say = await startNative(t, { contextWindow: 4096, maxTokens: 256 });
+    const counts = [];
+    for (let turn = 0; turn < 10; turn++) counts.push((await say(notes(600))).tokens);
+    assert.ok(counts.some((count, n) => count < counts[n - 1] - 600), `${counts}`);
+    assert.equal((await say('What is the colour?')).reply, 'It is teal.');
+  });
+});
