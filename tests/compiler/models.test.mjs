@@ -120,7 +120,9 @@ for (const [ref, window, cap, images] of [
   ['mistral/mistral-small-latest', 262144, 32000, true],
   ['groq/qwen/qwen3.8-27b', 131072, 16384, true],
   ['openrouter/moonshotai/kimi-k2.5', 262144, 32000, true],
-  ['zai/glm-4.7', 202752, 32000, false],
+  ['anthropic/claude-sonnet-4-5', 200000, 32000, true],
+  ['openai/gpt-5.2-chat-latest', 128000, 16384, true],
+  ['zai/glm-4.7', 200000, 32000, false],
   ['ollama/gpt-oss:20b', 32768, 16384, false],
   ['ollama/house-blend', 32768, 8192, false],
 ]) {
@@ -148,12 +150,14 @@ for (const [ref, plain, settings] of [
   });
 }
 
-test('every row of the catalogue can be found', () => {
-  const rows = [...readSource('stdlib/prelude/catalogue/models.def').matchAll(/^MODEL\("(.+?)", ANY, (\d+)/gm)];
+test("every one of OpenRouter's rows in the catalogue can be found", () => {
+  const row = /^MODEL\("(.+?)", OPENROUTER, (\d+),.*, (\d+), \d+, \d+\)$/gm;
+  const rows = [...readSource('stdlib/prelude/catalogue/models.def').matchAll(row)];
   assert.ok(rows.length > 300);
-  const model = { primary: 'p/m', fallbacks: rows.map(([, name]) => `p/${name}`) };
-  const [, ...models] = manifest(configOf('p/m', { ...proxied(), agent: { model } })).agents.a.models;
-  assert.deepEqual(models.map((each) => [each.id, each.contextWindow]), rows.map(([, name, window]) => [name, Number(window)]));
+  const [primary, ...fallbacks] = rows.map(([, name]) => `openrouter/${name}`);
+  const { models } = manifest({ agents: { a: { model: { primary, fallbacks } } } }).agents.a;
+  assert.deepEqual(models.map((each) => `${each.id} ${each.contextWindow} ${each.prices.output}`),
+    rows.map(([, ...fields]) => fields.join(' ')));
 });
 
 test("another host has the maker's figures, without its prices or its dialect", () => {
@@ -294,6 +298,7 @@ for (const [ref, params, members, leftOut, settings] of [
   ['groq/openai/gpt-oss-20b', { num_ctx: 9, thinking: 'very' }, { reasoning_effort: 'very' }, 1],
   ['p/m', { reasoningEffort: 'minimal', seed: 1, extra_body: { seed: 2, max_tokens: 9 } },
     { seed: 2, reasoning_effort: 'minimal' }, 0, proxied({ contextWindow: 9000 })],
+  ['deepseek/deepseek-flash', { temperature: null, topP: 'n/a' }, {}, 1, { defaults: { params: { temperature: 1 } } }],
   ['p/gpt-5', { temperature: 1 }, { temperature: 1 }, 0, proxied({ compat: { supportsTemperature: true } })],
   ['p/gpt-4o', { temperature: 1 }, {}, 1, proxied({ compat: { supportsTemperature: false } })],
 ]) {

@@ -1,6 +1,8 @@
 /* A model's params, spelt for its API, less those that it would refuse. */
 #include "compiler/lower/model/draft.h"
 
+#include <math.h>
+
 /* What the engine writes into every request, by API. The cap and num_ctx are among the params. */
 static const char *const engine_members[MODEL_API_UNSUPPORTED] = {
     [MODEL_API_CHAT] = "model|stream|messages|tools|tool_choice",
@@ -154,6 +156,14 @@ static void put_common(struct draft *draft, unsigned number, struct ast *value)
     enum model_api api = draft->model.api;
     const char *name = model_params[number].sent_as[api];
     const char *refusal = name ? refusal_of(draft, number) : "has no such parameter in its API";
+    struct members *members =
+        api == MODEL_API_GEMINI || api == MODEL_API_OLLAMA ? &draft->options : &draft->body;
+    if (ast_is(value, AST_NULL)) { /* takes back what a weaker place has set */
+        members_remove(members, str_from(name));
+        return;
+    }
+    if (number != PARAM_STOP && !isfinite(ast_number(value, NAN)))
+        refusal = "takes only a number for it";
     if (refusal) {
         draft_leave_out(draft, value, refusal);
         return;
@@ -163,8 +173,7 @@ static void put_common(struct draft *draft, unsigned number, struct ast *value)
         return;
     if (number == PARAM_STOP && ast_is(value, AST_STRING))
         json = ARENA_CONCAT(arena, STR("["), json, STR("]"));
-    bool is_option = api == MODEL_API_GEMINI || api == MODEL_API_OLLAMA;
-    members_set(arena, is_option ? &draft->options : &draft->body, str_from(name), json);
+    members_set(arena, members, str_from(name), json);
 }
 
 static void put_options(struct draft *draft, struct ast *object)

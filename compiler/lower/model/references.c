@@ -194,11 +194,13 @@ void lower_models(struct lowering *lowering, struct agent *agent)
         index_models(lowering);
     struct ast *own = ast_get(agent->node, "model");
     struct ast *shared = ast_get(lowering->shared, "model");
+    bool inherits = !primary_of(own) && !ast_get(own, "fallbacks");
+    struct ast *fallbacks = ast_get(inherits ? shared : own, "fallbacks");
+    VEC_RESERVE(lowering->arena, &agent->manifest.models, 1 + ast_count(fallbacks));
+
     add_named_model(lowering, agent, ast_or(primary_of(own), primary_of(shared)));
     if (!agent->manifest.models.count)
         add_model(lowering, agent, default_reference(lowering), NULL);
-
-    bool inherits = !primary_of(own) && !ast_get(own, "fallbacks");
-    AST_EACH (fallback, ast_get(inherits ? shared : own, "fallbacks"))
+    AST_EACH (fallback, fallbacks)
         add_named_model(lowering, agent, fallback);
 }

@@ -23,6 +23,7 @@ enum {
     NO_EFFORT = TRAIT_NO_EFFORT,
     EFFORT_ALONE = TRAIT_EFFORT_ALONE,
     TOOL_STREAM = TRAIT_TOOL_STREAM,
+    SECOND_HAND = TRAIT_SECOND_HAND,
 };
 
 static const struct row rows[] = {
@@ -63,7 +64,8 @@ static const struct row *closest_row(enum model_host host, struct str name)
 
 static struct model_facts facts_of(enum model_host host, struct str name)
 {
-    struct model_facts facts = family_facts(name);
+    const struct model_facts family = family_facts(name);
+    struct model_facts facts = family;
     const struct row *row = closest_row(host, name);
     if (row) {
         bool is_own = host != HOST_ANY && row->host == host;
@@ -72,9 +74,13 @@ static struct model_facts facts_of(enum model_host host, struct str name)
             .context_window = row->context_window,
             .max_tokens = row->max_tokens,
             .levels = row->levels,
-            .traits = row->traits | (facts.traits & ~(unsigned)(TRAIT_IMAGES | TRAIT_REASONS)),
+            .traits = row->traits | (family.traits & ~(unsigned)(TRAIT_IMAGES | TRAIT_REASONS)),
             .prices = {row->prices[0], row->prices[1], row->prices[2], row->prices[3]},
         };
+    }
+    if (facts.traits & TRAIT_SECOND_HAND && family.source) {
+        facts.context_window = (uint32_t)size_min(facts.context_window, family.context_window);
+        facts.max_tokens = (uint32_t)size_min(facts.max_tokens, family.max_tokens);
     }
     if (facts.traits & TRAIT_ALWAYS_THINKS)
         facts.levels &= ~LEVEL_BIT(LEVEL_OFF);

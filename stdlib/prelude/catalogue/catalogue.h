@@ -49,19 +49,21 @@ enum model_trait {
     TRAIT_NO_EFFORT = 1 << 4,      /* its reasoning has no levels */
     TRAIT_EFFORT_ALONE = 1 << 5,   /* its host's switch for reasoning does not apply to it */
     TRAIT_TOOL_STREAM = 1 << 6,    /* it streams a call's arguments only if asked */
+    TRAIT_SECOND_HAND =
+        1 << 7, /* the figures are its sellers', who may offer more than its maker */
 
     /* Only a family gives these. */
-    TRAIT_GPT = 1 << 7,
-    TRAIT_CLAUDE = 1 << 8,
-    TRAIT_GEMINI = 1 << 9,
-    TRAIT_ALWAYS_THINKS = 1 << 10,
-    TRAIT_NEEDS_RESPONSES = 1 << 11,        /* chat completions refuse it, or its tools */
-    TRAIT_EFFORT_NEEDS_RESPONSES = 1 << 12, /* likewise, once an effort is set */
-    TRAIT_THINKING_BUDGET = 1 << 13,        /* Gemini's API takes no level for it */
-    TRAIT_BINDS_THINKING = 1 << 14,         /* these four: see struct model_quirks */
-    TRAIT_SIGNS_CALLS = 1 << 15,
-    TRAIT_REPLAYS_REASONING = 1 << 16,
-    TRAIT_LONE_REFERENCES = 1 << 17,
+    TRAIT_GPT = 1 << 8,
+    TRAIT_CLAUDE = 1 << 9,
+    TRAIT_GEMINI = 1 << 10,
+    TRAIT_ALWAYS_THINKS = 1 << 11,
+    TRAIT_NEEDS_RESPONSES = 1 << 12,        /* chat completions refuse it, or its tools */
+    TRAIT_EFFORT_NEEDS_RESPONSES = 1 << 13, /* likewise, once an effort is set */
+    TRAIT_THINKING_BUDGET = 1 << 14,        /* Gemini's API takes no level for it */
+    TRAIT_BINDS_THINKING = 1 << 15,         /* these four: see struct model_quirks */
+    TRAIT_SIGNS_CALLS = 1 << 16,
+    TRAIT_REPLAYS_REASONING = 1 << 17,
+    TRAIT_LONE_REFERENCES = 1 << 18,
 };
 
 enum model_source {

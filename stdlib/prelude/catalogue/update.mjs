@@ -64,12 +64,13 @@ function levelsOf({ reasoning, thinkingLevelMap: words = {} }) {
   return reasoning ? LEVELS.filter(isOffered) : [];
 }
 
-function traitsOf({ input, reasoning, compat = {} }, host) {
+function traitsOf({ input, reasoning, isSecondHand, compat = {} }, host) {
   const ofModel = {
     IMAGES: input.includes('image'),
     REASONS: reasoning,
     ADAPTIVE: compat.forceAdaptiveThinking,
     FIXED_SAMPLING: compat.supportsTemperature === false,
+    SECOND_HAND: isSecondHand,
   };
   const ofHost = {
     NO_EFFORT: reasoning && compat.supportsReasoningEffort === false,
@@ -93,7 +94,8 @@ function row(model, host) {
 function onAnyHost(offers) {
   const made = offers.find(({ provider, name }) => provider in MAKERS && (OWN_MODELS[provider]?.test(name) ?? true));
   const median = (field) => offers.map((offer) => offer[field]).sort((a, b) => a - b)[offers.length >> 1];
-  return made ?? { ...offers[0], contextWindow: median('contextWindow'), maxTokens: median('maxTokens') };
+  return made
+    ?? { ...offers[0], contextWindow: median('contextWindow'), maxTokens: median('maxTokens'), isSecondHand: true };
 }
 
 function rowsOf(offers) {
