@@ -155,6 +155,8 @@ static void put_common(struct draft *draft, unsigned number, struct ast *value)
     struct arena *arena = draft->lowering->arena;
     enum model_api api = draft->model.api;
     const char *name = model_params[number].sent_as[api];
+    if (number == PARAM_SEED && api == MODEL_API_CHAT && draft->server->host == HOST_MISTRAL)
+        name = "random_seed";
     const char *refusal = name ? refusal_of(draft, number) : "has no such parameter in its API";
     struct members *members =
         api == MODEL_API_GEMINI || api == MODEL_API_OLLAMA ? &draft->options : &draft->body;
