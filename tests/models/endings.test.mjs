@@ -36,43 +36,52 @@ for (const [api, model] of Object.entries(ON_EACH_API)) {
     });
   }
 
-  // The status, and the words that tell an owner why. Ollama has no way to say that it refuses or filters.
+  // The status, and the words that tell an owner why. Ollama has no filter, and no credit but a limit that ends.
   const FAILURES = {
     'empty answers': [{ text: '' }, 502, /empty/],
     'answers cut in their reasoning': [{ reasoning: 'Hm', ending: 'length' }, 502, /limit on tokens/],
     'answers cut inside a call': [{ calls: [write], ending: 'length' }, 502, /limit on tokens/],
-    'a filtered prompt': [{ ending: 'filter' }, 502, api === 'ollama' ? /empty/ : /filter|refus/],
+    ...(api !== 'ollama' && {
+      'a filtered prompt': [{ ending: 'filter' }, 400, /content_filter|refusal|SAFETY/],
+      'text that a filter stopped': [{ text: 'The first half', ending: 'filter' }, 400, /content_filter|refusal|SAFETY/],
+    }),
     'a bad key': [{ fault: 'key' }, 502, /key|unauthorized/i],
-    'no credit': [{ fault: 'credit' }, 502, /quota|credit|usage limit/],
+    'no credit': [{ fault: 'credit' }, api === 'ollama' ? 429 : 502, /quota|credit|usage limit/],
     'a message that is too long': [{ fault: 'overflow' }, 400, /too long/],
     'a long wait': [{ fault: 'rate', wait: 3600 }, 429, /429/],
   };
   for (const [what, [answer, status, words]] of Object.entries(FAILURES)) {
-    test(`${api}: ${what} gives an error that says so`, async (t) => {
+    test(`${api}: after ${what}, the error says so`, async (t) => {
       const { engine } = await startOn(t, model, { script: () => answer });
       const { status: got, json } = await engine.chat('Hello');
       assert.equal(got, status, JSON.stringify(json));
       assert.match(json.error.message, words);
       const bridged = await engine.inbound('Hello');
-      assert.equal(bridged.status, status, bridged.text);
-      assert.ok(bridged.json.error.message.length > 10);
+      assert.deepEqual([bridged.status, bridged.json.error.code, bridged.reply], [status, json.error.code, undefined]);
     });
 
-    test(`${api}: ${what} gives the turn to a fallback`, async (t) => {
+    test(`${api}: after ${what}, a fallback has the turn`, async (t) => {
       const { engine } = await startOn(t, [model, spare], { script: (request) => (request.model === idOf(model) ? answer : 'Rescued.') });
       assert.equal((await engine.inbound('Hello')).reply, 'Rescued.');
     });
   }
+}
 
-  if (api === 'ollama') continue;
-
-  test(`${api}: a refusal reaches the sender`, async (t) => {
-    const { engine } = await startOn(t, model, { script: () => ({ ending: 'refusal' }) });
-    console.log(api, (await engine.chat('Hello')).text, (await engine.inbound('Hello')).text);
+for (const api of ['openai', 'responses']) {
+  test(`${api}: a refusal in words is the reply`, async (t) => {
+    const { engine, say } = await startOn(t, ON_EACH_API[api], { script: () => ({ ending: 'refusal' }) });
+    assert.match(await say('Hello'), /can't help/);
+    assert.match(await say('Please'), /can't help/);
+    assert.match((await engine.inbound('Hello')).reply, /can't help/);
   });
+}
 
-  test(`${api}: text that a filter stopped does not pass as whole`, async (t) => {
-    const { engine } = await startOn(t, model, { script: () => ({ text: 'The first half', ending: 'filter' }) });
-    console.log(api, (await engine.chat('Hello')).text, (await engine.inbound('Hello')).text);
+for (const api of ['anthropic', 'gemini']) {
+  test(`${api}: a refusal without words is an error, and is not asked for again`, async (t) => {
+    const { engine, provider } = await startOn(t, ON_EACH_API[api], { script: () => ({ ending: 'refusal' }) });
+    for (const { status, json } of [await engine.chat('Hello'), await engine.inbound('Hello')]) {
+      assert.deepEqual([status, json.error.code], [400, 'content_filter']);
+    }
+    assert.equal(provider.requests.length, 2);
   });
 }

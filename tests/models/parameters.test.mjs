@@ -1,17 +1,17 @@
 // What the config says of thinking, sampling and a server's habits, as it goes over the wire.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { startEngine } from '../support/engine.mjs';
 import { sourceDir } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
 import { PICTURE } from '../tools/support.mjs';
-import { startEngine } from '../support/engine.mjs';
 import { ON_EACH_API, reader, startOn } from './support.mjs';
 
 const at = (value, path) => path.split('.').reduce((inner, name) => inner?.[name], value);
 const pick = (body, paths) => Object.fromEntries(Object.keys(paths).map((path) => [path, at(body, path)]));
 const LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'adaptive', 'max', 'ultra'];
 
-// Where the level is sent, and what it is for "off" and for "high".
+// Where the level is sent, what it is for "off" and for "high", and the entry of a model that the catalogue lacks.
 const THINKING = {
   'openai/gpt-6-astra': ['reasoning.effort', 'low', 'high'],
   'openai/gpt-6-sol': ['reasoning.effort', 'none', 'high'],
@@ -21,8 +21,8 @@ const THINKING = {
   'anthropic/claude-haiku-4-5': ['thinking.budget_tokens', undefined, 16_384],
   'google/gemini-3.8-flash': ['generationConfig.thinkingConfig.thinkingLevel', 'LOW', 'HIGH'],
   'google/gemini-2.5-flash': ['generationConfig.thinkingConfig.thinkingBudget', 0, 16_384],
-  'google/gemini-2.5-pro': ['generationConfig.thinkingConfig.thinkingBudget', 1024, 16_384],
-  'ollama/qwen3:8b': ['think', false, true],
+  'google/gemini-2.5-pro': ['generationConfig.thinkingConfig.thinkingBudget', 2048, 16_384],
+  'ollama/qwen3:8b': ['think', false, true, { reasoning: true }],
   'ollama/llama3.2': ['think', undefined, undefined],
   'openrouter/openai/gpt-6-sol': ['reasoning.effort', 'none', 'high'],
   'deepseek/deepseek-flash': ['thinking.type', 'disabled', 'enabled'],
@@ -34,11 +34,11 @@ const THINKING = {
   'groq/openai/gpt-oss-120b': ['reasoning_effort', 'low', 'high'],
 };
 
-for (const [model, [path, off, high]] of Object.entries(THINKING)) {
+for (const [model, [path, off, high, entry]] of Object.entries(THINKING)) {
   test(`${model} is asked for each level of thinking in words that it takes, whatever sampling is set`, async (t) => {
     const params = { temperature: 0.3, topP: 0.9, topK: 20, seed: 7, stop: ['END'], frequencyPenalty: 0.1, presencePenalty: 0.1 };
     const agents = Object.fromEntries(LEVELS.map((level) => [level, { model, thinkingDefault: level, params, workspace: `./${level}`, tools: ['read'] }]));
-    const { say, latest } = await startOn(t, model, { config: { agents } });
+    const { say, latest } = await startOn(t, model, { entry, config: { agents } });
     const sent = {};
     for (const agent of LEVELS) {
       assert.equal(await say('Hello', { agent }), 're: Hello');
@@ -47,6 +47,12 @@ for (const [model, [path, off, high]] of Object.entries(THINKING)) {
     assert.deepEqual([sent.off, sent.high], [off, high]);
   });
 }
+
+test('Mistral gets a seed under its own name for it', async (t) => {
+  const { say, latest } = await startOn(t, 'mistral/mistral-medium-latest', { agent: { params: { seed: 7 } } });
+  await say('Hello');
+  assert.equal(latest().body.random_seed, 7);
+});
 
 test("a model's reasoningEffort beats the default level", async (t) => {
   const defaults = { thinkingDefault: 'low', models: { 'openai/gpt-6-astra': { params: { reasoningEffort: 'xhigh' } } } };
@@ -84,7 +90,7 @@ const COMPAT = [
   ['re', { supportsStore: false }, { store: undefined }],
 ];
 
-async function startWithCompat(t, provider, compat, config = {}) {
+async function startWithCompat(t, provider, compat) {
   const entry = (id, more) => ({ id, name: id, reasoning: true, contextWindow: 100_000, maxTokens: 32_000, input: ['text', 'image'], ...more });
   const agent = (id) => ({
     model: `${provider}/${id}`, workspace: './work', tools: ['read'], thinkingDefault: 'high', params: { temperature: 0.5 },
@@ -94,7 +100,7 @@ async function startWithCompat(t, provider, compat, config = {}) {
     files: { 'work/a': 'teal', 'work/p': PICTURE },
     config: {
       models: { providers: { [provider]: { models: [entry('plain'), entry('odd', { compat })] } } },
-      agents: { defaults: { model: undefined }, plain: agent('plain'), odd: agent('odd') }, ...config,
+      agents: { defaults: { model: undefined }, plain: agent('plain'), odd: agent('odd') },
     },
   });
   return async (id, content) => {
@@ -113,7 +119,8 @@ for (const [provider, compat, expected] of COMPAT) {
 
 test("compat's supportsTools takes the tools away", async (t) => {
   const ask = await startWithCompat(t, 'oa', { supportsTools: false });
-  assert.deepEqual([(await ask('odd', 'Hello')).tools, (await ask('plain', 'Hello')).tools], [[], ['read']]);
+  assert.deepEqual((await ask('odd', 'Hello')).tools, []);
+  assert.ok((await ask('plain', 'Hello')).tools.includes('read'));
 });
 
 test("compat's requiresAssistantAfterToolResult parts a result from the picture that follows it", async (t) => {

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { Engine, merge, TOKEN } from '../support/engine.mjs';
 import { occ, readSource, sourceDir } from '../support/programs.mjs';
-import { startProvider } from '../support/provider.mjs';
+import { hostAt, startProvider } from '../support/provider.mjs';
 import { idOf, keyOf, ON_EACH_API, pointAt, providerOf, reader, startOn, thoughtsIn } from './support.mjs';
 
 // The API that each is reached by, and whether its reasoning must go back within the turn.
@@ -49,7 +49,7 @@ for (const [model, [api, returnsReasoning]] of Object.entries(MODELS)) {
     test(`${model} calls tools and takes a follow-up${thinkingDefault ? ', thinking hard' : ''}`, async (t) => {
       const script = /gpt-4o|llama3/.test(model) ? withoutReasoning : reader;
       const { provider, say, latest } = await startOn(t, model, {
-        script, settings: NEED_API.includes(model) && { api: 'openai-responses' }, config: { agents: { defaults: { thinkingDefault } } },
+        script, settings: () => NEED_API.includes(model) && { api: 'openai-responses' }, config: { agents: { defaults: { thinkingDefault } } },
       });
       assert.equal(await say('Read a b'), 'It says teal and plum.');
       if (returnsReasoning) assert.deepEqual(thoughtsIn(latest()), ['I must look.']);
@@ -120,3 +120,14 @@ test('each agent of the company example answers a turn with a tool call', async 
   for (const [agent, [, result]] of Object.entries(calls)) assert.match((await engine.chat(agent, { agent })).reply, result);
   assert.deepEqual(provider.rejected, []);
 });
+
+for (const [model, host, api] of [
+  ['google/gemini-3.8-flash', 'google', 'openai'],
+  ['amazon-bedrock/openai.gpt-oss-120b', 'bedrock', 'openai'],
+  ['amazon-bedrock/openai.gpt-6-sol', 'bedrock', 'responses'],
+]) {
+  test(`${model} calls tools and takes a follow-up at its host's OpenAI-style URL`, async (t) => {
+    const { say, latest } = await startOn(t, model, { settings: (url) => ({ baseUrl: hostAt(url, host, api) }) });
+    assert.deepEqual([await say('Read a b'), await say('Read b'), latest().api], ['It says teal and plum.', 'It says plum.', api]);
+  });
+}

@@ -38,7 +38,7 @@ for (const model of MODELS) {
 
 /** Runs turns with a tool call until there have been two summaries. */
 async function compact(t, model, options) {
-  const isSummary = ({ tools }) => !tools.length;
+  const isSummary = ({ mayCall }) => !mayCall;
   const script = (request) => (isSummary(request) ? { reasoning: 'In short.', text: 'The gist.' } : reader(request));
   const { provider, say, latest } = await startOn(t, model,
     { script, entry: { contextWindow: 6000, maxTokens: 1500 }, files: { 'work/long': 'word '.repeat(500) }, ...options });
@@ -60,7 +60,7 @@ for (const model of [...MODELS.filter((each) => each !== ON_EACH_API.anthropic),
 test('thinking that a compaction has made stale is dropped by a server that can', async (t) => {
   const thinking = { type: 'adaptive', block_binding: { prefix_mismatch_behavior: 'drop_block' } };
   const { requests } = await compact(t, 'anthropic/claude-opus-5-5',
-    { agent: { params: { thinking } }, settings: { headers: { 'anthropic-beta': 'thinking-binding-controls-2026-08-01' } } });
+    { agent: { params: { thinking } }, settings: () => ({ headers: { 'anthropic-beta': 'thinking-binding-controls-2026-08-01' } }) });
   assert.ok(requests.some(({ dropped }) => dropped));
 });
 

@@ -63,13 +63,14 @@ export function pointAt(url, names) {
 
 /**
  * The agent "main" on these models, the first and its fallbacks. entry adds to the first one's entry under its provider,
- * and settings to that provider.
+ * and settings(url of the stand-in) to that provider.
  */
 export async function startOn(t, refs, { script = reader, agent = {}, entry, settings, config = {}, files = {}, http2 } = {}) {
   const [primary, ...fallbacks] = [refs].flat();
   const provider = await startProvider(t, script, { http2 });
   const { models, env } = pointAt(provider.url, [primary, ...fallbacks].map(providerOf));
-  Object.assign(models.providers[providerOf(primary)], settings, entry && { models: [{ id: idOf(primary), name: 'model', ...entry }] });
+  Object.assign(models.providers[providerOf(primary)], settings?.(provider.url),
+    entry && { models: [{ id: idOf(primary), name: 'model', ...entry }] });
   const engine = new Engine(t, {
     config: merge({
       gateway: { auth: { token: TOKEN }, limits: { provider_backoff_ms: 1 } },
