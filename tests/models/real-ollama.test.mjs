@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Engine, TOKEN } from '../support/engine.mjs';
 import { OLLAMA_URL, skipWithoutOllama, startOllama } from '../support/ollama.mjs';
+import { until } from '../support/servers.mjs';
 
 skipWithoutOllama();
 
@@ -17,16 +18,17 @@ async function start(t, model, providers) {
     agents: { main: { model, workspace: './work', tools: ['read'] } },
   };
   const engine = await new Engine(t, { config, files: { 'work/a.txt': 'teal' } }).start();
-  return async (content) => {
+  async function say(content) {
     const { status, text, reply, json } = await engine.chat(content);
     assert.equal(status, 200, text);
     return { reply, tokens: json.usage.prompt_tokens };
-  };
+  }
+  return { engine, say };
 }
 
 const startNative = (t, entry) => start(t, 'ollama/tiny', { ollama: { baseUrl: OLLAMA_URL, models: [{ id: 'tiny', name: 'tiny', ...entry }] } });
 
-async function converse(say) {
+async function converse({ say }) {
   const first = await say('My dog is Bonifacy. What is his colour?');
   assert.equal(first.reply, 'It is teal.');
   assert.ok(first.tokens > 200);
@@ -54,7 +56,7 @@ test('a real Ollama', async (suite) => {
   });
 
   await suite.test('gets the whole of such a history from the engine', async (t) => {
-    const say = await startNative(t);
+    const { say } = await startNative(t);
     await say('My dog is Bonifacy.');
     await say(notes(5000));
     const { reply, tokens } = await say('What is his name?');
@@ -64,10 +66,9 @@ test('a real Ollama', async (suite) => {
 
   // The model takes a token a byte, so the window is full long before any estimate says so.
   await suite.test('refuses a history that overflows, and the engine recovers', async (t) => {
-    const say = await startNative(t, { contextWindow: 4096, maxTokens: 256 });
-    const counts = [];
-    for (let turn = 0; turn < 10; turn++) counts.push((await say(notes(600))).tokens);
-    assert.ok(counts.some((count, n) => count < counts[n - 1] - 600), `${counts}`);
+    const { engine, say } = await startNative(t, { contextWindow: 4096, maxTokens: 256 });
+    for (let turn = 0; turn < 10; turn++) assert.equal((await say(notes(600))).reply, 'Noted.');
+    await until(() => engine.logged('model call failed').some(({ cause }) => /exceeds the context length/.test(cause)));
     assert.equal((await say('What is the colour?')).reply, 'It is teal.');
   });
 });
