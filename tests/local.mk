@@ -11,6 +11,7 @@ include tests/config/local.mk
 include tests/compiler/local.mk
 include tests/engine/local.mk
 include tests/models/local.mk
+include tests/outcomes/local.mk
 include tests/sandbox/local.mk
 include tests/tools/local.mk
 include tests/team/local.mk

@@ -3,25 +3,28 @@
 #include "engine/gateway/renewal.h"
 #include "engine/gateway/service.h"
 
-RECORD(key_request, FIELD(key_request, secret), FIELD(key_request, refused));
+RECORD(key_request, FIELD(key_request, secret), FIELD(key_request, refused),
+       FIELD(key_request, base_url));
 
 struct asker {
     struct renewal_wait wait;
     struct service_call *call;
     struct str agent;
-    struct str secret;
+    struct key_request request;
 };
 
-static bool is_renewable(const struct artifact *artifact, struct str agent, struct str secret)
+static bool is_renewable(const struct deployment *deployment, const struct asker *asker)
 {
-    uint32_t index = artifact_find_agent(artifact, agent);
+    const struct artifact *artifact = deployment->artifact;
+    uint32_t index = artifact_find_agent(artifact, asker->agent);
     if (index == NO_AGENT)
         return false;
     AUTO(arena_release) struct arena arena = {0};
     const struct manifest *manifest = artifact_manifest(artifact, index, &arena);
     VEC_EACH (model, &manifest->models) {
         VEC_EACH (key, &model->keys) {
-            if (key->renewable && str_eq(key->secret, secret))
+            if (key->renewable && str_eq(key->secret, asker->request.secret) &&
+                str_eq(vault_url(deployment->vault, &model->base), asker->request.base_url))
                 return true;
         }
     }
@@ -33,8 +36,8 @@ static void answer(struct renewal_wait *wait)
 {
     const struct asker *asker = CONTAINER_OF(wait, struct asker, wait);
     const struct deployment *deployment = asker->call->gateway->deployment;
-    if (is_renewable(deployment->artifact, asker->agent, asker->secret))
-        service_succeed(asker->call, vault_get(deployment->vault, asker->secret));
+    if (is_renewable(deployment, asker))
+        service_succeed(asker->call, vault_get(deployment->vault, asker->request.secret));
     else
         service_fail(asker->call, "this agent has no such key to renew");
 }
@@ -54,13 +57,13 @@ static void serve(struct service_call *call, const struct job *job, const void *
         .wait.wake = answer,
         .call = call,
         .agent = arena_copy(&call->arena, job->agent),
-        .secret = arena_copy(&call->arena, request->secret),
     };
+    record_clone(&key_request_record, request, &call->arena, &asker->request);
     call->state = asker;
     call->abandon = abandon;
-    bool waits = is_renewable(deployment->artifact, asker->agent, asker->secret) &&
-                 str_eq(vault_get(deployment->vault, asker->secret), request->refused) &&
-                 renewal_await(call->gateway->renewals, asker->secret, &asker->wait);
+    bool waits = is_renewable(deployment, asker) &&
+                 str_eq(vault_get(deployment->vault, asker->request.secret), request->refused) &&
+                 renewal_await(call->gateway->renewals, asker->request.secret, &asker->wait);
     if (!waits)
         answer(&asker->wait);
 }

@@ -9,6 +9,7 @@
 struct key_request {
     struct str secret; /* the name of a renewable key of one of the agent's models */
     struct str refused;
+    struct str base_url; /* where it is sent; after a reload, a new key may be for another */
 };
 
 extern const struct record key_request_record;

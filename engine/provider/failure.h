@@ -37,6 +37,13 @@ static inline bool failure_may_pass(const struct failure *failure)
     return failure->kind >= FAILURE_OUTAGE && failure->kind <= FAILURE_SERVER_ERROR;
 }
 
+/* Whether another key might do. */
+static inline bool failure_is_of_key(const struct failure *failure)
+{
+    return failure->kind == FAILURE_RATE_LIMITED || failure->kind == FAILURE_NO_CREDIT ||
+           failure->kind == FAILURE_BAD_KEY;
+}
+
 /* What was sent. */
 struct failed_request {
     const struct strs *secrets;

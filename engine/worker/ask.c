@@ -295,10 +295,9 @@ void ask_call_model(struct ask *ask)
     };
     if (ask_make_room(ask, request, &arena))
         return;
-    size_t sent_before = attempt->sent_bytes;
     attempt->sent_bytes = window_fit(&request, ask->history, attempt->max_bytes, &arena);
     /* Nothing more could be cut, so the same request would only be refused again. */
-    if (attempt->max_bytes == sent_before / 2 && attempt->sent_bytes == sent_before) {
+    if (attempt->refused_bytes && attempt->sent_bytes >= attempt->refused_bytes) {
         struct failure too_long = {FAILURE_OVERFLOW, .cause = STR("the message is too long")};
         ask_move_on(ask, attempt->suspected.kind ? &attempt->suspected : &too_long);
         return;
@@ -343,7 +342,7 @@ static void try_next_model(struct ask *ask)
         ask->endpoint = endpoint;
         ask->attempt = (struct attempt){.max_bytes = window_bytes(endpoint)};
     }
-    ask->attempt.sent_bytes = 0;
+    ask->attempt.refused_bytes = 0;
     if (!wait_ms) {
         begin_attempt(ask);
         return;
@@ -357,7 +356,7 @@ void ask_start(struct ask *ask, bool must_answer)
 {
     ask->must_answer = must_answer;
     ask->attempt.nudged = false;
-    ask->attempt.remedies = 0;
+    ask->attempt.remedies = ask->attempt.resting_keys_tried = 0;
     if (!ask->prompt)
         ask->prompt = prompt_current(ask->worker->prompt, ask->request);
     model_search_begin(&ask->search, ask->worker->models, &ask->worker->launch.limits, ask->arena);

@@ -32,6 +32,8 @@ struct attempt {
     /* What has been tried. */
     unsigned remedies;
     unsigned overflows;
+    size_t refused_bytes; /* of the last prompt that was too long */
+    unsigned resting_keys_tried;
     struct failure suspected; /* an error that is being treated as an overflow */
     const struct endpoint_key *renewed_key;
     struct failure refusal; /* of that key */

@@ -13,8 +13,8 @@
 enum {
     MOST_REMEDIES = 12, /* for one answer, and one more for each key */
     MOST_OVERFLOWS = 3,
-    LEAST_SUSPECT_BYTES = 4096, /* of history; no model's window is filled by less */
-    RATE_LIMIT_REST_MS = 30000,
+    LEAST_SUSPECT_BYTES = 1024, /* that could be left out */
+    RATE_LIMIT_REST_MS = 10000,
     QUOTA_REST_MS = 600000,
 };
 
@@ -43,16 +43,16 @@ static bool use_next_key(struct ask *ask, const struct failure *failure)
 {
     struct endpoint_key *key = ask->attempt.key;
     bool is_limit = failure->kind == FAILURE_RATE_LIMITED;
-    if (ask->endpoint->keys.count < 2 ||
-        !(is_limit || failure->kind == FAILURE_NO_CREDIT || failure->kind == FAILURE_BAD_KEY))
+    if (ask->endpoint->keys.count < 2 || !failure_is_of_key(failure))
         return false;
     int64_t now = clock_steady_ms();
     int64_t usual_ms = is_limit ? RATE_LIMIT_REST_MS : QUOTA_REST_MS;
     key->resting_until_ms = now + (failure->retry_after_ms ? failure->retry_after_ms : usual_ms);
-    const struct endpoint_key *next = endpoint_key(ask->endpoint);
-    /* A key that is only rate limited rests least, and is worth more than one with no credit. */
     key->is_rate_limited = is_limit;
-    if (next->resting_until_ms > now && (is_limit || !next->is_rate_limited))
+    const struct endpoint_key *next = endpoint_key(ask->endpoint);
+    /* When all rest, one may have been given credit since. A rate limit is waited for. */
+    if (next->resting_until_ms > now &&
+        (next->is_rate_limited || ++ask->attempt.resting_keys_tried >= ask->endpoint->keys.count))
         return false;
     log_info("trying another key", LOG_STR("model", ask->endpoint->name),
              LOG_STR("secret", next->source->secret));
@@ -159,13 +159,16 @@ static bool shorten_prompt(struct ask *ask, const struct failure *failure)
     bool is_likely = is_bad_request(failure) &&
                      attempt->sent_bytes > ask->endpoint->largest_prompt &&
                      attempt->shortenable_bytes >= LEAST_SUSPECT_BYTES;
-    if (!(is_known || is_likely) || attempt->overflows++ >= MOST_OVERFLOWS)
+    if (!(is_known || is_likely) || !attempt->shortenable_bytes ||
+        attempt->overflows++ >= MOST_OVERFLOWS)
         return false;
     if (!is_known) {
         attempt->suspected = *failure;
         attempt->suspected.cause = arena_copy(ask->arena, failure->cause);
     }
-    attempt->max_bytes = attempt->sent_bytes / 2;
+    attempt->refused_bytes = attempt->sent_bytes;
+    size_t kept = attempt->shortenable_bytes >> attempt->overflows;
+    attempt->max_bytes = attempt->sent_bytes - attempt->shortenable_bytes + kept;
     return true;
 }
 
@@ -182,14 +185,11 @@ static bool change_request(struct ask *ask, const struct failure *failure)
 {
     static bool (*const remedies[])(struct ask * ask, const struct failure *failure) = {
         lower_cap, use_next_key, drop_reasoning, drop_param, drop_old_media, shorten_prompt};
-    size_t max_bytes = ask->attempt.max_bytes;
     for (size_t i = 0; i < COUNT_OF(remedies); i++) {
-        if (!remedies[i](ask, failure))
-            continue;
-        if (ask->attempt.max_bytes == max_bytes)
-            ask->attempt.sent_bytes = 0;
-        ask_prepare_history(ask);
-        return true;
+        if (remedies[i](ask, failure)) {
+            ask_prepare_history(ask);
+            return true;
+        }
     }
     return false;
 }
@@ -218,9 +218,12 @@ static bool renew_key(struct ask *ask, const struct failure *failure)
     attempt->renewed_key = attempt->key;
     attempt->refusal = *failure;
     attempt->refusal.cause = arena_copy(ask->arena, failure->cause);
-    ask->renewal = service_client_call(
-        ask->worker->services, ask->request->job, "key", &key_request_record,
-        &(struct key_request){attempt->key->source->secret, attempt->key_value}, on_renewed, ask);
+    const struct guarded_url *base = &ask->endpoint->model.base;
+    struct key_request request = {
+        attempt->key->source->secret, attempt->key_value,
+        str_or(base->url, worker_secret(&ask->worker->secrets, base->secret))};
+    ask->renewal = service_client_call(ask->worker->services, ask->request->job, "key",
+                                       &key_request_record, &request, on_renewed, ask);
     return true;
 }
 

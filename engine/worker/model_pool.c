@@ -56,22 +56,27 @@ void model_search_begin(struct model_search *search, struct model_pool *pool,
     }
 }
 
+/* Whatever one key's trouble, the model is ready when the first that is only rate limited is. */
+static struct failure with_other_keys(const struct endpoint *endpoint, struct failure failure)
+{
+    const struct endpoint_key *key = endpoint_key(endpoint);
+    int64_t rest_ms = key && key->is_rate_limited ? key->resting_until_ms - clock_steady_ms() : 0;
+    if (rest_ms > 0 && failure_is_of_key(&failure))
+        return (struct failure){FAILURE_RATE_LIMITED, failure.status, .retry_after_ms = rest_ms};
+    return failure;
+}
+
 void model_search_failed(struct model_search *search, struct arena *arena,
                          const struct endpoint *endpoint, const struct failure *failure)
 {
     struct pooled_model *model = CONTAINER_OF(endpoint, struct pooled_model, endpoint);
-    bool may_pass = failure_may_pass(failure) && failure->kind != FAILURE_SILENT;
     struct model_try *try = try_of(search, model);
-    *try = (struct model_try){may_pass ? MODEL_TRIED : MODEL_GIVEN_UP, *failure};
+    try->failure = with_other_keys(endpoint, *failure);
     try->failure.cause = ARENA_CONCAT(arena, endpoint->name, STR(": "), failure->cause);
-    if (may_pass && failure->retry_after_ms) {
-        model->limited_until_ms = clock_steady_ms() + failure->retry_after_ms + 1;
-        /* Another of its keys may be ready sooner. */
-        const struct endpoint_key *key = endpoint_key(endpoint);
-        if (failure->kind == FAILURE_RATE_LIMITED && endpoint->keys.count > 1 &&
-            key->resting_until_ms < model->limited_until_ms)
-            model->limited_until_ms = key->resting_until_ms + 1;
-    }
+    bool may_pass = failure_may_pass(&try->failure) && failure->kind != FAILURE_SILENT;
+    try->state = may_pass ? MODEL_TRIED : MODEL_GIVEN_UP;
+    if (may_pass && try->failure.retry_after_ms)
+        model->limited_until_ms = clock_steady_ms() + try->failure.retry_after_ms + 1;
     if (failure->kind == FAILURE_SILENT)
         model->suspect_until_ms = clock_steady_ms() + SILENT_MODEL_MS;
 }

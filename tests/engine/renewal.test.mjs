@@ -83,3 +83,16 @@ test('the engine stops cleanly while the program runs', async (t) => {
   remove('held');
   assert.equal(await stopped, 0);
 });
+
+test("a key that a reload brings for another server is not given to the old one's worker", async (t) => {
+  const { engine, provider, runs, put, remove } = await startWithKey(t, 'exec');
+  put('held');
+  const turn = engine.chat('hi');
+  await until(() => runs() === 2);
+  await engine.reload({
+    secrets: { providers: { vault: { command: '/bin/echo', args: [NEW] } } },
+    models: { providers: { oa: { baseUrl: `${provider.url}/other/v1` } } },
+  });
+  remove('held');
+  assert.deepEqual([(await turn).status, provider.requests.map(({ key }) => key)], [502, [OLD]]);
+});
