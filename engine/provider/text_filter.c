@@ -244,7 +244,9 @@ static struct verdict judge_token(const struct text_filter *filter, struct view 
         if (!peek(view, next) && next < LOOK_AHEAD && (is_exact || place == AT_START))
             return (struct verdict){next, DROP_TOKEN, .word = token};
         bool is_quoted = marks && is_one_of(*view->text.ptr, "`\"");
-        if (place == AT_START && is_exact && !is_quoted &&
+        bool is_longer_name =
+            peek(view, marks + token.len) == '_' && isalnum((unsigned char)peek(view, end));
+        if (place == AT_START && is_exact && !is_quoted && !is_longer_name &&
             !(peek(view, end) == ' ' && runs_on(view, end)))
             return (struct verdict){pass(view, end, SPACES ".,:!-"), DROP_TOKEN, .word = token};
     }

@@ -167,7 +167,7 @@ static bool shorten_prompt(struct ask *ask, const struct failure *failure)
         attempt->suspected.cause = arena_copy(ask->arena, failure->cause);
     }
     attempt->refused_bytes = attempt->sent_bytes;
-    size_t kept = attempt->shortenable_bytes >> attempt->overflows;
+    size_t kept = attempt->shortenable_bytes / (attempt->overflows < MOST_OVERFLOWS ? 2 : 8);
     attempt->max_bytes = attempt->sent_bytes - attempt->shortenable_bytes + kept;
     return true;
 }

@@ -19,8 +19,8 @@ static void describe_chat(struct buf *out, const struct turn_request *turn)
     buf_add(out, turn->trusted
                      ? STR("The operator trusts this sender. ")
                      : STR("The sender is a guest, and does not speak for the operator. "));
-    buf_add(out, STR("All that you write is sent as one message when your turn ends, so do not "
-                     "narrate your steps. " ONLY_TEXT));
+    buf_add(out, STR("Only the message that ends your turn is sent, so put the whole answer in "
+                     "it. " ONLY_TEXT));
     if (turn->to_room)
         buf_add(out, STR(" To say nothing, reply with just NO_REPLY."));
 }
@@ -28,8 +28,8 @@ static void describe_chat(struct buf *out, const struct turn_request *turn)
 void situation_write(struct buf *out, const struct turn_request *turn, struct str zone)
 {
     static const char *const others[] = {
-        [AUDIENCE_CLIENT] =
-            "The operator writes through the API, and gets all that you write. " ONLY_TEXT,
+        [AUDIENCE_CLIENT] = "The operator writes through the API, and gets the message that ends "
+                            "your turn. " ONLY_TEXT,
         [AUDIENCE_AGENT] = ONLY_TEXT,
         [AUDIENCE_REPORT] = REPORTED,
         [AUDIENCE_HEARTBEAT] = REPORTED,

@@ -2,7 +2,7 @@
 
 #include "stdlib/base/unicode.h"
 
-enum { LONGEST_LEAD_IN = 120 };
+enum { LONGEST_LEAD_IN = 120, LONGEST_REMARK = 300 };
 
 const struct message *transcript_asker(const struct messages *turn)
 {
@@ -66,26 +66,51 @@ static bool is_lead_in(struct str text)
     }
     return text.len <= LONGEST_LEAD_IN &&
            (str_ends_with(text, STR(":")) || str_ends_with(text, STR("...")) ||
-            str_ends_with(text, STR("…")) || str_starts_with(text, STR("Let me ")));
+            str_ends_with(text, STR("…")) || str_starts_with(text, STR("Let me ")) ||
+            str_starts_with(text, STR("I'll ")));
+}
+
+static bool only_keeps_notes(const struct message *step)
+{
+    PARTS_EACH (call, step, PART_CALL) {
+        bool edits_memory = (str_is(call->name, "write") || str_is(call->name, "edit")) &&
+                            str_contains(call->text, STR("MEMORY.md\""));
+        if (!str_is(call->name, "memory_store") && !edits_memory)
+            return false;
+    }
+    return true;
+}
+
+/* Models often answer, make a call, and end with "Done." More often they only say what they do. */
+static bool is_answer(const struct message *step, struct str said, struct str ending,
+                      bool is_latest)
+{
+    if (is_lead_in(said) || str_contains(ending, said))
+        return false;
+    return only_keeps_notes(step) || said.len > size_max(ending.len, LONGEST_REMARK) ||
+           (is_latest && said.len > 2 * ending.len);
 }
 
 struct str transcript_reply(struct arena *arena, const struct message *messages, size_t count)
 {
     const struct message *last = &messages[count - 1];
-    struct str reply = last->ending == ENDING_SILENT ? STR("") : message_text(last, arena);
-    AUTO(buf_release) struct buf joined = {0};
-    for (const struct message *step = last; step-- > messages && step->role != ROLE_USER;) {
+    const struct str ending = last->ending == ENDING_SILENT ? STR("") : message_text(last, arena);
+    struct strs answers = {0};
+    bool is_latest = true;
+    for (const struct message *step = last; step > messages && step[-1].role != ROLE_USER;) {
+        step--;
         struct str said =
             step->role == ROLE_ASSISTANT ? unicode_trim(message_text(step, arena)) : STR("");
-        if (!said.len || is_lead_in(said) || str_contains(reply, said))
-            continue;
-        struct buf longer = {0};
-        buf_add(&longer, said);
-        buf_add(&longer, reply.len ? STR("\n\n") : STR(""));
-        buf_add(&longer, reply);
-        buf_release(&joined);
-        joined = longer;
-        reply = buf_str(&joined);
+        if (said.len && is_answer(step, said, ending, is_latest) && !strs_contain(&answers, said))
+            strs_push(arena, &answers, said);
+        is_latest &= !said.len;
     }
-    return joined.len ? arena_copy(arena, reply) : reply;
+    if (!answers.count)
+        return ending;
+    struct strs in_order = {0};
+    while (answers.count)
+        strs_push(arena, &in_order, answers.items[--answers.count]);
+    if (ending.len)
+        strs_push(arena, &in_order, ending);
+    return strs_join(arena, &in_order, STR("\n\n"));
 }

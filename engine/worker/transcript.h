@@ -17,8 +17,8 @@ struct message transcript_lost_result(struct arena *arena, const struct part *ca
 struct messages transcript_paired(struct arena *arena, const struct message *messages,
                                   size_t count);
 
-/* The reply that the last of these messages ends: all that the model wrote since the user's last
- * message, less what only led up to a call or was said again later. */
+/* The reply that the last of these messages ends: its text, after any answer that the model wrote
+ * before a call and did not repeat. */
 struct str transcript_reply(struct arena *arena, const struct message *messages, size_t count);
 
 #endif

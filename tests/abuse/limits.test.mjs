@@ -231,7 +231,7 @@ const trials = {
 
   async tool_rounds(t, name, most) {
     const script = ({ messages }) => (messages.filter(({ role }) => role === 'tool').length < Number(messages[0].text)
-      ? { calls: [{ name: 'ls' }] } : 'done');
+      ? { calls: [{ name: 'ls', arguments: { path: `${messages.length}` } }] } : 'done');
     const { engine } = await startAgent(t, { script, wrap: capped() });
     assert.equal((await engine.chat(`${most}`)).reply, 'done');
     assertRefused(await engine.chat(`${most + 1}`, { user: 'other' }), 502, /limits.tool_rounds/);

@@ -33,6 +33,15 @@ const bothSides = (within, past, attempt) => async (t, name) => {
   }), past);
 };
 
+async function outage(t, options, clock) {
+  const { telegram, provider } = await startOnTelegram(t, { ...options, script: () => ({ fault: 'busy' }) });
+  const delay = clock();
+  telegram.say({ text: 'hi' });
+  await delay(() => telegram.posts.length);
+  provider.script = () => 'back';
+  return (await telegram.posted())[0].text;
+}
+
 function hasSettled(promise) {
   let settled = false;
   Promise.allSettled([promise]).then(() => { settled = true; });
@@ -184,6 +193,9 @@ export const timeTrials = {
     telegram.fault = () => undefined;
     return until(() => engine.logged('reply set aside')[0]?.reason ?? telegram.posts[0]?.text);
   }),
+
+  outage_wait_ms: bothSides(/^back$/, /^Sorry/, outage),
+  outage_notice_ms: bothSides(/^back$/, /is kept/, outage),
 
   pairing_code_ms: bothSides(/^0/, /^1.*code/, async (t, options, clock) => {
     const { engine, telegram } = await startOnTelegram(t,

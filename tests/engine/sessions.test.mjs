@@ -15,7 +15,7 @@ test('the prompt is the config\'s text, then the workspace\'s files as they are 
     config: inWorkspace, files: { 'w/SOUL.md': '\ufeffSOUL\r\n', 'w/AGENTS.md': 'RULES', 'w/TOOLS.md': 'UNREAD' },
   });
   await engine.chat('hi');
-  assert.match(provider.requests[0].system, /^OPENING\n\n## AGENTS.md\n\nRULES\n\n## SOUL.md\n\nSOUL\n\nToday is /);
+  assert.match(provider.requests[0].system, /^OPENING\n\n## AGENTS.md\n\nRULES\n\n## SOUL.md\n\nSOUL\n\nThe operator writes /);
   writeFiles(engine.dir, { 'w/AGENTS.md': 'ż'.repeat(30_000) });
   await engine.chat('hi');
   assert.equal(provider.requests[1].system.match(/ż/g).length, 20_000);

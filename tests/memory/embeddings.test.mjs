@@ -39,7 +39,10 @@ for (const [where, namespace] of [['own', undefined], ['shared', 'team']]) {
     await storeAll([...NOTES, ...Array.from({ length: 60 }, (_, n) => `Note ${n}`)]);
     assert.equal(await best('rain'), 'The rain stopped.');
     assert.match((await me.search('storm')).notice, /keyword only.*still being indexed/);
-    const failing = await until(async () => (await progress()).lastError && progress());
+    const failing = await until(async () => {
+      const now = await progress();
+      return now.lastError && now.entries === 64 && now;
+    });
     assert.deepEqual([failing.entries, failing.embedded], [64, 0]);
     assert.match(failing.lastError, /HTTP 503/);
     assert.ok(!JSON.stringify([failing, engine.log]).includes(EMBEDDING_KEY));

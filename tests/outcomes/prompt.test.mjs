@@ -30,7 +30,7 @@ test('the prompt says where the turn is, whether its sender is a guest, and what
   await engine.inbound('c', { peer: { kind: 'group', id: 'g' } });
   await engine.chat('d');
   const [guest, owner, room, client] = provider.requests.map(({ system }) => system);
-  assert.match(guest, /direct chat on sms.*is a guest.*sent as one message/);
+  assert.match(guest, /direct chat on sms.*is a guest.*ends your turn is sent/);
   assert.doesNotMatch(guest, /Ignore/);
   assert.match(owner, /on mail.*trusts this sender/);
   assert.match(room, /group chat.*NO_REPLY/);

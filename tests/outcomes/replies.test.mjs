@@ -64,15 +64,18 @@ test('a heartbeat with its token and a few words is dropped, and a long one is s
   assert.deepEqual(texts(await telegram.posted()), [report]);
 });
 
-for (const [what, before, after, reply] of [
+for (const [what, before, after, reply, call = ls] of [
   ['an answer before a call is kept', 'It leaves at 23:10.', 'Saved.', 'It leaves at 23:10.\n\nSaved.'],
   ['it is the reply if the model then stays silent', 'It leaves at 23:10.', 'NO_REPLY', 'It leaves at 23:10.'],
   ['or if it has nothing more to say', 'It leaves at 23:10.', '', 'It leaves at 23:10.'],
   ['it is not sent twice', 'It leaves at 23:10.', 'Saved. It leaves at 23:10.', 'Saved. It leaves at 23:10.'],
   ['words that only lead up to the call are left out', 'Let me look.', 'Empty.', 'Empty.'],
+  ['and so is a remark on the way to the answer', 'The folder should show it.', 'The folder is empty.', 'The folder is empty.'],
+  ['an answer before a note is kept, however the turn ends', 'At 23:10.', 'Can I help with more?', 'At 23:10.\n\nCan I help with more?',
+    { name: 'memory_store', arguments: { text: 'Asked about trains.' } }],
 ]) {
   test(what, async (t) => {
-    const { engine } = await startAgent(t, { script: inTurn({ text: before, calls: [ls] }, after) });
+    const { engine } = await startAgent(t, { script: inTurn({ text: before, calls: [call] }, after) });
     assert.equal((await engine.inbound('when?')).reply, reply);
   });
 }

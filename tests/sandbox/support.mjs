@@ -10,7 +10,7 @@ const PATIENCE_MS = 120_000; // so that a busy host sends no command to the back
 
 /** A message is one call or a list of them, and the reply is the list of their results. */
 export function script({ messages, last }) {
-  if (last.role !== 'tool') return { calls: [JSON.parse(last.text)].flat() };
+  if (last.role !== 'tool') return { calls: [JSON.parse(last.text.split('\n').at(-1))].flat() };
   const results = messages.slice(messages.findLastIndex(({ role }) => role !== 'tool') + 1);
   return `=${JSON.stringify(results.map(({ text }) => text))}`;
 }

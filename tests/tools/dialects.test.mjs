@@ -25,11 +25,11 @@ test('Gemini: calls without an index, a signature in its own fragment, and "stop
 });
 
 test('a call that the limit on tokens cut short is not run', async (t) => {
-  const script = onGo(deltas([{ content: 'Let me' }, { tool_calls: [{ index: 0, id: 'x', function: read('a') }] }],
-    'length'));
+  const cut = deltas([{ content: 'Let me' }, { tool_calls: [{ index: 0, id: 'x', function: read('a') }] }], 'length');
+  const script = ({ last }) => (/cut inside a tool call/.test(last.text) ? 'It is too long.' : cut);
   const { engine } = await startAgent(t, { files, script });
-  assert.equal((await engine.chat('go')).reply, 'Let me');
-  assert.deepEqual(engine.storedMessages().map(({ role }) => role), ['user', 'assistant']);
+  assert.equal((await engine.chat('go')).reply, 'It is too long.');
+  assert.deepEqual(engine.storedMessages().map(({ text }) => text), ['go', 'It is too long.']);
 });
 
 test('reasoning is sent back within the turn, and is not part of the reply', async (t) => {

@@ -68,12 +68,12 @@ test('read says why it cannot show what is not text', async (t) => {
 });
 
 for (const model of ['oa/one', 'an/one']) {
-  test(`${model} is shown a picture, in that turn only`, async (t) => {
+  test(`${model} is shown a picture, in that turn and the next three`, async (t) => {
     const { engine, provider, call } = await startAgent(t, { agent: { model }, files: { 'work/p': PICTURE } });
     assert.equal(await call('read', { path: 'p' }, { user: 'u' }), `[image/png, ${PICTURE.length} bytes]`);
     assert.ok(provider.requests.at(-1).raw.includes(PICTURE.toString('base64')));
-    await engine.chat('thanks', { user: 'u' });
-    assert.ok(!provider.requests.at(-1).raw.includes(PICTURE.toString('base64')));
+    for (let n = 0; n < 4; n++) await engine.chat('thanks', { user: 'u' });
+    assert.deepEqual(provider.requests.slice(-4).map(({ pictures }) => pictures.length), [1, 1, 1, 0]);
   });
 }
 
