@@ -11,7 +11,7 @@ enum {
     TELLING_RUN = 6,     /* anywhere in a secret */
     TELLING_PHRASE = 12, /* of several words, which might be a pass phrase */
     LONGEST_WORD = 16,
-    LONGEST_PLACEHOLDER = 11, /* of one word */
+    LONGEST_PLACEHOLDER = 7, /* of one word */
     MOST_PLACEHOLDER_WORDS = 4,
 };
 

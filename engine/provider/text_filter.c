@@ -33,8 +33,10 @@ struct view {
 
 static char peek(struct view *view, size_t at)
 {
-    view->met_end |= at >= view->text.len;
-    return at < view->text.len ? view->text.ptr[at] : (char)0;
+    if (at < view->text.len)
+        return view->text.ptr[at];
+    view->met_end = true;
+    return 0;
 }
 
 static bool is_one_of(char c, const char *set)

@@ -52,6 +52,7 @@ static void keys_go(UNUSED void **state)
     expect("sk-1234", "Received API Key = sk-1234, Key Hash",
            "Received API Key = [secret], Key Hash");
     expect("sk-1", "sk-1 is no task-12", "[secret] is no task-12");
+    expect("swordfish", "swordfish is wrong", "[secret] is wrong");
     expect("hunter2", "hunter2 is wrong", "[secret] is wrong");
     expect("opensesameplease", "opensesameplease is wrong", "[secret] is wrong");
     expect("super-secret-key", "super-secret-key is no secret", "[secret] is no secret");
