@@ -1,6 +1,7 @@
 #include "engine/admin/archive.h"
 
 #include "engine/admin/files.h"
+#include "engine/store/blob_folder.h"
 #include "stdlib/base/file.h"
 
 #include <unistd.h>
@@ -77,10 +78,11 @@ const struct session_entry *archive_find(const struct archive *archive, struct s
     return map_get(&archive->by_key, session);
 }
 
-bool archive_read(struct archive *archive, struct str session, struct arena *arena,
-                  struct messages *messages)
+bool archive_read(struct archive *archive, struct str session, enum archive_depth depth,
+                  struct arena *arena, struct messages *messages)
 {
-    struct store_query query = {session, .whole = true, .arena = arena};
+    struct store_query query = {session, .whole = true, .without_media = depth == ARCHIVE_WORDS,
+                                .arena = arena};
     if (may_start(archive))
         store_load(archive->store, &query, on_done, archive);
     if (!archive_wait(archive))
@@ -128,7 +130,7 @@ bool archive_copy(struct archive *from, struct archive *to)
         struct messages messages = {0};
         if (to->failed || archive_find(to, entry->session))
             continue;
-        if (!archive_read(from, entry->session, &arena, &messages))
+        if (!archive_read(from, entry->session, ARCHIVE_BYTES, &arena, &messages))
             return false;
         archive_add(to, entry, &messages);
     }
@@ -138,8 +140,9 @@ bool archive_copy(struct archive *from, struct archive *to)
 bool archive_scrub(struct archive *archive)
 {
     struct admin *admin = archive->admin;
+    enum store_kind kind = archive->placement.kind;
+    struct str path = placement_describe(&archive->placement, &admin->arena);
     return archive_wait(archive) &&
-           (archive->placement.kind != STORE_SQLITE ||
-            files_scrub_database(placement_describe(&archive->placement, &admin->arena),
-                                 &admin->error));
+           (kind != STORE_SQLITE || files_scrub_database(path, &admin->error)) &&
+           (kind != STORE_FILE || blob_folder_remove_strays(path, &admin->error));
 }

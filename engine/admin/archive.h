@@ -34,8 +34,13 @@ void archive_close(struct archive *archive);
 /* NULL if it had none when it was opened. */
 const struct session_entry *archive_find(const struct archive *archive, struct str session);
 
-MUST_USE bool archive_read(struct archive *archive, struct str session, struct arena *arena,
-                           struct messages *messages);
+enum archive_depth {
+    ARCHIVE_WORDS,
+    ARCHIVE_BYTES, /* also those of pictures and files */
+};
+
+MUST_USE bool archive_read(struct archive *archive, struct str session, enum archive_depth depth,
+                           struct arena *arena, struct messages *messages);
 
 /* These share their syncs, and are certain only after archive_wait(). */
 void archive_add(struct archive *archive, const struct session_entry *entry,
@@ -46,7 +51,8 @@ MUST_USE bool archive_wait(struct archive *archive);
 /* Copies the sessions that the other lacks, and waits. */
 MUST_USE bool archive_copy(struct archive *from, struct archive *to);
 
-/* Waits, and leaves nothing of what was removed in the store's own files. */
+/* Waits, and leaves nothing of what was removed in the store's own files. The agent must be held.
+ */
 MUST_USE bool archive_scrub(struct archive *archive);
 
 #endif

@@ -39,7 +39,8 @@ static bool note_if_clash(struct takeover *takeover, struct archive *from, struc
     AUTO(arena_release) struct arena arena = {0};
     struct messages ours = {0};
     struct messages theirs = {0};
-    if (!archive_read(from, session, &arena, &ours) || !archive_read(to, session, &arena, &theirs))
+    if (!archive_read(from, session, ARCHIVE_WORDS, &arena, &ours) ||
+        !archive_read(to, session, ARCHIVE_WORDS, &arena, &theirs))
         return false;
     if (ours.count && (theirs.count < ours.count ||
                        !str_eq(theirs.items[ours.count - 1].turn, ours.items[ours.count - 1].turn)))

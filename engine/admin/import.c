@@ -45,7 +45,8 @@ static bool begin_session(struct import *import, struct json_object *header)
 {
     struct error *error = &import->admin->error;
     struct str key = arena_copy(&import->admin->arena, json_get_str(header, "session"));
-    if (!backend_check_version("the session", json_get_int(header, "version", 0), error))
+    if (!backend_check_version("the session", json_get_int(header, "version", 0),
+                               STORE_FORMAT_VERSION, error))
         return false;
     if (!str_starts_with(key, import->prefix))
         return error_set(error, "the keys of this agent's sessions start with '%s', unlike '%s'",

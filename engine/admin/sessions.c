@@ -68,7 +68,7 @@ static bool show(struct admin *admin)
     struct messages messages = {0};
     if (!open_named(admin, &archive, ARCHIVE_UNLISTED) ||
         (archive.store &&
-         !archive_read(&archive, admin_operand(admin, 1), &admin->arena, &messages)))
+         !archive_read(&archive, admin_operand(admin, 1), ARCHIVE_WORDS, &admin->arena, &messages)))
         return false;
     if (!messages.count)
         return no_such_session(admin);
@@ -84,7 +84,7 @@ static bool export_one(struct archive *archive, const struct session_entry *entr
     AUTO(arena_release) struct arena arena = {0};
     AUTO(buf_release) struct buf line = {0};
     struct messages messages = {0};
-    if (!archive_read(archive, entry->session, &arena, &messages))
+    if (!archive_read(archive, entry->session, ARCHIVE_BYTES, &arena, &messages))
         return false;
     session_header_put(&line, entry->session, entry->one_off);
     fputs(line.data, stdout);

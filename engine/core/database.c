@@ -29,6 +29,8 @@ struct batch {
 struct database {
     sqlite3 *sqlite;
     struct str path;
+    const struct database_schema *schema;
+    bool is_current;       /* it has had all of the schema's steps */
     struct map statements; /* by their SQL */
     struct batch batch;
     struct timer commit_timer;
@@ -155,6 +157,44 @@ void database_put_rows(struct database *database, const char *sql, const struct 
     read_or_log(database, sql, args, put_row, json);
 }
 
+static bool run_script(struct database *database, const char *sql, struct error *error)
+{
+    return sqlite3_exec(database->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK ||
+           sqlite_failed(database, error);
+}
+
+static bool take_version(void *version, sqlite3_stmt *row)
+{
+    *(size_t *)version = (uint32_t)sqlite3_column_int(row, 0);
+    return false;
+}
+
+static bool read_version(struct database *database, size_t *version, struct error *error)
+{
+    const struct database_schema *schema = database->schema;
+    if (!database_read(database, "PRAGMA user_version", NULL, take_version, version, error))
+        return false;
+    return *version <= schema->step_count ||
+           error_set(error, "%s has format version %zu, from a newer release; this one reads %zu",
+                     database->path.ptr, *version, schema->step_count);
+}
+
+static bool migrate(struct database *database, struct error *error)
+{
+    const struct database_schema *schema = database->schema;
+    size_t version = 0;
+    if (!run_script(database, "BEGIN IMMEDIATE", error) || !read_version(database, &version, error))
+        return false;
+    for (; version < schema->step_count; version++) {
+        if (!run_script(database, schema->steps[version], error))
+            return false;
+    }
+    AUTO(buf_release) struct buf finish = {0};
+    buf_printf(&finish, "PRAGMA user_version = %zu; COMMIT", version);
+    database->is_current = run_script(database, finish.data, error);
+    return database->is_current;
+}
+
 static void run_in_batch(struct database *database, const char *sql, const struct sql_arg *args)
 {
     struct batch *batch = &database->batch;
@@ -165,6 +205,8 @@ int64_t database_write(struct database *database, const char *sql, const struct 
 {
     if (!database->batch.begun) {
         database->batch.begun = true;
+        database->batch.failed =
+            !database->is_current && !migrate(database, &database->batch.error);
         run_in_batch(database, "BEGIN IMMEDIATE", NULL);
         if (!database->batch.waiters.count)
             timer_start(&database->commit_timer, UNAWAITED_COMMIT_MS);
@@ -226,59 +268,23 @@ bool database_healthy(const struct database *database)
     return database->healthy;
 }
 
-static bool run_script(struct database *database, const char *sql, struct error *error)
-{
-    return sqlite3_exec(database->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK ||
-           sqlite_failed(database, error);
-}
-
-static bool take_version(void *version, sqlite3_stmt *row)
-{
-    *(size_t *)version = (uint32_t)sqlite3_column_int(row, 0);
-    return false;
-}
-
-static bool read_version(struct database *database, const struct database_schema *schema,
-                         size_t *version, struct error *error)
-{
-    if (!database_read(database, "PRAGMA user_version", NULL, take_version, version, error))
-        return false;
-    return *version <= schema->step_count ||
-           error_set(error, "%s has format version %zu, from a newer release; this one reads %zu",
-                     database->path.ptr, *version, schema->step_count);
-}
-
-static bool migrate(struct database *database, const struct database_schema *schema,
-                    struct error *error)
-{
-    size_t version = 0;
-    if (!run_script(database, "BEGIN IMMEDIATE", error) ||
-        !read_version(database, schema, &version, error))
-        return false;
-    for (; version < schema->step_count; version++) {
-        if (!run_script(database, schema->steps[version], error))
-            return false;
-    }
-    AUTO(buf_release) struct buf finish = {0};
-    buf_printf(&finish, "PRAGMA user_version = %zu; COMMIT", version);
-    return run_script(database, finish.data, error);
-}
-
-static bool set_up(struct database *database, const struct database_schema *schema,
-                   struct error *error)
+static bool set_up(struct database *database, struct error *error)
 {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(database->path.ptr, &database->sqlite, flags, NULL) != SQLITE_OK)
         return sqlite_failed(database, error);
     sqlite3_busy_timeout(database->sqlite, BUSY_TIMEOUT_MS);
     size_t version = 0;
-    return read_version(database, schema, &version, error) &&
-           run_script(database,
-                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                      "PRAGMA cache_size = -256; PRAGMA temp_store = MEMORY;"
-                      "PRAGMA journal_size_limit = 8388608",
-                      error) &&
-           (version == schema->step_count || migrate(database, schema, error));
+    if (!read_version(database, &version, error) ||
+        !run_script(database,
+                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                    "PRAGMA cache_size = -256; PRAGMA temp_store = MEMORY;"
+                    "PRAGMA journal_size_limit = 8388608",
+                    error))
+        return false;
+    size_t oldest = database->schema->oldest_readable;
+    database->is_current = version == database->schema->step_count;
+    return database->is_current || (oldest && version >= oldest) || migrate(database, error);
 }
 
 struct database *database_open(struct event_base *loop, const char *path,
@@ -286,11 +292,12 @@ struct database *database_open(struct event_base *loop, const char *path,
 {
     struct database *database = NEW(struct database);
     database->path = str_clone(str_from(path));
+    database->schema = schema;
     database->healthy = true;
     timer_init(&database->commit_timer, loop, on_commit_due, database);
     timer_init(&database->probe_timer, loop, probe, database);
     buf_printf(&database->probe, "PRAGMA user_version = %zu", schema->step_count);
-    if (set_up(database, schema, error))
+    if (set_up(database, error))
         return database;
     database_close(database);
     return NULL;

@@ -17,10 +17,12 @@ struct database;
 struct database_schema {
     const char *const *steps;
     size_t step_count;
+    /* If set, a file of this version or later is read as it is, until it is first written to. */
+    size_t oldest_readable;
 };
 
 /* Opens or creates the file and brings it up to date. One from a newer release is refused and left
- * as it is. NULL on failure. */
+ * as it is. The schema is borrowed until it is closed. NULL on failure. */
 struct database *database_open(struct event_base *loop, const char *path,
                                const struct database_schema *schema, struct error *error);
 /* Commits what is written, without calling back. Accepts NULL. */

@@ -30,4 +30,6 @@ libengine_a_SOURCES += \
 	engine/core/roots.c \
 	engine/core/roots.h \
 	engine/core/secret.c \
-	engine/core/secret.h
+	engine/core/secret.h \
+	engine/core/sha256.c \
+	engine/core/sha256.h

@@ -93,7 +93,8 @@ bool state_dir_check_imported(struct str folder, struct error *error)
 struct database *state_dir_open_database(struct event_base *loop, struct str folder,
                                          struct error *error)
 {
-    static const struct database_schema schema = {schema_steps, COUNT_OF(schema_steps)};
+    static const struct database_schema schema = {schema_steps,
+                                                  .step_count = COUNT_OF(schema_steps)};
     AUTO(buf_release) struct buf path = {0};
     buf_printf(&path, "%s/" GATEWAY_DATABASE, folder.ptr);
     return database_open(loop, path.data, &schema, error);

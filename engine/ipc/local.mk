@@ -11,6 +11,8 @@ libengine_a_SOURCES += \
 	engine/ipc/outcomes.def \
 	engine/ipc/pipe.c \
 	engine/ipc/pipe.h \
+	engine/ipc/reasoning_details.c \
+	engine/ipc/reasoning_details.h \
 	engine/ipc/storage.c \
 	engine/ipc/storage.h \
 	engine/ipc/protocol.c \

@@ -14,6 +14,12 @@ enum part_kind {
     PART_FILE, /* a PDF */
 };
 
+/* Names bytes that a store keeps with the message's session. */
+struct blob_name {
+    struct str sha256; /* in hex; empty if there are none */
+    uint64_t size;
+};
+
 struct part {
     enum part_kind kind;
     struct str text; /* of a call, its arguments as the model wrote them, so perhaps not JSON */
@@ -21,7 +27,8 @@ struct part {
     /* Of a call's tool, or of a file. For other parts, what their format called them. */
     struct str name;
     struct str media_type;
-    struct str base64; /* empty once it is too old to be shown */
+    struct str base64;     /* empty if it is too old to be shown, or was lost */
+    struct blob_name blob; /* the store's to set; it does not travel */
     /* Signatures and the like, as JSON of the message's format. Only the model that wrote the
      * message may be sent them. */
     struct str replay;

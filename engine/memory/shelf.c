@@ -44,7 +44,8 @@ static const char *const schema_steps[] = {
 bool shelf_open(struct shelf *shelf, struct event_base *loop, struct str folder,
                 struct error *error)
 {
-    static const struct database_schema schema = {schema_steps, COUNT_OF(schema_steps)};
+    static const struct database_schema schema = {schema_steps,
+                                                  .step_count = COUNT_OF(schema_steps)};
     AUTO(buf_release) struct buf path = {0};
     buf_printf(&path, "%.*s/" MEMORY_DATABASE, STR_ARG(folder));
     *shelf = (struct shelf){.folder = str_clone(folder)};

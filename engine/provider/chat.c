@@ -4,7 +4,7 @@
  * OpenRouter's reasoning_details. That of a call is its extra_content. */
 #include "engine/provider/encode.h"
 
-#include <json-c/linkhash.h>
+#include "engine/ipc/reasoning_details.h"
 
 #define REASONING "reasoning_content"
 
@@ -253,40 +253,6 @@ static void read_content(struct answer *answer, struct json_object *content, boo
     }
 }
 
-static bool continues(struct json_object *detail, struct json_object *fragment)
-{
-    struct str type = json_get_str(fragment, "type");
-    return detail && !str_is(type, "reasoning.encrypted") &&
-           str_eq(type, json_get_str(detail, "type")) &&
-           json_get_int(detail, "index", 0) == json_get_int(fragment, "index", 0);
-}
-
-/* Joins the fragments of one detail: their words add up, and a late signature is taken. */
-static struct json_object *join_details(struct json_object *fragments)
-{
-    struct json_object *joined = allocated(json_object_new_array());
-    for (size_t i = 0, end = 0; i < json_count(fragments); i = end) {
-        struct json_object *detail = json_object_get(json_at(fragments, i));
-        const char *words =
-            str_is(json_get_str(detail, "type"), "reasoning.summary") ? "summary" : "text";
-        AUTO(buf_release) struct buf text = {0};
-        buf_add(&text, json_get_str(detail, words));
-        for (end = i + 1; end < json_count(fragments) && continues(detail, json_at(fragments, end));
-             end++) {
-            buf_add(&text, json_get_str(json_at(fragments, end), words));
-            json_object_object_foreach (json_at(fragments, end), key, value) {
-                if (json_str(value).len)
-                    json_object_object_add(detail, key, json_object_get(value));
-            }
-        }
-        if (text.len)
-            json_object_object_add(detail, words,
-                                   json_object_new_string_len(text.data, (int)text.len));
-        json_object_array_add(joined, detail);
-    }
-    return joined;
-}
-
 static void note_details(struct answer *answer, struct json_object *details)
 {
     for (size_t i = 0; i < json_count(details); i++) {
@@ -306,7 +272,7 @@ static void complete(struct answer *answer)
 {
     if (!answer->notes)
         return;
-    AUTO(json_release) struct json_object *details = join_details(answer->notes);
+    AUTO(json_release) struct json_object *details = reasoning_details_join(answer->notes);
     struct answer_part *part = answer_last_part(answer, PART_REASONING);
     if (!part)
         part = answer_add_part(answer, PART_REASONING, INT64_MIN);

@@ -1,21 +1,18 @@
-/* SHA256_Init() works without the megabyte of providers that its successor loads. */
-#define OPENSSL_API_COMPAT 10101
-
 #include "engine/sandbox/paths.h"
 
+#include "engine/core/sha256.h"
 #include "stdlib/base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/openat2.h>
-#include <openssl/sha.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { DIGEST_NAME_BYTES = 16 };
+enum { DIGEST_NAME_DIGITS = 32 };
 
 struct str path_join(struct arena *arena, struct str folder, struct str rest)
 {
@@ -168,12 +165,5 @@ struct str path_find_program(struct arena *arena, struct str search_path, struct
 
 struct str digest_name(struct arena *arena, struct str text)
 {
-    SHA256_CTX state;
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    SHA256_Init(&state);
-    SHA256_Update(&state, str_ptr(text), text.len);
-    SHA256_Final(digest, &state);
-    AUTO(buf_release) struct buf hex = {0};
-    buf_add_hex(&hex, (struct str){(const char *)digest, DIGEST_NAME_BYTES});
-    return arena_copy(arena, buf_str(&hex));
+    return arena_copy(arena, str_first(sha256_hex(arena, text), DIGEST_NAME_DIGITS));
 }

@@ -29,11 +29,11 @@ void errand_end_soon(struct errand *errand, struct event_base *loop)
     event_base_once(loop, -1, EV_TIMEOUT, on_due, errand, NULL);
 }
 
-bool backend_check_version(const char *what, int64_t version, struct error *error)
+bool backend_check_version(const char *what, int64_t version, int newest, struct error *error)
 {
-    if (version > STORE_FORMAT_VERSION)
+    if (version > newest)
         return error_set(
             error, "%s has format version %" PRId64 ", from a newer release; this one reads %d",
-            what, version, STORE_FORMAT_VERSION);
-    return version == STORE_FORMAT_VERSION || error_set(error, "%s has no format version", what);
+            what, version, newest);
+    return version >= 1 || error_set(error, "%s has no format version", what);
 }

@@ -1,5 +1,5 @@
-/* What a kind of store has to do: keep lines under session keys. It does not look inside them, so
- * that the gateway can serve a worker without parsing what a model wrote. */
+/* What a kind of store has to do: keep lines and blobs under session keys. It does not look inside
+ * them, so that the gateway can serve a worker without parsing what a model wrote. */
 #ifndef OCL_STORE_BACKEND_H
 #define OCL_STORE_BACKEND_H
 
@@ -35,10 +35,13 @@ struct errand *errand_new(backend_done *done, void *context);
 void errand_end(struct errand *errand);
 void errand_end_soon(struct errand *errand, struct event_base *loop);
 
-/* Fails unless this release reads that version of the format. */
-MUST_USE bool backend_check_version(const char *what, int64_t version, struct error *error);
+/* Fails unless the version is one from 1 to newest. */
+MUST_USE bool backend_check_version(const char *what, int64_t version, int newest,
+                                    struct error *error);
 
-enum { STORE_FORMAT_VERSION = 1 };
+/* Version 2 has parts and blobs. A store of version 1 is read as it is. It takes the new number
+ * before its first new line, and its old lines stay as they are. */
+enum { STORE_FORMAT_VERSION = 2 };
 
 #define SESSIONS_DATABASE "sessions.sqlite"
 #define SESSIONS_FOLDER "sessions"

@@ -1,4 +1,6 @@
 /* The readable store: a file for each session, in the folder "sessions" of the agent's state. */
+#include "engine/core/log.h"
+#include "engine/store/blob_folder.h"
 #include "engine/store/file_listing.h"
 #include "engine/store/session_file.h"
 #include "stdlib/base/file.h"
@@ -77,9 +79,11 @@ static bool append(struct file_backend *backend, const struct store_order *order
     if (file->fd < 0 || (renamed && renameat(folder, file->name.ptr, folder, name.ptr) != 0))
         return error_errno(&errand->error, "cannot make %s", name.ptr);
     file->name = name;
-    if (!session_file_append(file, order, &errand->error)) {
+    if (!blob_folder_add(folder, order->session, &order->blobs, &errand->error) ||
+        !session_file_append(file, order, &errand->error)) {
+        struct error second;
         undo_append(file->fd, file->end);
-        if (!file->start)
+        if (!file->start && blob_folder_remove(folder, order->session, &second))
             unlinkat(folder, name.ptr, 0);
         return false;
     }
@@ -99,10 +103,24 @@ static bool remove_session(struct file_backend *backend, const struct store_orde
     struct stat status;
     bool due = file->fd >= 0 && fstat(file->fd, &status) == 0 &&
                file_active_ms(&status) <= order->active_ms;
+    /* The file goes last, since it is how a removal that was cut off is taken up again. */
+    if (due && !blob_folder_remove(backend->folder_fd, order->session, &errand->error))
+        return false;
     if (due && unlinkat(backend->folder_fd, file->name.ptr, 0) != 0)
         return error_errno(&errand->error, "cannot remove %s", file->name.ptr);
     await_sync(backend, (struct change){errand, .fd = -1, .in_folder = due});
     return true;
+}
+
+static bool fetch(const struct file_backend *backend, const struct store_order *order,
+                  struct errand *errand)
+{
+    if (blob_folder_read(backend->folder_fd, order->session, order->sha256, &errand->arena,
+                         &errand->answer.bytes, &errand->error))
+        return true;
+    if (order->skip_damaged)
+        log_warning("a blob is left out", LOG_TEXT("cause", errand->error.message));
+    return order->skip_damaged;
 }
 
 static void fail_change(const struct change *change, int cause)
@@ -148,11 +166,13 @@ static void run(struct backend *interface, const struct store_order *order, back
     if (ok && order->verb == STORE_READ)
         ok = session_file_read(&file, order->cursor, &errand->arena, &errand->answer,
                                &errand->error);
+    else if (ok && order->verb == STORE_FETCH)
+        ok = fetch(backend, order, errand);
     else if (ok)
         ok = order->verb == STORE_APPEND ? append(backend, order, &file, errand)
                                          : remove_session(backend, order, &file, errand);
     errand->failed = !ok;
-    if (!ok || order->verb == STORE_READ)
+    if (!ok || order->verb == STORE_READ || order->verb == STORE_FETCH)
         errand_end_soon(errand, backend->loop);
 }
 

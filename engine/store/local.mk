@@ -1,6 +1,10 @@
 libengine_a_SOURCES += \
 	engine/store/backend.c \
 	engine/store/backend.h \
+	engine/store/blob.c \
+	engine/store/blob.h \
+	engine/store/blob_folder.c \
+	engine/store/blob_folder.h \
 	engine/store/file_backend.c \
 	engine/store/file_listing.c \
 	engine/store/file_listing.h \

@@ -13,6 +13,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+enum { NOTE_VERSION = 1 };
+
 #define NOTE_MAX_BYTES (64 * KIB)
 #define LONE_PREFIX "ocl"
 
@@ -81,7 +83,7 @@ static bool read_note(const struct placement *of, struct arena *arena, struct pl
     if (!file_read(path.ptr, NOTE_MAX_BYTES, &text, error))
         return error->system == ENOENT;
     AUTO(json_release) struct json_object *note = json_parse_object(buf_str(&text), error);
-    if (!backend_check_version(path.ptr, json_get_int(note, "version", 0), error))
+    if (!backend_check_version(path.ptr, json_get_int(note, "version", 0), NOTE_VERSION, error))
         return false;
     int kind = record_enum_value(store_names, json_get_str(note, "store"));
     struct str folder = arena_copy(arena, json_get_str(note, "folder"));
@@ -112,7 +114,7 @@ bool placement_note(const struct placement *placement, struct error *error)
         return true;
     AUTO(buf_release) struct buf text = {0};
     json_open_object(&text, NULL);
-    json_put_int(&text, "version", STORE_FORMAT_VERSION);
+    json_put_int(&text, "version", NOTE_VERSION);
     json_put_str(&text, "store", str_from(store_names[placement->kind]));
     json_put_str(&text, "folder",
                  path_inside(placement->folder, placement->root)

@@ -42,13 +42,15 @@ static bool take_reply(const struct exchange *exchange, const redisReply *reply)
     if (exchange->verb == STORE_LIST) {
         errand->answer.total = number;
         take_sessions(exchange, list);
+    } else if (exchange->verb == STORE_FETCH) {
+        errand->answer.bytes = redis_text(redis_item(list, 0));
     } else {
         errand->answer.cursor = number;
         for (size_t i = 0; i < list->elements; i++)
             strs_push(&errand->arena, &errand->answer.lines, redis_text(list->element[i]));
     }
     return backend_check_version("the agent's data in Redis", reply->element[0]->integer,
-                                 &errand->error);
+                                 STORE_FORMAT_VERSION, &errand->error);
 }
 
 static void on_reply(void *context, const redisReply *reply, const struct error *error)
@@ -66,7 +68,7 @@ static void push_all(struct arena *arena, struct strs *words, const struct strs 
         strs_push(arena, words, *word);
 }
 
-/* Sends the order's verb, with these arguments and then its lines. */
+/* Sends the order's verb, with these arguments and then its blobs and its lines. */
 static void send_order(const struct redis_backend *backend, const struct store_order *order,
                        struct errand *errand, const struct strs *args)
 {
@@ -78,6 +80,8 @@ static void send_order(const struct redis_backend *backend, const struct store_o
     struct strs words = {0};
     push_all(&errand->arena, &words, opening);
     push_all(&errand->arena, &words, args);
+    VEC_EACH (blob, &order->blobs)
+        push_all(&errand->arena, &words, WORDS(blob->sha256, blob->bytes));
     push_all(&errand->arena, &words, &order->lines);
     /* In a cluster, whatever gives out a turn's reply first waits for a replica. */
     bool writes = order->verb == STORE_APPEND || order->verb == STORE_REMOVE;
@@ -95,12 +99,16 @@ static void run(struct backend *interface, const struct store_order *order, back
         send_order(backend, order, errand,
                    WORDS(random_hex(&errand->arena, APPEND_ID_BYTES),
                          NUMBER(backend->patience_ms + REMEMBERED_MS), NUMBER(order->active_ms),
-                         order->fence.key, order->fence.ticket));
+                         order->fence.key, order->fence.ticket, NUMBER(order->blobs.count)));
         break;
     case STORE_READ:
         send_order(backend, order, errand,
                    WORDS(NUMBER(order->cursor), NUMBER(STORE_PAGE_BYTES), order->fence.key,
                          order->fence.ticket));
+        break;
+    case STORE_FETCH:
+        send_order(backend, order, errand,
+                   WORDS(order->sha256, order->fence.key, order->fence.ticket));
         break;
     case STORE_LIST:
         send_order(backend, order, errand, WORDS(NUMBER(order->limit), FLAG(order->oldest_first)));

@@ -16,13 +16,22 @@ enum { READABLE_NAME_BYTES = 120, LINE_GUESS_BYTES = 1024, HEADER_MAX_BYTES = 65
 
 #define MORE ",\"more\":true}"
 
-struct str session_file_name(struct arena *arena, struct str session, bool one_off)
+struct str session_file_stem(struct arena *arena, struct str session)
 {
     char readable[READABLE_NAME_BYTES + 1] = "";
     for (size_t i = 0; i < size_min(session.len, READABLE_NAME_BYTES); i++)
         readable[i] = isalnum((unsigned char)session.ptr[i]) ? session.ptr[i] : '_';
-    return arena_printf(arena, "%s-%016" PRIx64 "%s.jsonl", readable, hash_str(session, 0),
-                        one_off ? ".once" : "");
+    return arena_printf(arena, "%s-%016" PRIx64, readable, hash_str(session, 0));
+}
+
+struct str session_file_name_of_stem(struct arena *arena, struct str stem, bool one_off)
+{
+    return ARENA_CONCAT(arena, stem, one_off ? STR(".once.jsonl") : STR(".jsonl"));
+}
+
+struct str session_file_name(struct arena *arena, struct str session, bool one_off)
+{
+    return session_file_name_of_stem(arena, session_file_stem(arena, session), one_off);
 }
 
 bool session_file_is_named(struct str name, bool one_off)
@@ -74,7 +83,8 @@ bool session_file_read_header(struct session_file *file, struct arena *arena, st
     AUTO(json_release) struct json_object *header = json_parse_object(line, error);
     file->session = arena_copy(arena, json_get_str(header, "session"));
     file->start = (off_t)line.len + 1;
-    return backend_check_version(file->name.ptr, json_get_int(header, "version", 0), error);
+    file->version = json_get_int(header, "version", 0);
+    return backend_check_version(file->name.ptr, file->version, STORE_FORMAT_VERSION, error);
 }
 
 /* The lines that end at end: about so many bytes of them, and at least one. */
@@ -153,12 +163,43 @@ bool session_file_read(const struct session_file *file, uint64_t cursor, struct 
     return true;
 }
 
+static bool has_current_version(struct str header)
+{
+    struct error ignored;
+    AUTO(json_release) struct json_object *object = json_parse_object(header, &ignored);
+    return json_get_int(object, "version", 0) == STORE_FORMAT_VERSION;
+}
+
+/* One digit changes, which no crash can tear, and it is on disk before any line that an older
+ * release would misread. An editor may have moved it, so each digit like it is tried. */
+static bool raise_version(const struct session_file *file, struct error *error)
+{
+    _Static_assert(STORE_FORMAT_VERSION <= 9, "a version is one digit");
+    const char old_digit = (char)('0' + file->version);
+    const char new_digit = '0' + STORE_FORMAT_VERSION;
+    AUTO(buf_release) struct buf header = {0};
+    if (!read_range(file, 0, (size_t)file->start - 1, &header, error))
+        return false;
+    for (size_t at = 0; at < header.len; at++) {
+        if (header.data[at] != old_digit)
+            continue;
+        header.data[at] = new_digit;
+        if (has_current_version(buf_str(&header)))
+            return (pwrite(file->fd, &new_digit, 1, (off_t)at) == 1 && fdatasync(file->fd) == 0) ||
+                   error_errno(error, "cannot write %s", file->name.ptr);
+        header.data[at] = old_digit;
+    }
+    return error_set(error, "%s changed while it was read", file->name.ptr);
+}
+
 bool session_file_append(const struct session_file *file, const struct store_order *order,
                          struct error *error)
 {
     AUTO(buf_release) struct buf text = {0};
     if (!file->start)
         session_header_put(&text, order->session, order->one_off);
+    else if (file->version < STORE_FORMAT_VERSION && !raise_version(file, error))
+        return false;
     if (file->lacks_newline)
         buf_add_char(&text, '\n');
     for (size_t i = 0; i < order->lines.count; i++) {

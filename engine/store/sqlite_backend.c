@@ -12,7 +12,14 @@ static const char *const schema_steps[] = {
     "CREATE TABLE messages (id INTEGER PRIMARY KEY, session TEXT NOT NULL, line TEXT NOT NULL) "
     "STRICT;"
     "CREATE INDEX messages_by_session ON messages (session)",
+
+    "CREATE TABLE blobs ("
+    "  session TEXT NOT NULL, sha256 TEXT NOT NULL, bytes BLOB NOT NULL,"
+    "  PRIMARY KEY (session, sha256)"
+    ") STRICT",
 };
+
+_Static_assert(COUNT_OF(schema_steps) == STORE_FORMAT_VERSION, "each version is one step");
 
 struct sqlite_backend {
     struct backend interface;
@@ -46,6 +53,21 @@ static bool read_lines(struct database *database, const struct store_order *orde
         take_line, &(struct reading){errand, 0}, &errand->error);
 }
 
+static bool take_bytes(void *context, sqlite3_stmt *row)
+{
+    struct errand *errand = context;
+    errand->answer.bytes = database_column(row, 0, &errand->arena);
+    return false;
+}
+
+static bool fetch_blob(struct database *database, const struct store_order *order,
+                       struct errand *errand)
+{
+    return database_read(database, "SELECT bytes FROM blobs WHERE session = ? AND sha256 = ?",
+                         SQL_ARGS(SQL_STR(order->session), SQL_STR(order->sha256)), take_bytes,
+                         errand, &errand->error);
+}
+
 static bool take_session(void *context, sqlite3_stmt *row)
 {
     struct errand *errand = context;
@@ -71,6 +93,10 @@ static bool list_sessions(struct database *database, const struct store_order *o
 
 static void append_lines(struct database *database, const struct store_order *order)
 {
+    VEC_EACH (blob, &order->blobs)
+        database_write(
+            database, "INSERT OR REPLACE INTO blobs VALUES (?, ?, CAST(? AS BLOB))",
+            SQL_ARGS(SQL_STR(order->session), SQL_STR(blob->sha256), SQL_STR(blob->bytes)));
     VEC_EACH (line, &order->lines)
         database_write(database, "INSERT INTO messages (session, line) VALUES (?, ?)",
                        SQL_ARGS(SQL_STR(order->session), SQL_STR(*line)));
@@ -80,13 +106,16 @@ static void append_lines(struct database *database, const struct store_order *or
             SQL_ARGS(SQL_STR(order->session), SQL_INT(order->one_off), SQL_INT(order->active_ms)));
 }
 
+#define OF_REMOVED_SESSION                                                                         \
+    " WHERE session = ?1 AND NOT EXISTS (SELECT 1 FROM sessions WHERE key = ?1)"
+
 static void remove_session(struct database *database, const struct store_order *order)
 {
     database_write(database, "DELETE FROM sessions WHERE key = ? AND active_ms <= ?",
                    SQL_ARGS(SQL_STR(order->session), SQL_INT(order->active_ms)));
-    database_write(database,
-                   "DELETE FROM messages WHERE session = ?1"
-                   " AND NOT EXISTS (SELECT 1 FROM sessions WHERE key = ?1)",
+    database_write(database, "DELETE FROM messages" OF_REMOVED_SESSION,
+                   SQL_ARGS(SQL_STR(order->session)));
+    database_write(database, "DELETE FROM blobs" OF_REMOVED_SESSION,
                    SQL_ARGS(SQL_STR(order->session)));
 }
 
@@ -109,8 +138,12 @@ static void run(struct backend *interface, const struct store_order *order, back
         database_sync(backend->database, on_committed, errand);
         return;
     }
-    errand->failed =
-        !(order->verb == STORE_READ ? read_lines : list_sessions)(backend->database, order, errand);
+    if (order->verb == STORE_READ)
+        errand->failed = !read_lines(backend->database, order, errand);
+    else if (order->verb == STORE_FETCH)
+        errand->failed = !fetch_blob(backend->database, order, errand);
+    else
+        errand->failed = !list_sessions(backend->database, order, errand);
     errand_end_soon(errand, backend->loop);
 }
 
@@ -123,7 +156,8 @@ static void close_backend(struct backend *interface)
 
 struct backend *sqlite_backend_open(struct event_base *loop, struct str folder, struct error *error)
 {
-    static const struct database_schema schema = {schema_steps, COUNT_OF(schema_steps)};
+    static const struct database_schema schema = {schema_steps, COUNT_OF(schema_steps),
+                                                  .oldest_readable = 1};
     AUTO(buf_release) struct buf path = {0};
     buf_printf(&path, "%.*s/" SESSIONS_DATABASE, STR_ARG(folder));
     struct database *database = database_open(loop, path.data, &schema, error);

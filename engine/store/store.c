@@ -1,6 +1,8 @@
 #include "engine/store/store.h"
 
 #include "engine/core/clock.h"
+#include "engine/core/log.h"
+#include "engine/store/blob.h"
 
 #include <stdlib.h>
 
@@ -8,7 +10,8 @@
  * search for one that was never stored need not read the whole session. */
 enum { RECENT_TURNS = 100 };
 
-enum { RECENT_MEDIA = 8 };
+/* As base64 they take half of the 32 MB that a request may hold; the rest is the new turn's. */
+enum { RECENT_MEDIA = 8, RECENT_MEDIA_BYTES = 12000000 };
 
 struct store {
     struct backend *backend;
@@ -24,10 +27,14 @@ struct call {
     struct store_query *query;
     size_t bytes;
     size_t turns;
-    size_t media;
     struct str last_turn;
     struct message summary;
     bool met_first_kept;
+    size_t media;
+    uint64_t media_bytes;
+
+    /* Then it fetches their blobs, one at a time, so that no answer holds more. */
+    VEC(struct part *) unfetched;
 };
 
 struct store *store_new(struct backend *backend)
@@ -61,29 +68,20 @@ static void call_end(void *context, UNUSED const struct store_answer *answer,
     free(call);
 }
 
-/* These two return whether older messages are wanted. */
+static void count_turn(struct call *call, const struct message *message)
+{
+    call->turns += !str_eq(message->turn, call->last_turn);
+    call->last_turn = message->turn;
+}
+
+/* These three return whether older messages are wanted. */
 static bool take_if_of_turn(struct call *call, const struct message *message)
 {
     struct store_query *query = call->query;
     if (message->role != ROLE_SUMMARY && str_eq(message->turn, query->turn))
         *VEC_PUSH(query->arena, &query->found) = *message;
-    call->turns += !str_eq(message->turn, call->last_turn);
-    call->last_turn = message->turn;
+    count_turn(call, message);
     return call->turns <= RECENT_TURNS;
-}
-
-static void keep_recent_media(struct call *call, const struct message *message)
-{
-    const struct store_query *query = call->query;
-    if (str_eq(message->turn, query->current_turn))
-        return;
-    call->turns += !str_eq(message->turn, call->last_turn);
-    call->last_turn = message->turn;
-    VEC_EACH (part, &message->parts) {
-        if (part_is_media(part) &&
-            (call->turns > query->turns_with_media || ++call->media > RECENT_MEDIA))
-            part->base64 = STR("");
-    }
 }
 
 static bool take_recent(struct call *call, const struct message *message)
@@ -109,8 +107,79 @@ static bool take_recent(struct call *call, const struct message *message)
     call->bytes += message->turn.len;
     VEC_EACH (part, &message->parts)
         call->bytes += part->kind == PART_REASONING ? 0 : part->text.len;
-    keep_recent_media(call, message);
+    if (!str_eq(message->turn, query->current_turn))
+        count_turn(call, message);
     return message->role != ROLE_RESET && call->bytes <= query->max_bytes;
+}
+
+static bool take(struct call *call, const struct message *message)
+{
+    struct store_query *query = call->query;
+    if (!query->whole)
+        return (query->turn.len ? take_if_of_turn : take_recent)(call, message);
+    *VEC_PUSH(query->arena, &query->found) = *message;
+    return true;
+}
+
+/* Whether a part of the message just taken is to have its bytes, which then count as used. */
+static bool allot_bytes(struct call *call, const struct message *message, const struct part *part)
+{
+    const struct store_query *query = call->query;
+    if (query->without_media)
+        return false;
+    if (query->whole || query->turn.len)
+        return true;
+    if (str_eq(message->turn, query->current_turn) || call->turns > query->turns_with_media ||
+        call->media == RECENT_MEDIA || blob_size(part) > RECENT_MEDIA_BYTES - call->media_bytes)
+        return false;
+    call->media++;
+    call->media_bytes += blob_size(part);
+    return true;
+}
+
+/* Bytes that came in the line are kept only if they are wanted, and others are noted to be fetched.
+ */
+static void settle_media(struct call *call, const struct message *message, bool was_taken)
+{
+    struct arena *arena = call->query->arena;
+    VEC_EACH (part, &message->parts) {
+        if (!part_is_media(part) || !was_taken || !allot_bytes(call, message, part))
+            part->base64 = STR("");
+        else if (part->base64.len)
+            part->base64 = arena_copy(arena, part->base64);
+        else if (part->blob.sha256.len)
+            *VEC_PUSH(arena, &call->unfetched) = part;
+    }
+}
+
+static void fetch_next(struct call *call);
+
+static void on_fetched(void *context, const struct store_answer *answer, const struct error *error)
+{
+    struct call *call = context;
+    if (error) {
+        call_end(call, NULL, error);
+        return;
+    }
+    struct part *part = call->unfetched.items[--call->unfetched.count];
+    if (!blob_attach(part, answer->bytes, call->query->arena))
+        log_warning("a stored picture or file is missing or damaged",
+                    LOG_STR("session", call->query->session), LOG_STR("sha256", part->blob.sha256));
+    fetch_next(call);
+}
+
+static void fetch_next(struct call *call)
+{
+    if (!call->unfetched.count) {
+        call_end(call, NULL, NULL);
+        return;
+    }
+    const struct part *part = call->unfetched.items[call->unfetched.count - 1];
+    struct backend *backend = call->store->backend;
+    /* A copy must not go without what may yet be read, since the original may be removed next. */
+    struct store_order order = {STORE_FETCH, call->query->session, .sha256 = part->blob.sha256,
+                                .skip_damaged = !call->query->whole};
+    backend->run(backend, &order, on_fetched, call);
 }
 
 static void put_in_order(struct call *call)
@@ -135,22 +204,26 @@ static void on_page(void *context, const struct store_answer *answer, const stru
     for (size_t i = 0; wants_more && i < answer->lines.count; i++) {
         struct message message;
         struct error damage;
-        if (!message_read_line(&message, answer->lines.items[i], query->arena, &damage)) {
+        AUTO(arena_release) struct arena for_base64 = {0};
+        if (!message_read_line_apart(&message, answer->lines.items[i], query->arena, &for_base64,
+                                     &damage)) {
             error_prefix(&damage, "a stored message of this conversation is damaged");
             call_end(call, NULL, &damage);
             return;
         }
-        if (query->whole)
-            *VEC_PUSH(query->arena, &query->found) = message;
-        else
-            wants_more = (query->turn.len ? take_if_of_turn : take_recent)(call, &message);
+        uint32_t count = query->found.count;
+        wants_more = take(call, &message);
+        settle_media(call, &message, query->found.count > count);
     }
     if (wants_more && answer->cursor) {
         read_page(call, answer->cursor);
         return;
     }
     put_in_order(call);
-    call_end(call, NULL, error);
+    if (error)
+        call_end(call, NULL, error);
+    else
+        fetch_next(call);
 }
 
 static void read_page(struct call *call, uint64_t cursor)
@@ -179,6 +252,7 @@ void store_append(struct store *store, struct str session, bool one_off,
         if (!message.created_ms)
             message.created_ms = (uint64_t)clock_wall_ms();
         order.active_ms = message.created_ms;
+        blob_detach(&message, &arena, &order.blobs);
         buf_truncate(&line, 0);
         message_put_line(&line, &message);
         strs_push(&arena, &order.lines, arena_copy(&arena, buf_str(&line)));

@@ -25,12 +25,13 @@ struct store_query {
      */
     size_t max_bytes;
     /* Pictures and files come with their bytes only in so many of the newest turns, not counting
-     * current_turn, and only the newest few of them. A turn that is asked for has all of its own.
-     */
+     * current_turn, and only as many as leave room in a request. A turn or a whole session that is
+     * asked for has all of its own. Bytes that are missing or damaged are logged, and left out. */
     unsigned turns_with_media;
     struct str current_turn;
-    bool verbatim; /* summaries are passed over, and what they cover is found */
-    bool whole;    /* in place of all that, every message as it was stored */
+    bool verbatim;      /* summaries are passed over, and what they cover is found */
+    bool whole;         /* in place of all that, every message as it was stored */
+    bool without_media; /* no bytes at all */
     struct arena *arena;
     struct messages found; /* oldest first */
 };
@@ -38,8 +39,8 @@ struct store_query {
 /* The query is borrowed until done is called. */
 void store_load(struct store *store, struct store_query *query, store_done *done, void *context);
 
-/* Appends all of the messages or none; done means that they survive a crash. A one-off session is
- * listed apart from the others, and is removed after a time. */
+/* Appends all of the messages or none; done means that they and their bytes survive a crash. A
+ * one-off session is listed apart from the others, and is removed after a time. */
 void store_append(struct store *store, struct str session, bool one_off,
                   const struct message *messages, size_t count, store_done *done, void *context);
 
@@ -57,7 +58,7 @@ struct store_listing {
 void store_list(struct store *store, struct store_listing *listing, store_done *done,
                 void *context);
 
-/* Removes the session, unless it has been active since it was listed. */
+/* Removes the session with its bytes, unless it has been active since it was listed. */
 void store_remove(struct store *store, const struct session_entry *session, store_done *done,
                   void *context);
 

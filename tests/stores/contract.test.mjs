@@ -4,17 +4,17 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { until } from '../support/servers.mjs';
 import {
-  exported, filesIn, importText, keysOf, KINDS, lastTexts, OWNER, sessionFile, sessions, startOn,
+  exported, exportOf, filesIn, importText, keysOf, KINDS, lastTexts, OWNER, sessionFile, sessions, startOn,
 } from './support.mjs';
 
 const DAY_MS = 86_400_000;
 const daysAgo = (days) => ({ createdMs: Date.now() - days * DAY_MS });
 
 const makeNewer = {
-  sqlite: ({ engine }) => engine.query('agents/main/sessions.sqlite', 'PRAGMA user_version = 2'),
+  sqlite: ({ engine }) => engine.query('agents/main/sessions.sqlite', 'PRAGMA user_version = 3'),
   file: ({ engine }) => fs.writeFileSync(sessionFile(engine),
-    fs.readFileSync(sessionFile(engine), 'utf8').replace('"version":1', '"version":2')),
-  redis: ({ redis }) => redis.cli('SET', 'ocl:main:version', '2'),
+    fs.readFileSync(sessionFile(engine), 'utf8').replace('"version":2', '"version":3')),
+  redis: ({ redis }) => redis.cli('SET', 'ocl:main:version', '3'),
 };
 
 for (const kind of KINDS) {
@@ -53,7 +53,7 @@ for (const kind of KINDS) {
     await sessions(engine, 'delete', 'main', OWNER);
     const text = exported(OWNER, { turns: 40, text: 'ż'.repeat(1000) });
     await importText(engine, text);
-    assert.equal((await engine.run(['sessions', 'export', 'main', 'gateway.bin'])).stdout, text);
+    assert.equal(await exportOf(engine), text);
     await engine.chat('three');
     assert.equal(lastTexts(provider).length, 81);
   });

@@ -1,10 +1,12 @@
 STORE_SCENARIOS = \
+	tests/stores/blobs.test.mjs \
 	tests/stores/commands.test.mjs \
 	tests/stores/contract.test.mjs \
 	tests/stores/file.test.mjs \
 	tests/stores/forget.test.mjs \
 	tests/stores/redis.test.mjs \
 	tests/stores/refusals.test.mjs \
-	tests/stores/retention.test.mjs
+	tests/stores/retention.test.mjs \
+	tests/stores/version-1.test.mjs
 TESTS += $(STORE_SCENARIOS)
-EXTRA_DIST += $(STORE_SCENARIOS) tests/stores/support.mjs
+EXTRA_DIST += $(STORE_SCENARIOS) tests/stores/support.mjs tests/stores/version-1

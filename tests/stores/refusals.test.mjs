@@ -28,7 +28,7 @@ test('an import that is not this agent\'s, or not an export, adds nothing', asyn
   for (const [text, cause] of [
     [good + exported('agent:other:main'), /start with 'agent:main:'/],
     [good + good, /comes twice/],
-    [good + exported('agent:main:later').replace('"version":1', '"version":99'), /version|newer/],
+    [good + exported('agent:main:later').replace('"version":2', '"version":99'), /version|newer/],
     [good.slice(good.indexOf('\n') + 1), /expected a session's header/],
   ]) {
     writeFiles(engine.dir, { export: text });

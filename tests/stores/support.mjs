@@ -30,6 +30,7 @@ export async function startRedis(t, settings = []) {
     url: `redis://127.0.0.1:${port}`,
     cli: (...words) => execFileSync('redis-cli', ['-p', port, ...words],
       { encoding: 'utf8', maxBuffer: 1 << 30 }).trim(),
+    push: (key, input) => execFileSync('redis-cli', ['-p', port, '-x', 'RPUSH', key], { input }),
     async start() {
       server = spawn('redis-server', ['--port', port, '--bind', '127.0.0.1', '--dir', dir, '--save', '',
         '--appendonly', 'yes', '--appendfsync', 'always', ...settings]);
@@ -60,6 +61,8 @@ export const sessions = (engine, verb, ...operands) => engine.command('sessions'
 export const keysOf = async (engine, agent = 'main') => (
   (await sessions(engine, 'list', agent)).sessions.map(({ session }) => session));
 
+export const exportOf = async (engine) => (await engine.run(['sessions', 'export', 'main', 'gateway.bin'])).stdout;
+
 export const filesIn = (dir) => fs.readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
   const file = path.join(dir, entry.name);
   if (entry.isDirectory()) return filesIn(file);
@@ -67,11 +70,15 @@ export const filesIn = (dir) => fs.readdirSync(dir, { withFileTypes: true }).fla
 });
 export const sessionFile = (engine) => filesIn(engine.path('state/agents/main/sessions'))[0];
 
+/** The content of a user's message. */
+export const withPictures = (text, ...pictures) => [{ type: 'text', text }, ...pictures.map((bytes) => (
+  { type: 'image_url', image_url: { url: `data:image/png;base64,${bytes.toString('base64')}` } }))];
+
 /** What `sessions export` would write for a conversation of so many turns. */
 export function exported(session, { turns = 1, createdMs = Date.now(), text = 'old', oneOff } = {}) {
   const lines = Array.from({ length: turns }, (_, turn) => ['user', 'assistant'].map((role) => (
     { turn: `t${turn}`, createdMs, role, text: `${text} ${turn}` })));
-  return [{ version: 1, session, oneOff }, ...lines.flat()].map((line) => `${JSON.stringify(line)}\n`).join('');
+  return [{ version: 2, session, oneOff }, ...lines.flat()].map((line) => `${JSON.stringify(line)}\n`).join('');
 }
 
 export function importText(engine, text, agent = 'main') {
