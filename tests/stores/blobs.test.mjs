@@ -10,7 +10,7 @@ import { never } from '../support/provider.mjs';
 import { until } from '../support/servers.mjs';
 import { PICTURE } from '../tools/support.mjs';
 import {
-  exportOf, filesIn, importText, KINDS, lastTexts, onStore, OWNER, sessions, startOn, startRedis, withPictures,
+  exportOf, filesIn, importText, KINDS, lastTexts, onStore, OWNER, restore, sessions, startOn, startRedis, withPictures,
 } from './support.mjs';
 
 const DATABASE = 'agents/main/sessions.sqlite';
@@ -196,12 +196,7 @@ for (const kind of KINDS) {
     const photo = picture();
     await engine.chat(withPictures('look', photo));
     await engine.command('backup', 'copy', 'gateway.bin');
-    await engine.stop();
-    redis?.cli('FLUSHALL');
-    fs.rmSync(engine.stateDir, { recursive: true });
-    fs.renameSync(engine.path('copy'), engine.stateDir);
-    if (redis) await sessions(engine, 'move', 'main');
-    await engine.start();
+    await restore(engine, redis, 'copy');
     await engine.chat('and?');
     assert.deepEqual(shown(provider), [sha256(photo)]);
   });

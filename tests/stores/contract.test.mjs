@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { until } from '../support/servers.mjs';
 import {
-  exported, exportOf, filesIn, importText, keysOf, KINDS, lastTexts, OWNER, sessionFile, sessions, startOn,
+  exported, exportOf, filesIn, importText, keysOf, KINDS, lastTexts, OWNER, restore, sessionFile, sessions, startOn,
 } from './support.mjs';
 
 const DAY_MS = 86_400_000;
@@ -85,12 +85,7 @@ for (const kind of KINDS) {
     await engine.chat('one');
     await engine.command('backup', 'copy', 'gateway.bin');
     assert.equal(fs.statSync(engine.path('copy')).mode & 0o777, 0o700);
-    await engine.stop();
-    redis?.cli('FLUSHALL');
-    fs.rmSync(engine.stateDir, { recursive: true });
-    fs.renameSync(engine.path('copy'), engine.stateDir);
-    if (redis) await sessions(engine, 'move', 'main');
-    await engine.start();
+    await restore(engine, redis, 'copy');
     await engine.chat('two');
     assert.deepEqual(lastTexts(provider), ['one', 're: one', 'two']);
   });

@@ -63,6 +63,16 @@ export const keysOf = async (engine, agent = 'main') => (
 
 export const exportOf = async (engine) => (await engine.run(['sessions', 'export', 'main', 'gateway.bin'])).stdout;
 
+/** Loses all that is stored, and starts again from the backup in that folder. */
+export async function restore(engine, redis, backup) {
+  await engine.stop();
+  redis?.cli('FLUSHALL');
+  fs.rmSync(engine.stateDir, { recursive: true });
+  fs.renameSync(engine.path(backup), engine.stateDir);
+  if (redis) await sessions(engine, 'move', 'main');
+  await engine.start();
+}
+
 export const filesIn = (dir) => fs.readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
   const file = path.join(dir, entry.name);
   if (entry.isDirectory()) return filesIn(file);
