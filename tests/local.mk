@@ -13,6 +13,7 @@ include tests/engine/local.mk
 include tests/models/local.mk
 include tests/outcomes/local.mk
 include tests/sandbox/local.mk
+include tests/server/local.mk
 include tests/tools/local.mk
 include tests/team/local.mk
 include tests/web/local.mk

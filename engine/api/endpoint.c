@@ -1,6 +1,7 @@
 #include "engine/api/endpoint.h"
 
 #include "engine/core/log.h"
+#include "stdlib/base/json_writer.h"
 
 void endpoint_refuse_input(struct http_request *http, const char *reason)
 {
@@ -39,6 +40,26 @@ struct refusal refusal_for_intake(const struct intake_result *result)
     };
     return result->verdict == INTAKE_TURN_FAILED ? refusal_for_outcome(result->outcome)
                                                  : refusals[result->verdict];
+}
+
+void endpoint_fail(struct http_request *http, struct refusal refusal, struct str message)
+{
+    if (!http_is_streaming(http)) {
+        http_refuse(http, refusal.status, refusal.code, "%.*s", STR_ARG(message));
+        return;
+    }
+    AUTO(buf_release) struct buf json = {0};
+    json_open_object(&json, NULL);
+    http_put_error(&json, refusal.status, refusal.code, message);
+    json_close_object(&json);
+    http_send_event(http, NULL, buf_str(&json));
+    http_end_events(http);
+}
+
+void endpoint_expect_stream(const struct api_call *call)
+{
+    http_keep_events_alive(call->http, call->gateway->loop,
+                           gateway_limits(call->gateway)->stream_silence_ms);
 }
 
 void endpoint_set_retry_after(struct http_request *http, uint32_t seconds)

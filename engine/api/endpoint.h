@@ -39,6 +39,12 @@ struct refusal {
 struct refusal refusal_for_outcome(enum outcome outcome);
 struct refusal refusal_for_intake(const struct intake_result *result);
 
+/* Ends the request with an error: its status, or an event if a stream has begun. */
+void endpoint_fail(struct http_request *http, struct refusal refusal, struct str message);
+
+/* The answer will be a stream, which must outlast silences. */
+void endpoint_expect_stream(const struct api_call *call);
+
 void endpoint_set_retry_after(struct http_request *http, uint32_t seconds);
 
 #endif

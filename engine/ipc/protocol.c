@@ -20,8 +20,9 @@ RECORD(turn_request, FIELD(turn_request, job), FIELD(turn_request, session),
        FIELD_LIST(turn_request, files, part), FIELD(turn_request, sender_name),
        FIELD(turn_request, via), FIELD_ENUM(turn_request, audience, audience_names),
        FIELD_LIST(turn_request, opening, message), FIELD_LIST(turn_request, steps, message),
-       FIELD_LIST(turn_request, client_tools, tool_spec), FIELD(turn_request, extra_prompt),
-       FIELD(turn_request, trusted), FIELD(turn_request, to_room), FIELD(turn_request, one_off),
+       FIELD_LIST(turn_request, client_tools, tool_spec), FIELD(turn_request, follows),
+       FIELD(turn_request, extra_prompt), FIELD(turn_request, trusted),
+       FIELD(turn_request, to_room), FIELD(turn_request, one_off),
        FIELD(turn_request, reset_before_ms), FIELD_ENUM(turn_request, streaming, streaming_names),
        FIELD(turn_request, withheld_tools), FIELD(turn_request, why));
 RECORD(history_request, FIELD(history_request, job), FIELD(history_request, session));

@@ -58,19 +58,26 @@ struct turn_request {
     struct str sender_name; /* elsewhere */
     struct str via;         /* the channel */
     enum audience audience;
-    /* These three come from a client of the API. */
+    /* These four come from a client of the API. */
     struct messages opening; /* what came before, if the session has no history of its own */
     struct messages steps;   /* calls since the message, and the client's results, which end it */
     struct tool_specs client_tools;
+    struct str follows; /* a stored turn, by its key or by the id of a call that was made in it */
     struct str extra_prompt;
     bool trusted;
     bool to_room;
-    bool one_off;             /* the session will not be used again */
+    bool one_off;             /* the session is kept only for a time */
     uint64_t reset_before_ms; /* if its last message is older than this, it starts afresh */
     enum streaming streaming;
     struct strs withheld_tools;
     struct str why; /* why this agent got it, for an offline reply */
 };
+
+/* Whether its session is new, so that the store need not be asked for a past. */
+static inline bool turn_stands_alone(const struct turn_request *turn)
+{
+    return turn->one_off && !turn->follows.len;
+}
 
 bool client_tool_named(const struct turn_request *turn, struct str name);
 

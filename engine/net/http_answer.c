@@ -18,6 +18,12 @@ static void set_response(struct exchange *exchange, unsigned status, const char 
         MHD_add_response_header(response, header->name, header->value.ptr);
 }
 
+static void end_answer(struct exchange *exchange)
+{
+    timer_release(&exchange->silence);
+    exchange_end(exchange);
+}
+
 void http_add_header(struct http_request *request, const char *name, struct str value)
 {
     struct exchange *exchange = exchange_of(request);
@@ -30,7 +36,7 @@ void http_answer(struct http_request *request, unsigned status, const char *type
     set_response(
         exchange_of(request), status, type,
         MHD_create_response_from_buffer(body.len, (void *)str_ptr(body), MHD_RESPMEM_MUST_COPY));
-    exchange_end(exchange_of(request));
+    end_answer(exchange_of(request));
 }
 
 void http_answer_json(struct http_request *request, unsigned status, struct str json)
@@ -79,34 +85,67 @@ static ssize_t read_backlog(void *context, UNUSED uint64_t position, char *out, 
     return (ssize_t)next.len;
 }
 
-void http_send_event(struct http_request *request, struct str data)
+/* Returns false if nobody reads the stream. */
+static bool ready_stream(struct exchange *exchange)
 {
-    struct exchange *exchange = exchange_of(request);
     if (!exchange->streaming) {
         exchange->streaming = true;
-        http_add_header(request, "X-Accel-Buffering", STR("no")); /* for nginx in front */
+        /* For nginx in front. */
+        http_add_header(&exchange->request, "X-Accel-Buffering", STR("no"));
         set_response(exchange, MHD_HTTP_OK, "text/event-stream",
                      MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES,
                                                        read_backlog, exchange, NULL));
     }
     if (!exchange->mhd)
-        return;
+        return false;
     if (exchange->backlog.len > STREAM_BACKLOG_MAX) {
         exchange_hang_up(exchange);
-        return;
+        return false;
     }
-    buf_add(&exchange->backlog, STR("data: "));
-    buf_add(&exchange->backlog, data);
+    return true;
+}
+
+static void send_last_line(struct exchange *exchange, struct str field, struct str value)
+{
+    buf_add(&exchange->backlog, field);
+    buf_add(&exchange->backlog, value);
     buf_add(&exchange->backlog, STR("\n\n"));
+    if (exchange->silence_ms)
+        timer_start(&exchange->silence, exchange->silence_ms);
     exchange_wake(exchange);
 }
 
-bool http_sent_events(const struct http_request *request)
+void http_send_event(struct http_request *request, const char *name, struct str data)
 {
-    return exchange_of((struct http_request *)request)->streaming;
+    struct exchange *exchange = exchange_of(request);
+    if (!ready_stream(exchange))
+        return;
+    if (name)
+        buf_printf(&exchange->backlog, "event: %s\n", name);
+    send_last_line(exchange, STR("data: "), data);
 }
 
 void http_end_events(struct http_request *request)
 {
-    exchange_end(exchange_of(request));
+    end_answer(exchange_of(request));
+}
+
+static void on_silence(void *exchange)
+{
+    if (ready_stream(exchange))
+        send_last_line(exchange, STR(": "), STR("keep-alive"));
+}
+
+void http_keep_events_alive(struct http_request *request, struct event_base *loop,
+                            int64_t silence_ms)
+{
+    struct exchange *exchange = exchange_of(request);
+    exchange->silence_ms = silence_ms;
+    timer_init(&exchange->silence, loop, on_silence, exchange);
+    timer_start(&exchange->silence, silence_ms);
+}
+
+bool http_is_streaming(const struct http_request *request)
+{
+    return exchange_of((struct http_request *)request)->streaming;
 }

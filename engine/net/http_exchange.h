@@ -2,6 +2,7 @@
 #ifndef OCL_NET_HTTP_EXCHANGE_H
 #define OCL_NET_HTTP_EXCHANGE_H
 
+#include "engine/core/loop.h"
 #include "engine/net/http_server.h"
 
 #include <microhttpd.h>
@@ -26,6 +27,8 @@ struct exchange {
     bool streaming;
     struct buf backlog;
     size_t backlog_sent;
+    struct timer silence; /* only if the stream is kept alive */
+    int64_t silence_ms;
 };
 
 static inline struct exchange *exchange_of(struct http_request *request)

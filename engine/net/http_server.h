@@ -59,9 +59,16 @@ void http_refuse(struct http_request *request, unsigned status, const char *code
 void http_put_error(struct buf *out, unsigned status, const char *code, struct str message);
 
 /* Answers with server-sent events: the first one sends the headers, and http_end_events() ends the
- * request. data is one line. */
-void http_send_event(struct http_request *request, struct str data);
-bool http_sent_events(const struct http_request *request);
+ * request. data is one line, and the name may be NULL. */
+void http_send_event(struct http_request *request, const char *name, struct str data);
 void http_end_events(struct http_request *request);
+
+/* For a request that expects events: each silence of this length ends with a comment, so that no
+ * proxy or client gives up on it. The first one sends the headers, if no event has. */
+void http_keep_events_alive(struct http_request *request, struct event_base *loop,
+                            int64_t silence_ms);
+
+/* Whether the headers have gone, so that it is too late for any other answer. */
+bool http_is_streaming(const struct http_request *request);
 
 #endif

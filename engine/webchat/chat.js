@@ -92,13 +92,14 @@ async function* events(response) {
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
     const whole = (rest + piece.value).split('\n\n');
     rest = whole.pop();
-    yield* whole.map((event) => JSON.parse(event.slice('data: '.length)));
+    yield* whole.filter((event) => event.startsWith('data: ')).map((event) => JSON.parse(event.slice('data: '.length)));
   }
 }
 
 async function streamReply(message, bubble) {
   let html = '';
-  for await (const { keep, add, done } of events(await call('messages', message))) {
+  for await (const { keep, add, done, error } of events(await call('messages', message))) {
+    if (error) throw new Refusal(error.message);
     html = new TextDecoder().decode(new TextEncoder().encode(html).subarray(0, keep)) + add;
     followingEnd(() => showReply(bubble, html));
     if (done) return;
@@ -115,6 +116,7 @@ async function whileWaiting(work) {
   try {
     await work(bubble);
     bubble.removeAttribute('aria-busy');
+    if (!bubble.hasChildNodes()) bubble.remove();
     return true;
   } catch (error) {
     bubble.remove();

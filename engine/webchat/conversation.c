@@ -61,7 +61,7 @@ static bool find_visitor(struct http_request *http, struct inbound *message)
 
 static void refuse(struct http_request *http, struct refusal refusal)
 {
-    http_refuse(http, refusal.status, refusal.code, "%s", refusal.summary);
+    endpoint_fail(http, refusal, str_from(refusal.summary));
 }
 
 /* Both of these live in their request's arena. */
@@ -97,7 +97,7 @@ static void send_rendering(struct reply_stream *stream, struct str markdown, boo
     json_put_str(&event, "add", str_skip(buf_str(&html), kept));
     json_put_bool(&event, "done", done);
     json_close_object(&event);
-    http_send_event(stream->http, buf_str(&event));
+    http_send_event(stream->http, NULL, buf_str(&event));
     buf_release(&stream->shown);
     stream->shown = html;
 }
@@ -132,8 +132,7 @@ static void on_reply(void *context, const struct intake_result *result)
     timer_release(&stream->pause);
     buf_release(&stream->markdown);
     buf_release(&stream->shown);
-    /* The page takes a stream that ends before "done" as a failure. */
-    if (http_sent_events(http)) {
+    if (result->verdict == INTAKE_ANSWERED) {
         http_end_events(http);
     } else {
         endpoint_set_retry_after(http, result->retry_after_s);
@@ -164,6 +163,7 @@ void webchat_message(const struct api_call *call)
     stream->http = http;
     stream->is_operators = call->caller >= CALLER_OPERATOR;
     timer_init(&stream->pause, call->gateway->loop, catch_up, stream);
+    endpoint_expect_stream(call);
     intake_submit(call->gateway->intake, &message,
                   &(struct intake_listener){on_delta, on_reply, stream});
 }

@@ -131,7 +131,8 @@ void ask_prepare_history(struct ask *ask)
 {
     if (ask->history && (ask->history->endpoint != ask->endpoint || !update_prompt(ask)))
         ask_forget_history(ask);
-    if (!ask->history && (ask->request->one_off || ask->messages->items[0].role == ROLE_RESET))
+    if (!ask->history &&
+        (turn_stands_alone(ask->request) || ask->messages->items[0].role == ROLE_RESET))
         build_history(ask, &(struct messages){0});
     size_t window = window_bytes(ask->endpoint);
     if (ask->history)
@@ -177,7 +178,7 @@ static void on_summary(void *context, const struct answer *answer, const struct 
         summary.turn = ask->request->turn;
         history_replace(ask->history, &ask->compaction.covered, message_text(&summary, ask->arena));
         ask->at_store = true;
-        store_append(ask->worker->store, ask->request->session, false, &summary, 1,
+        store_append(ask->worker->store, ask->request->session, ask->request->one_off, &summary, 1,
                      on_summary_stored, ask);
         return;
     } else {

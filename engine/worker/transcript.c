@@ -56,6 +56,22 @@ struct messages transcript_paired(struct arena *arena, const struct message *mes
     return paired;
 }
 
+struct messages transcript_up_to(const struct messages *session, struct str name)
+{
+    struct message *items = session->items;
+    uint32_t end = session->count;
+    while (end > 0 && !str_eq(items[end - 1].turn, name) && !str_eq(items[end - 1].call_id, name))
+        end--;
+    if (!end)
+        return (struct messages){0};
+    while (end < session->count && str_eq(items[end].turn, items[end - 1].turn))
+        end++;
+    uint32_t start = end - 1;
+    while (start > 0 && items[start].role != ROLE_RESET)
+        start--;
+    return (struct messages){items + start, end - start, 0};
+}
+
 /* One short sentence that only announces the call, such as "Let me look." In doubt it is not. */
 static bool is_lead_in(struct str text)
 {

@@ -75,15 +75,33 @@ static void fail_to_store(struct turn *turn, const struct error *error)
     fail(turn, OUTCOME_STORE_FAILED, str_from(error->message));
 }
 
+/* The client's result for a call, or NULL. */
+static const struct message *clients_result(const struct turn *turn, struct str call_id)
+{
+    const struct messages *steps = &turn->request.steps;
+    for (size_t i = steps->count; i-- > 0;) {
+        if (steps->items[i].role == ROLE_TOOL && str_eq(steps->items[i].call_id, call_id))
+            return &steps->items[i];
+    }
+    return NULL;
+}
+
+/* What the model wrote up to this message, less what a client got along with earlier calls. */
+static struct str unsent_words(struct turn *turn, const struct message *last)
+{
+    const struct message *first = last;
+    while (first > turn->messages.items && !clients_result(turn, first[-1].call_id))
+        first--;
+    return transcript_reply(&turn->arena, first, (size_t)(last - first) + 1);
+}
+
 static void reply(struct turn *turn)
 {
     enum audience audience = turn->request.audience;
     enum message_ending ending = last_message(turn)->ending;
     /* A schedule's prompt promises that the token sends nothing, whatever was said on the way. */
     bool is_withdrawn = ending == ENDING_SILENT && audience >= AUDIENCE_REPORT;
-    struct str text =
-        is_withdrawn ? STR("")
-                     : transcript_reply(&turn->arena, turn->messages.items, turn->messages.count);
+    struct str text = is_withdrawn ? STR("") : unsent_words(turn, last_message(turn));
     if (ending == ENDING_CUT && audience != AUDIENCE_CLIENT)
         text = ARENA_CONCAT(&turn->arena, text, STR(CUT_NOTICE));
     enum outcome outcome = ending == ENDING_CUT ? OUTCOME_CUT
@@ -180,10 +198,10 @@ static bool run_calls(struct turn *turn)
     }
     struct parts calls = open_calls(turn, true);
     if (calls.count)
-        finish(turn, (struct job_result){
-                         .outcome = OUTCOME_CALLS,
-                         .text = message_text(transcript_asker(&turn->messages), &turn->arena),
-                         .calls = calls});
+        finish(turn,
+               (struct job_result){.outcome = OUTCOME_CALLS,
+                                   .text = unsent_words(turn, transcript_asker(&turn->messages)),
+                                   .calls = calls});
     return calls.count;
 }
 
@@ -271,6 +289,14 @@ static void add_clients_messages(struct turn *turn, const struct messages *messa
     }
 }
 
+/* What precedes a user's first message belongs to the turn that is followed. */
+static struct messages from_first_question(struct messages messages)
+{
+    while (messages.count && messages.items->role != ROLE_USER)
+        messages = (struct messages){messages.items + 1, messages.count - 1, 0};
+    return messages;
+}
+
 enum past { PAST_NONE, PAST_CURRENT, PAST_EXPIRED };
 
 static void begin(struct turn *turn, enum past past)
@@ -287,6 +313,9 @@ static void begin(struct turn *turn, enum past past)
         }
     } else if (past == PAST_NONE) {
         add_clients_messages(turn, &request->opening);
+    } else if (request->one_off) {
+        struct messages since = from_first_question(request->opening);
+        add_clients_messages(turn, &since);
     }
     struct message message = message_of_text(&turn->arena, ROLE_USER, text);
     message_add_parts(&turn->arena, &message, &request->files);
@@ -305,40 +334,114 @@ static void look_up(struct turn *turn, struct str key, store_done *done)
     store_load(turn->worker->store, &turn->query, done, turn);
 }
 
+static void on_past_amended(void *context, const struct error *error)
+{
+    struct turn *turn = context;
+    if (error)
+        fail_to_store(turn, error);
+    else
+        begin(turn, PAST_CURRENT);
+}
+
+/* Begins after the stored message last, once the amendments are stored. If its turn waits for a
+ * client, the results that came along with the new message are stored too, as part of that turn. */
+static void begin_after(struct turn *turn, const struct message *last, struct messages amendments)
+{
+    const struct turn_request *request = &turn->request;
+    size_t first = request->opening.count;
+    while (!message_is_reply(last) && first && request->opening.items[first - 1].role == ROLE_TOOL)
+        first--;
+    for (size_t i = first; i < request->opening.count; i++) {
+        struct message result = request->opening.items[i];
+        result.turn = last->turn;
+        *VEC_PUSH(&turn->arena, &amendments) = result;
+    }
+    if (!amendments.count) {
+        begin(turn, PAST_CURRENT);
+        return;
+    }
+    ask_forget_history(&turn->ask);
+    store_append(turn->worker->store, request->session, request->one_off, amendments.items,
+                 amendments.count, on_past_amended, turn);
+}
+
+static void fail_to_follow(struct turn *turn)
+{
+    fail(turn, OUTCOME_NOT_FOUND,
+         STR("the response to go on from is not stored: it failed, or has been deleted"));
+}
+
+/* A session is only appended to, so going back to an earlier turn copies the way there. */
+static void on_followed_session(void *context, const struct error *error)
+{
+    struct turn *turn = context;
+    const struct messages *session = &turn->query.found;
+    if (error) {
+        fail_to_store(turn, error);
+        return;
+    }
+    struct messages past = transcript_up_to(session, turn->request.follows);
+    if (!past.count) {
+        fail_to_follow(turn);
+        return;
+    }
+    struct messages copy = {0};
+    if (past.items + past.count < session->items + session->count) {
+        *VEC_PUSH(&turn->arena, &copy) = (struct message){ROLE_RESET, .turn = past.items->turn};
+        VEC_EACH (message, &past)
+            *VEC_PUSH(&turn->arena, &copy) = *message;
+    }
+    begin_after(turn, &past.items[past.count - 1], copy);
+}
+
+static void load_followed_session(struct turn *turn)
+{
+    turn->query = (struct store_query){turn->request.session, .whole = true, .arena = &turn->arena};
+    store_load(turn->worker->store, &turn->query, on_followed_session, turn);
+}
+
 static void on_last_message(void *context, const struct error *error)
 {
     struct turn *turn = context;
     const struct messages *found = &turn->query.found;
     if (error)
         fail_to_store(turn, error);
+    else if (!found->count && turn->request.follows.len)
+        fail_to_follow(turn);
     else if (!found->count)
         begin(turn, PAST_NONE);
     else if (found->items[found->count - 1].created_ms < turn->request.reset_before_ms)
         begin(turn, PAST_EXPIRED);
     else
-        begin(turn, PAST_CURRENT);
+        begin_after(turn, &found->items[found->count - 1], (struct messages){0});
 }
 
 /* An opening is for a session with no past, and a timed reset for one whose past is old. */
 static void consider_past(struct turn *turn)
 {
     const struct turn_request *request = &turn->request;
-    if (request->one_off)
+    bool needs_past = request->opening.count || request->follows.len;
+    if (request->steps.count && !request->text.len && !request->files.count)
+        fail(turn, OUTCOME_NOT_FOUND,
+             STR("the tool results answer no call of this conversation's last turn"));
+    else if (turn_stands_alone(request))
         begin(turn, PAST_NONE);
-    else if (request->reset_before_ms || (request->opening.count && !turn->ask.history))
+    else if (request->one_off)
+        load_followed_session(turn);
+    else if (request->reset_before_ms || (needs_past && !turn->ask.history))
         look_up(turn, STR(""), on_last_message);
     else
         begin(turn, PAST_CURRENT);
 }
 
+/* By their ids, since a request that brings results need not offer the same tools again. */
 static void take_clients_results(struct turn *turn)
 {
-    struct parts calls = open_calls(turn, true);
-    VEC_EACH (call, &calls) {
-        const struct message *result = NULL;
-        VEC_EACH (step, &turn->request.steps)
-            result = step->role == ROLE_TOOL && str_eq(step->call_id, call->id) ? step : result;
-        if (result)
+    const struct message *asker = transcript_asker(&turn->messages);
+    struct message asked = asker ? *asker : (struct message){0};
+    PARTS_EACH (call, &asked, PART_CALL) {
+        const struct message *result = clients_result(turn, call->id);
+        if (result && !transcript_has_result(&turn->messages, call))
             add_message(turn, *result);
     }
     /* If it brought none, it has yet to learn of these calls. */
@@ -420,7 +523,7 @@ void turn_start(struct worker *worker, const struct turn_request *request)
     timer_init(&turn->deadline, worker->loop, on_deadline, turn);
     timer_start(&turn->deadline, worker->launch.manifest.turn_timeout_ms);
 
-    if (request->steps.count && !request->one_off)
+    if (request->steps.count && !turn_stands_alone(request))
         look_up(turn, STR(""), on_last_turn);
     else if (request->replay)
         look_up(turn, request->turn, on_stored_turn);

@@ -8,7 +8,7 @@ import { refusal } from '../channels/telegram.mjs';
 import { startOn as startOnChat } from '../chat/start.mjs';
 import { startCluster } from '../cluster/support.mjs';
 import { startOn as startOnStore } from '../stores/support.mjs';
-import { startEngine } from '../support/engine.mjs';
+import { startEngine, TOKEN } from '../support/engine.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { send, startTeam } from '../team/support.mjs';
 import { obey, startAgent } from '../tools/support.mjs';
@@ -84,6 +84,14 @@ export const timeTrials = {
     await delay(() => socket.heard);
     socket.write('\r\n');
     return socket.ended;
+  }),
+
+  stream_silence_ms: bothSides(/^data: /, /^: keep-alive\n\n.*"ok"/s, async (t, options, clock) => {
+    const answer = gate();
+    const { engine } = await startEngine(t, { ...options, script: () => answer });
+    const body = JSON.stringify({ stream: true, messages: [{ role: 'user', content: 'hi' }] });
+    const ask = () => fetch(`${engine.url}/v1/chat/completions`, { method: 'POST', headers: { authorization: `Bearer ${TOKEN}` }, body });
+    return (await heldUp(clock, ask, () => answer.open('ok'))).text();
   }),
 
   turn_timeout_ms: bothSides(/^200/, /^504.*limits.turn_timeout_ms/, slowModel),

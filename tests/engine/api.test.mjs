@@ -96,14 +96,14 @@ test('"user" names a conversation; without it the request brings its own', async
   assert.deepEqual(texts(), ['someone else']);
 });
 
-test('a picture reaches the model in its own turn only', async (t) => {
+test('a picture stays visible for a follow-up question', async (t) => {
   const { engine, provider } = await startEngine(t, { config: { agents } });
   const picture = { type: 'image_url', image_url: { url: 'data:image/png;base64,iVBORw0KGgo=' } };
   for (const agent of Object.keys(agents)) {
     await engine.chat([{ type: 'text', text: 'look' }, picture], { agent });
     await engine.chat('and now?', { agent });
   }
-  assert.deepEqual(provider.requests.map(({ raw }) => raw.includes('iVBORw0KGgo=')), [true, false, true, false]);
+  assert.deepEqual(provider.requests.map(({ raw }) => raw.includes('iVBORw0KGgo=')), [true, true, true, true]);
 });
 
 test('only the health checks answer without the token', async (t) => {
@@ -146,7 +146,7 @@ test('a bad request is told its cause', async (t) => {
     [{ messages: [user(7)] }, /messages\[0\]: content must be/],
     [{ messages: [user([remote])] }, /data:image/],
     [{ messages: [user('a')], user: 7 }, /user must be a string/],
-    [{ messages: [user('a')], tools: [{}] }, /tools from the client/],
+    [{ messages: [{ role: 'robot', content: 'a' }] }, /messages\[0\]: role must be/],
   ]) {
     const { status, json } = await engine.request('/v1/chat/completions', { body });
     assert.equal(status, 400);

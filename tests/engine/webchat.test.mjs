@@ -122,6 +122,20 @@ test('WebChat', async (suite) => {
     assert.equal(await page.getByLabel('Message').inputValue(), 'two');
   });
 
+  await suite.test('waits through keep-alives for a reply, a failure or a silence', async (t) => {
+    const answers = [gate(), gate(), gate()];
+    const { engine } = await startEngine(t,
+      { config: open, limits: { stream_silence_ms: 20 }, script: ({ last }) => answers[Number(last.text)] });
+    const page = await visit(t, engine);
+    for (const [n, answer] of ['late', 'NO_REPLY', { status: 400, error: { message: 'INTERNAL' } }].entries()) {
+      const [response] = await Promise.all([page.waitForResponse(/messages$/), type(page, `${n}`)]);
+      assert.equal(response.status(), 200);
+      answers[n].open(answer);
+    }
+    await page.getByText('Sorry, the assistant could not answer.').waitFor();
+    assert.deepEqual(await bubbles(page), ['0', 'late', '1']);
+  });
+
   await suite.test('asks for the token unless the config opens it', async (t) => {
     const { engine } = await startEngine(t);
     const page = await visit(t, engine);
