@@ -69,6 +69,7 @@ struct model_quirks {
 struct model {
     struct str provider;
     struct str id; /* as the provider knows it */
+    uint32_t timeout_ms;
     enum model_api api;
     struct str unusable; /* with MODEL_API_UNSUPPORTED: why, and what to do about it */
     struct guarded_url base;
@@ -76,7 +77,6 @@ struct model {
     bool key_optional;          /* a local server answers without one */
     enum key_header key_header;
     struct named_secrets headers;
-    uint32_t timeout_ms;
 
     uint32_t context_window; /* tokens, the answer included */
     uint32_t max_tokens;
