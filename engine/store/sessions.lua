@@ -60,8 +60,11 @@ function verbs.read(cursor, page_bytes, ticket_key, ticket)
   check_fence(ticket_key, ticket)
   local left, room, found = redis.call('LLEN', lines), tonumber(page_bytes), {}
   if cursor ~= '0' then left = math.min(left, tonumber(cursor)) end
+  -- It starts with few, since one line with a picture of version 1 in it fills a page.
+  local count = 1
   while left > 0 and room > 0 do
-    local some = redis.call('LRANGE', lines, math.max(left - LINES_AT_ONCE, 0), left - 1)
+    count = math.min(2 * count, LINES_AT_ONCE)
+    local some = redis.call('LRANGE', lines, math.max(left - count, 0), left - 1)
     for i = #some, 1, -1 do
       if room <= 0 then break end
       found[#found + 1], room, left = some[i], room - #some[i], left - 1
