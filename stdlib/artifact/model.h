@@ -80,9 +80,6 @@ struct model {
 
     uint32_t context_window; /* tokens, the answer included */
     uint32_t max_tokens;
-    bool takes_images;
-    bool takes_pdf;
-    bool input_assumed; /* the config does not say, so a server that describes its models may */
     struct model_prices prices;
     struct model_quirks quirks;
 
@@ -94,6 +91,9 @@ struct model {
      * the turn must have begun with thinking, or it is left out. */
     uint32_t thinking_budget;
 
+    bool takes_images;
+    bool takes_pdf;
+    bool input_assumed; /* the config does not say, so a server that describes its models may */
     struct strs withheld_tools; /* of the agent's tools, those that this model may not use */
 };
 
