@@ -67,3 +67,13 @@ for (const [format, { file, picture, ask }] of Object.entries(FORMATS)) {
     assert.match(latest().messages[2].text, /Something was attached/);
   });
 }
+
+test('a picture stays visible in the responses that follow it, on each branch', async (t) => {
+  const { engine, latest } = await startOn(t, ON_EACH_API.anthropic);
+  const { picture, ask } = FORMATS.responses;
+  const { id } = await ask(engine, [user([picture(png())])]);
+  for (const input of ['And?', 'Or?']) {
+    await clientOf(engine).responses.create({ model, previous_response_id: id, input });
+    assert.deepEqual([latest().messages.length, latest().pictures], [3, [{ type: 'image/png', data: png() }]]);
+  }
+});
