@@ -66,15 +66,6 @@ bool dialogue_add_result(struct dialogue *dialogue, struct str call_id, struct j
     return true;
 }
 
-static bool makes_call(const struct message *message, struct str id)
-{
-    PARTS_EACH (call, message, PART_CALL) {
-        if (str_eq(call->id, id))
-            return true;
-    }
-    return false;
-}
-
 /* Turns entries into messages, one side's run of entries into one message. */
 struct reading {
     struct arena *arena;
@@ -86,7 +77,7 @@ struct reading {
 static bool read_call(struct reading *reading, struct message *message, const struct part *call,
                       struct error *error)
 {
-    if (makes_call(message, call->id))
+    if (message_makes_call(message, call->id))
         return error_set(error, "two tool calls have the id \"%s\"", call->id.ptr);
     if (++reading->calls > MOST_CALLS)
         return error_set(error, "a message can have at most %d tool calls", MOST_CALLS);
@@ -101,7 +92,7 @@ static bool read_entry(struct reading *reading, const struct dialogue_entry *ent
     bool is_result = entry->role == ROLE_TOOL;
     /* With nothing before it, a result is for a call that is stored. */
     if (is_result && reading->after_speaker &&
-        !makes_call(&messages->items[reading->after_speaker - 1], entry->call_id))
+        !message_makes_call(&messages->items[reading->after_speaker - 1], entry->call_id))
         return error_set(error, "the message before this result has no tool call \"%s\"",
                          entry->call_id.ptr);
     if (is_result || !messages->count || messages->items[messages->count - 1].role != entry->role) {

@@ -51,6 +51,15 @@ struct part *message_find(const struct message *message, enum part_kind kind)
     return NULL;
 }
 
+bool message_makes_call(const struct message *message, struct str id)
+{
+    PARTS_EACH (call, message, PART_CALL) {
+        if (str_eq(call->id, id))
+            return true;
+    }
+    return false;
+}
+
 size_t parts_bytes(const struct parts *parts)
 {
     size_t bytes = 0;

@@ -123,6 +123,8 @@ struct str message_text(const struct message *message, struct arena *arena);
 /* Its first part of this kind, or NULL. */
 struct part *message_find(const struct message *message, enum part_kind kind);
 
+bool message_makes_call(const struct message *message, struct str id);
+
 /* Whether this is an answer that ends a turn. */
 static inline bool message_is_reply(const struct message *message)
 {

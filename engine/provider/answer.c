@@ -132,15 +132,6 @@ void answer_complete(struct answer *answer)
     close_text(answer);
 }
 
-static bool has_call(const struct message *message, struct str id)
-{
-    PARTS_EACH (call, message, PART_CALL) {
-        if (str_eq(call->id, id))
-            return true;
-    }
-    return false;
-}
-
 static struct part copy_part(const struct answer_part *from, const struct message *message,
                              struct arena *arena)
 {
@@ -149,7 +140,7 @@ static struct part copy_part(const struct answer_part *from, const struct messag
                         .replay = arena_copy(arena, buf_str(&from->replay))};
     if (part.kind == PART_CALL) {
         /* Results find their calls by id, and some servers give none, or one for all. */
-        bool is_usable = from->id.len && !has_call(message, from->id);
+        bool is_usable = from->id.len && !message_makes_call(message, from->id);
         part.id = is_usable ? arena_copy(arena, from->id) : random_hex(arena, CALL_ID_BYTES);
         part.name = str_or(part.name, STR("unnamed"));
         part.text = str_or(part.text, STR("{}"));

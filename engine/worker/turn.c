@@ -469,10 +469,8 @@ static void resume(struct turn *turn)
 static bool makes_call(const struct messages *messages, struct str id)
 {
     VEC_EACH (message, messages) {
-        PARTS_EACH (call, message, PART_CALL) {
-            if (str_eq(call->id, id))
-                return true;
-        }
+        if (message_makes_call(message, id))
+            return true;
     }
     return false;
 }
