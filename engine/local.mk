@@ -15,6 +15,7 @@ include engine/api/local.mk
 include engine/cluster/local.mk
 include engine/control/local.mk
 include engine/core/local.mk
+include engine/doctor/local.mk
 include engine/gateway/local.mk
 include engine/ipc/local.mk
 include engine/memory/local.mk

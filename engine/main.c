@@ -3,34 +3,15 @@
 #include "engine/memory/purge.h"
 
 #include <stdio.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <sysexits.h>
 
 enum { EXIT_USAGE = 2 };
-
-/* What the spawner and the workers inherit too. */
-static void prepare_process(void)
-{
-    umask(077);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit reads as a full disk */
-    signal(SIGCHLD, SIG_DFL);
-    sigset_t handled = gateway_signals();
-    sigprocmask(SIG_BLOCK, &handled, NULL);
-
-    struct rlimit descriptors;
-    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
-        descriptors.rlim_cur = descriptors.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &descriptors);
-    }
-}
 
 static int serve(const struct options *options)
 {
     struct spawner spawner;
     struct error error;
-    prepare_process();
+    gateway_prepare_process();
     if (spawner_start(&spawner, &error))
         return gateway_run(options, &spawner);
     log_error("cannot start", LOG_TEXT("cause", error.message));
@@ -70,6 +51,8 @@ static int run(int argc, char **argv)
     log_set_format(options.log_format);
     if (!command_find(&options, &command, &error))
         return refuse_usage(error.message);
+    if (options.live && !(command && command->run == command_doctor))
+        return refuse_usage("--live is an option of doctor");
     if (command)
         return command->run(command, &options);
     return options.operand_count == 1

@@ -12,15 +12,22 @@ const char options_help[] =
     "  --offline             call no provider or channel; replies say who got the message\n"
     "  --log-format FORMAT   text or json\n"
     "  --without-landlock    run on a kernel that cannot confine workers to their own files\n"
+    "  --live                have doctor also call each model, bot and server; it costs money\n"
     "  --json                have a command print JSON\n"
     "  --help, --version\n";
 
 static const struct option known_options[] = {
-    {"state-dir", required_argument, NULL, 's'},  {"listen", required_argument, NULL, 'l'},
-    {"node", required_argument, NULL, 'n'},       {"json", no_argument, NULL, 'j'},
-    {"offline", no_argument, NULL, 'o'},          {"log-format", required_argument, NULL, 'f'},
-    {"without-landlock", no_argument, NULL, 'w'}, {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},          {0},
+    {"state-dir", required_argument, NULL, 's'},
+    {"listen", required_argument, NULL, 'l'},
+    {"node", required_argument, NULL, 'n'},
+    {"json", no_argument, NULL, 'j'},
+    {"offline", no_argument, NULL, 'o'},
+    {"log-format", required_argument, NULL, 'f'},
+    {"without-landlock", no_argument, NULL, 'w'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {"live", no_argument, NULL, 'L'},
+    {0},
 };
 
 static bool parse_listen(const char *text, struct options *options, struct error *error)
@@ -56,6 +63,8 @@ static bool take_option(int option, const char *given, struct options *options, 
                error_set(error, "--log-format takes text or json");
     case 'j':
         return options->json = true;
+    case 'L':
+        return options->live = true;
     case 'o':
         return options->offline = true;
     case 'w':
@@ -78,6 +87,8 @@ bool options_parse(int argc, char **argv, struct options *options, struct error 
         if (!take_option(option, argv[optind - 1], options, error))
             return false;
     }
+    if (options->live && options->offline)
+        return error_set(error, "--live and --offline exclude each other");
     options->operands = argv + optind;
     options->operand_count = (size_t)(argc - optind);
     options->artifact = options->operand_count ? argv[argc - 1] : NULL;

@@ -17,6 +17,7 @@ struct options {
     uint32_t listen_port;
     enum log_format log_format;
     bool json;
+    bool live;
     bool offline;
     bool without_landlock;
     bool help;

@@ -128,8 +128,8 @@ static void free_task(struct account_task *task)
     free(task);
 }
 
-struct http_call *account_start_call(const struct account *account,
-                                     const struct api_request *request, struct http_spec spec)
+struct http_spec account_call_spec(const struct account *account, const struct api_request *request,
+                                   struct http_spec spec)
 {
     spec.method = request->method;
     spec.url = request->url;
@@ -137,6 +137,13 @@ struct http_call *account_start_call(const struct account *account,
     bool has_body = request->body.len || (request->method && strcmp(request->method, "POST") == 0);
     spec.body = has_body ? buf_str(&request->body) : (struct str){0};
     spec.proxy = account_secret(account, "proxy");
+    return spec;
+}
+
+struct http_call *account_start_call(const struct account *account,
+                                     const struct api_request *request, struct http_spec spec)
+{
+    spec = account_call_spec(account, request, spec);
     /* Or a request could turn up long after another node has taken the account over. */
     if (account->gateway->cluster)
         spec.delivery_ms = cluster_margin_ms(account->gateway->cluster);
@@ -249,6 +256,13 @@ struct account *account_new(struct gateway *gateway, const struct channel *chann
     account->channel = channel;
     record_clone(&account_settings_record, settings, &account->arena, &account->settings);
     return account;
+}
+
+bool account_prepare(struct account *account, struct error *error)
+{
+    if (account->settings.unresolved.len)
+        return error_set(error, "its %s is not set", account->settings.unresolved.ptr);
+    return account->channel->prepare(account, error);
 }
 
 void account_start(struct account *account)

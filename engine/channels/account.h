@@ -118,6 +118,8 @@ typedef void account_reported(struct buf *out, const struct account_report *repo
 struct account_report account_describe(const struct account *account);
 struct account *account_new(struct gateway *gateway, const struct channel *channel,
                             const struct account_settings *settings);
+/* Fails if its settings lack something. It needs only its channel and its settings. */
+MUST_USE bool account_prepare(struct account *account, struct error *error);
 /* Neither starting nor standing by changes an account that is off. */
 void account_start(struct account *account);
 void account_stand_by(struct account *account);
@@ -128,5 +130,8 @@ void account_free(struct account *account);
  * The request must outlast the call. */
 struct http_call *account_start_call(const struct account *account,
                                      const struct api_request *request, struct http_spec spec);
+/* Only fills the request into the spec, for an account that has no gateway. */
+struct http_spec account_call_spec(const struct account *account, const struct api_request *request,
+                                   struct http_spec spec);
 
 #endif

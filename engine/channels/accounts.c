@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-static struct account_settings resolve(const struct vault *vault,
-                                       const struct channel_account *wanted, struct arena *arena)
+struct account_settings accounts_resolve(const struct vault *vault,
+                                         const struct channel_account *wanted, struct arena *arena)
 {
     struct account_settings settings = {.id = wanted->account,
                                         .api_root = vault_url(vault, &wanted->api_root)};
@@ -52,7 +52,7 @@ static void add_account(struct accounts *accounts, struct accounts *old,
 {
     AUTO(arena_release) struct arena arena = {0};
     struct account_settings settings =
-        resolve(accounts->gateway->deployment->vault, wanted, &arena);
+        accounts_resolve(accounts->gateway->deployment->vault, wanted, &arena);
     struct str key = make_key(&accounts->arena, wanted->channel, wanted->account);
     struct account *account = map_get(&old->by_name, key);
     if (account && account->health != ACCOUNT_OFF && same_settings(&account->settings, &settings))
@@ -100,9 +100,7 @@ static void start_new(struct accounts *accounts)
         struct error error;
         if (twin)
             account_off(account, "it has the same token as the account %s", twin->settings.id.ptr);
-        else if (account->settings.unresolved.len)
-            account_off(account, "its %s is not set", account->settings.unresolved.ptr);
-        else if (!account->channel->prepare(account, &error))
+        else if (!account_prepare(account, &error))
             account_off(account, "%s", error.message);
         else
             map_put(&bots, key, account);

@@ -23,6 +23,10 @@ void accounts_stop_receiving(struct accounts *accounts);
 /* Accepts NULL. */
 void accounts_close(struct accounts *accounts);
 
+/* Borrows from the vault and from wanted. */
+struct account_settings accounts_resolve(const struct vault *vault,
+                                         const struct channel_account *wanted, struct arena *arena);
+
 /* NULL if there is none. A reload may free it, so keep its name and not the pointer. */
 struct account *accounts_find(const struct accounts *accounts, struct str channel, struct str id);
 

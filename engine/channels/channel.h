@@ -49,9 +49,24 @@ struct send_result {
     bool wait_is_global; /* the wait holds for the whole account */
 };
 
+struct token_verdict {
+    bool is_taken;
+    struct str said; /* if it is, the bot's name or nothing; if not, the service's words */
+};
+
+/* A call that shows whether the service takes a token. It must take no message, and change nothing
+ * for an engine that is using the same token. */
+struct token_check {
+    const char *key; /* of the secret */
+    void (*request)(const struct account *account, struct api_request *request);
+    /* body is the answer's JSON, or NULL. The verdict borrows from it. */
+    struct token_verdict (*judge)(struct json_object *body);
+};
+
 struct channel {
     const char *name;
-    const char *token_key; /* of the secret that tells one bot from another */
+    const char *token_key;                  /* of the secret that tells one bot from another */
+    const struct token_check *token_checks; /* for the doctor; the last has no key */
     const struct markup *markup;
 
     /* Fails for a fault in the config, such as a missing token. May set account->webhook_path. */

@@ -1,6 +1,6 @@
 #include "engine/control/command.h"
 
-#include "engine/sandbox/doctor/doctor.h"
+#include "engine/doctor/doctor.h"
 #include "stdlib/base/unicode.h"
 
 #include <stdlib.h>

@@ -29,7 +29,9 @@
 #include "engine/worker/landlock.h"
 #include "stdlib/base/file.h"
 
+#include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sysexits.h>
 #include <unistd.h>
 
@@ -170,6 +172,22 @@ sigset_t gateway_signals(void)
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     return signals;
+}
+
+void gateway_prepare_process(void)
+{
+    umask(077);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit reads as a full disk */
+    signal(SIGCHLD, SIG_DFL);
+    sigset_t handled = gateway_signals();
+    sigprocmask(SIG_BLOCK, &handled, NULL);
+
+    struct rlimit descriptors;
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+        descriptors.rlim_cur = descriptors.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &descriptors);
+    }
 }
 
 static bool watch_signals(struct process *process, struct error *error)

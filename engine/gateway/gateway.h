@@ -53,6 +53,8 @@ struct gateway {
 /* The signals that it reads. They must be blocked before the spawner is forked, so that one sent to
  * the whole process group drains the engine and does not kill its workers. */
 sigset_t gateway_signals(void);
+/* Blocks those, and sets what else the spawner and the workers are to inherit. */
+void gateway_prepare_process(void);
 
 /* Runs until it is told to stop, and stops the spawner. Returns an exit status from sysexits.h. */
 int gateway_run(const struct options *options, struct spawner *spawner);

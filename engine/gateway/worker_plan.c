@@ -9,21 +9,28 @@ static const char *const passed_variables[] = {
     "no_proxy",   "NO_PROXY",    "SSL_CERT_FILE", "SSL_CERT_DIR", "TZ",
 };
 
-static void encode_secrets(struct buf *out, const struct vault *vault, const struct strs *names)
+struct worker_secrets worker_plan_secrets(const struct vault *vault, const struct strs *names,
+                                          struct arena *arena)
 {
-    AUTO(arena_release) struct arena arena = {0};
     struct worker_secrets given = {0};
     VEC_EACH (name, names) {
         struct named_value secret = {*name, vault_get(vault, *name)};
         if (secret.value.len)
-            *VEC_PUSH(&arena, &given.secrets) = secret;
+            *VEC_PUSH(arena, &given.secrets) = secret;
     }
     for (size_t i = 0; i < COUNT_OF(passed_variables); i++) {
         struct str name = str_from(passed_variables[i]);
         struct named_value variable = {name, vault_variable(vault, name)};
         if (variable.value.len)
-            *VEC_PUSH(&arena, &given.environment) = variable;
+            *VEC_PUSH(arena, &given.environment) = variable;
     }
+    return given;
+}
+
+static void encode_secrets(struct buf *out, const struct vault *vault, const struct strs *names)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct worker_secrets given = worker_plan_secrets(vault, names, &arena);
     record_encode(out, &worker_secrets_record, &given);
 }
 

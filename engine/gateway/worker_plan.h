@@ -21,4 +21,8 @@ void worker_plan_renew(struct worker_plan *plan, const struct gateway *gateway, 
 bool worker_plan_equal(const struct worker_plan *a, const struct worker_plan *b);
 void worker_plan_release(struct worker_plan *plan);
 
+/* Those of these secrets that are set, and the variables that a worker sees. Borrows the values. */
+struct worker_secrets worker_plan_secrets(const struct vault *vault, const struct strs *names,
+                                          struct arena *arena);
+
 #endif

@@ -39,6 +39,7 @@ RECORD(service_request, FIELD(service_request, call), FIELD(service_request, job
 RECORD(service_reply, FIELD(service_reply, call), FIELD(service_reply, ok),
        FIELD(service_reply, payload));
 RECORD(worker_failure, FIELD(worker_failure, cause));
+RECORD(server_probe, FIELD(server_probe, index));
 RECORD(ping, FIELD(ping, number));
 
 const struct record *const message_records[MESSAGE_TYPE_COUNT] = {

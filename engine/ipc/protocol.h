@@ -158,6 +158,11 @@ struct worker_failure {
     struct str cause;
 };
 
+/* Asks whether manifest.mcp_servers[index] lists its tools. */
+struct server_probe {
+    uint32_t index;
+};
+
 struct ping {
     uint64_t number;
 };

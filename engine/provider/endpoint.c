@@ -12,10 +12,12 @@ static struct str use_secret(struct endpoint *endpoint, const struct worker_secr
                              struct str name, bool required)
 {
     struct str value = worker_secret(secrets, name);
-    if (value.len)
+    if (value.len) {
         strs_push(endpoint->arena, &endpoint->secrets, value);
-    else if (name.len && required)
+    } else if (name.len && required) {
+        endpoint->missing = name;
         endpoint->unusable = arena_printf(endpoint->arena, "%.*s is not set", STR_ARG(name));
+    }
     return value;
 }
 

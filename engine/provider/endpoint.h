@@ -17,6 +17,7 @@ struct endpoint {
     const struct provider *provider;
     struct str name;     /* provider/id */
     struct str unusable; /* why no call can be made, or empty */
+    struct str missing;  /* the secret that it lacks, if that is why */
     struct str base;
     struct str query;
     struct strs headers;           /* all but the key's */

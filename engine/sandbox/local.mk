@@ -2,10 +2,6 @@ libengine_a_SOURCES += \
 	engine/sandbox/blinds.c \
 	engine/sandbox/blinds.h \
 	engine/sandbox/capture.c \
-	engine/sandbox/doctor/checks.c \
-	engine/sandbox/doctor/checks.h \
-	engine/sandbox/doctor/doctor.c \
-	engine/sandbox/doctor/doctor.h \
 	engine/sandbox/filter.h \
 	engine/sandbox/filters.def \
 	engine/sandbox/guest_folder.c \

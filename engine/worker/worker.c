@@ -8,6 +8,7 @@
 #include "engine/store/relay.h"
 #include "engine/store/store.h"
 #include "engine/store/sweeper.h"
+#include "engine/tools/mcp/probe.h"
 #include "engine/tools/toolbox.h"
 #include "engine/worker/confine.h"
 #include "engine/worker/history_cache.h"
@@ -126,6 +127,11 @@ static void on_listing(void *worker, const void *request)
     recap_list(worker, request);
 }
 
+static void on_server_probe(void *worker, const void *request)
+{
+    mcp_probe(worker, request);
+}
+
 static void on_service_reply(void *context, const void *reply)
 {
     const struct worker *worker = context;
@@ -149,6 +155,7 @@ static const struct link_handlers handlers = {
     .on[MESSAGE_turn_request] = on_turn,
     .on[MESSAGE_history_request] = on_history,
     .on[MESSAGE_listing_request] = on_listing,
+    .on[MESSAGE_server_probe] = on_server_probe,
     .on[MESSAGE_service_reply] = on_service_reply,
     .on[MESSAGE_store_reply] = on_store_reply,
     .on[MESSAGE_ping] = on_ping,

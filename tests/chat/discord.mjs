@@ -183,6 +183,7 @@ class Discord {
     switch (route) {
     case 'GET /gateway/bot':
       return sendJson(response, 200, { url: this.socketUrl, shards: 1, session_start_limit: this.startLimit });
+    case 'GET /users/@me': return sendJson(response, 200, { ...person(BOT, true), username: 'deskbot' });
     case 'GET /channels/ID': return sendJson(response, 200, channel);
     case 'GET /guilds/ID/roles': return sendJson(response, 200, roles);
     case 'POST /users/@me/channels': return sendJson(response, 200, this.directChat(body.recipient_id));

@@ -145,7 +145,7 @@ class Slack {
     }
     switch (name) {
     case 'auth.test':
-      return answer({ url: `https://${this.name}.slack.com/`, team_id: TEAM, user_id: BOT, bot_id: BOT_ID });
+      return answer({ url: `https://${this.name}.slack.com/`, team_id: TEAM, user: 'deskbot', user_id: BOT, bot_id: BOT_ID });
     case 'apps.connections.open':
       if (method !== 'POST') return answer({ error: 'insecure_request' });
       this.#tickets.add(`ticket-${++this.#count}`);

@@ -43,7 +43,8 @@ test('a sound host passes', async () => {
 });
 
 const faults = {
-  'a missing key': [{}, { env: { OPENAI_API_KEY: '' } }, /^keys: OPENAI_API_KEY: the variable is not set$/],
+  'a missing key': [{}, { env: { OPENAI_API_KEY: '' } }, /^models: it has no usable model\. openai\/gpt-4o: OPENAI_API_KEY is not set/],
+  'a missing secret': [{ tools: ['github'], github: { token: '${GITHUB_TOKEN}' } }, {}, /^keys: GITHUB_TOKEN: the variable is not set$/],
   'a missing script': [{ skills: [skill('./skills/a.js')] }, {}, /^programs: look_up: the script .* is missing$/],
   'a missing browser': [{ tools: ['browser'] }, { config: { browser: { executablePath: './absent' } } },
     /^programs: browser: .* is missing/],

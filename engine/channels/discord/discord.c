@@ -131,11 +131,28 @@ static void request_file(const struct account *account, const struct attachment 
         request->url = arena_copy(&request->arena, file->reference);
 }
 
+static void request_identity(const struct account *account, struct api_request *request)
+{
+    discord_begin(account, request, "users/@me");
+}
+
+static struct token_verdict judge_identity(struct json_object *body)
+{
+    struct str name = json_get_str(body, "username");
+    return (struct token_verdict){name.len, str_or(name, json_get_str(body, "message"))};
+}
+
+static const struct token_check token_checks[] = {
+    {"token", request_identity, judge_identity},
+    {0},
+};
+
 static const struct markup markdown = {.limit = 2000};
 
 const struct channel discord_channel = {
     .name = "discord",
     .token_key = "token",
+    .token_checks = token_checks,
     .markup = &markdown,
     .prepare = discord_prepare,
     .start = discord_start,

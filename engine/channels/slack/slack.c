@@ -106,9 +106,35 @@ static void request_file(const struct account *account, const struct attachment 
     authorize(account, "botToken", request);
 }
 
+static void request_identity(const struct account *account, struct api_request *request)
+{
+    request->method = "POST";
+    slack_begin(account, "botToken", "auth.test", request);
+}
+
+/* Only this shows that it may use Socket Mode. Events go to no socket until the URL is opened. */
+static void request_socket_url(const struct account *account, struct api_request *request)
+{
+    request->method = "POST";
+    slack_begin(account, "appToken", "apps.connections.open", request);
+}
+
+static struct token_verdict judge_token(struct json_object *body)
+{
+    bool is_taken = json_get_bool(body, "ok");
+    return (struct token_verdict){is_taken, json_get_str(body, is_taken ? "user" : "error")};
+}
+
+static const struct token_check token_checks[] = {
+    {"botToken", request_identity, judge_token},
+    {"appToken", request_socket_url, judge_token},
+    {0},
+};
+
 const struct channel slack_channel = {
     .name = "slack",
     .token_key = "botToken",
+    .token_checks = token_checks,
     .markup = &slack_markup,
     .prepare = slack_prepare,
     .start = slack_start,

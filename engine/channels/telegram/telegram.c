@@ -108,9 +108,28 @@ static void request_file(const struct account *account, const struct attachment 
     }
 }
 
+static void request_identity(const struct account *account, struct api_request *request)
+{
+    telegram_begin(account, "getMe", request);
+    json_close_object(&request->body);
+}
+
+static struct token_verdict judge_identity(struct json_object *body)
+{
+    if (json_get_bool(body, "ok"))
+        return (struct token_verdict){true, json_get_str(json_get(body, "result"), "username")};
+    return (struct token_verdict){false, json_get_str(body, "description")};
+}
+
+static const struct token_check token_checks[] = {
+    {"botToken", request_identity, judge_identity},
+    {0},
+};
+
 const struct channel telegram_channel = {
     .name = "telegram",
     .token_key = "botToken",
+    .token_checks = token_checks,
     .markup = &telegram_markup,
     .prepare = telegram_prepare,
     .start = telegram_start,

@@ -1,7 +1,10 @@
-#include "engine/sandbox/doctor/checks.h"
+#include "engine/doctor/checks.h"
 
 #include "engine/cluster/node.h"
 #include "engine/gateway/state_dir.h"
+#include "engine/gateway/worker_plan.h"
+#include "engine/ipc/launch.h"
+#include "engine/provider/endpoint.h"
 #include "engine/sandbox/keeper/docker_api.h"
 #include "engine/sandbox/keeper/mount_plan.h"
 #include "engine/sandbox/keeper/task.h"
@@ -56,14 +59,78 @@ static void check_landlock(struct examination *examination, UNUSED const struct 
              error.message);
 }
 
+static bool is_models_key(const struct artifact *artifact, struct str secret)
+{
+    for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
+        AUTO(arena_release) struct arena arena = {0};
+        const struct manifest *manifest = artifact_manifest(artifact, agent, &arena);
+        VEC_EACH (model, &manifest->models) {
+            VEC_EACH (key, &model->keys) {
+                if (str_eq(key->secret, secret))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* check_models() judges whether an agent can do without a model's key. */
 static void check_keys(struct examination *examination, UNUSED const struct launch *launch)
 {
     const struct deployment *deployment = examination->deployment;
     VEC_EACH (secret, &deployment->settings->secrets) {
         struct str problem = vault_problem(deployment->vault, secret->name);
-        find(examination, problem.len ? VERDICT_PROBLEM : VERDICT_OK, NULL, "%s: %s",
-             secret->name.ptr, str_or(problem, STR("set")).ptr);
+        enum verdict verdict = !problem.len ? VERDICT_OK
+                               : is_models_key(deployment->artifact, secret->name)
+                                   ? VERDICT_WARNING
+                                   : VERDICT_PROBLEM;
+        find(examination, verdict, NULL, "%s: %s", secret->name.ptr,
+             str_or(problem, STR("set")).ptr);
     }
+}
+
+/* With its cure. The compiler's own reasons have one already. */
+static struct str why_unusable(struct examination *examination, const struct endpoint *endpoint)
+{
+    const struct deployment *deployment = examination->deployment;
+    VEC_EACH (secret, &deployment->settings->secrets) {
+        if (str_eq(secret->name, endpoint->missing) && secret->source != SECRET_ENV)
+            return arena_printf(&examination->arena, "mend the secret %s: %s", secret->name.ptr,
+                                vault_problem(deployment->vault, secret->name).ptr);
+    }
+    return ARENA_CONCAT(
+        &examination->arena, endpoint->unusable,
+        endpoint->missing.len
+            ? STR(": set it in the engine's environment, or in .env beside the artifact")
+            : STR(""));
+}
+
+static void check_models(struct examination *examination, const struct launch *launch)
+{
+    const struct manifest *manifest = &launch->manifest;
+    AUTO(arena_release) struct arena arena = {0};
+    struct worker_secrets secrets =
+        worker_plan_secrets(examination->deployment->vault, &manifest->secrets, &arena);
+    struct strs usable = {0};
+    struct strs skipped = {0};
+    VEC_EACH (model, &manifest->models) {
+        struct endpoint endpoint = endpoint_make(&arena, model, &secrets);
+        if (endpoint.unusable.len)
+            strs_push(&arena, &skipped,
+                      ARENA_CONCAT(&arena, endpoint.name, STR(": "),
+                                   why_unusable(examination, &endpoint)));
+        else
+            strs_push(&arena, &usable, endpoint.name);
+    }
+    if (!usable.count) {
+        find(examination, VERDICT_PROBLEM, launch, "it has no usable model. %.*s",
+             STR_ARG(strs_join(&arena, &skipped, STR("; "))));
+        return;
+    }
+    find(examination, VERDICT_OK, launch, "it can call %.*s",
+         STR_ARG(strs_join(&arena, &usable, STR(", "))));
+    VEC_EACH (cause, &skipped)
+        find(examination, VERDICT_WARNING, launch, "it skips %s", cause->ptr);
 }
 
 static void check_folder(struct examination *examination, const struct launch *launch,
@@ -273,11 +340,11 @@ static const struct check {
     bool per_agent; /* otherwise launch is NULL */
     void (*run)(struct examination *examination, const struct launch *launch);
 } checks[] = {
-    {"landlock", false, check_landlock},    {"keys", false, check_keys},
-    {"folders", false, check_state},        {"folders", true, check_folders},
-    {"bubblewrap", true, check_bubblewrap}, {"docker", true, check_docker},
-    {"programs", true, check_programs},     {"sessions", true, check_sessions},
-    {"cluster", false, check_cluster},
+    {"landlock", false, check_landlock}, {"keys", false, check_keys},
+    {"folders", false, check_state},     {"models", true, check_models},
+    {"folders", true, check_folders},    {"bubblewrap", true, check_bubblewrap},
+    {"docker", true, check_docker},      {"programs", true, check_programs},
+    {"sessions", true, check_sessions},  {"cluster", false, check_cluster},
 };
 
 static void run_each(struct examination *examination, const struct launch *launch)

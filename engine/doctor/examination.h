@@ -1,9 +1,8 @@
-/* The doctor's checks. A new one is one function and one row in checks.c. */
-#ifndef OCL_SANDBOX_DOCTOR_CHECKS_H
-#define OCL_SANDBOX_DOCTOR_CHECKS_H
+/* What the doctor looks at, and what it has found. */
+#ifndef OCL_DOCTOR_EXAMINATION_H
+#define OCL_DOCTOR_EXAMINATION_H
 
 #include "engine/gateway/deployment.h"
-#include "engine/ipc/launch.h"
 #include "engine/options.h"
 #include "stdlib/base/map.h"
 
@@ -12,7 +11,7 @@ enum verdict { VERDICT_OK, VERDICT_WARNING, VERDICT_PROBLEM };
 struct finding {
     const char *check;
     enum verdict verdict;
-    struct str agent; /* empty if it concerns the host */
+    struct str agent; /* empty if it concerns no one agent */
     struct str message;
 };
 
@@ -25,7 +24,5 @@ struct examination {
     const char *check;   /* the one that is running */
     VEC(struct finding) findings;
 };
-
-void checks_run(struct examination *examination);
 
 #endif
