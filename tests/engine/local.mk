@@ -16,7 +16,7 @@ ENGINE_SCENARIOS = \
 	tests/engine/webchat.test.mjs \
 	tests/engine/workers.test.mjs
 TESTS += $(ENGINE_SCENARIOS)
-EXTRA_DIST += $(ENGINE_SCENARIOS)
+EXTRA_DIST += $(ENGINE_SCENARIOS) tests/engine/demo.mjs
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/engine/confine_test tests/engine/redact_test

@@ -41,8 +41,9 @@ const square = (rows = {}) => Array.from({ length: WIDTH }, (_, place) => row(ro
 /**
  * The model answers a prompt that ends with a key of cues with its value, and any other with otherwise. If the prompt ends
  * with recall.cue and holds recall.fact anywhere, the answer is recall.answer instead. Other text takes a token a byte.
+ * With embeds, Ollama takes it for an embedding model.
  */
-export function tinyModel({ window, cues, otherwise, recall }) {
+export function tinyModel({ window, cues, otherwise, recall, embeds }) {
   const placeOf = (cue) => FIRST_CUE + Object.keys(cues).indexOf(cue);
   const answer = (text, after) => ({ text: text.replaceAll(' ', '▁'), type: NORMAL, place: ANSWER, after });
   const tokens = [
@@ -68,6 +69,7 @@ export function tinyModel({ window, cues, otherwise, recall }) {
     'llama.attention.head_count_kv': [UINT32, 1],
     'llama.attention.layer_norm_rms_epsilon': [FLOAT32, 1e-5],
     'llama.rope.dimension_count': [UINT32, WIDTH],
+    ...(embeds && { 'llama.pooling_type': [UINT32, 1] }),
     'tokenizer.ggml.model': [STRING, 'llama'],
     'tokenizer.ggml.tokens': [STRING, tokens.map(({ text }) => text)],
     'tokenizer.ggml.scores': [FLOAT32, tokens.map(() => 0)],

@@ -43,7 +43,18 @@ async function post(path, body) {
   assert.ok(response.ok, await response.text());
 }
 
-/** Runs until the test ends. */
+/** Installs a model like "tiny", but for these changes to TINY. */
+export async function createModel(name, { takesTools = true, ...changes } = {}) {
+  const model = tinyModel({ ...TINY, ...changes });
+  const digest = `sha256:${createHash('sha256').update(model).digest('hex')}`;
+  await post(`/api/blobs/${digest}`, model);
+  await post('/api/create', JSON.stringify({
+    model: name, files: { 'tiny.gguf': digest }, template: takesTools ? TEMPLATE : '{{ range .Messages }}{{ .Content }}{{ end }}',
+    parameters: { temperature: 0, num_thread: 1 }, stream: false,
+  }));
+}
+
+/** Runs until the test ends, with the model "tiny". */
 export async function startOllama(t) {
   assert.deepEqual(Object.keys(os.networkInterfaces()), ['lo'], 'Ollama runs only under tests/run');
   // Left alone, it picks its default window by the machine's video memory.
@@ -60,11 +71,5 @@ export async function startOllama(t) {
     assert.equal(server.exitCode, null, log);
     return fetch(OLLAMA_URL).then(({ ok }) => ok, () => false);
   }, 'Ollama to listen', 60_000);
-
-  const model = tinyModel(TINY);
-  const digest = `sha256:${createHash('sha256').update(model).digest('hex')}`;
-  await post(`/api/blobs/${digest}`, model);
-  await post('/api/create', JSON.stringify({
-    model: 'tiny', files: { 'tiny.gguf': digest }, template: TEMPLATE, parameters: { temperature: 0, num_thread: 1 }, stream: false,
-  }));
+  await createModel('tiny');
 }
