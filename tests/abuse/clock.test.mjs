@@ -1,40 +1,18 @@
 // The wall clock jumps, by libfaketime. The steady clock does not, as on a real host.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import fs from 'node:fs';
 import { test } from 'node:test';
 import { startOnTelegram } from '../channels/start.mjs';
 import { refusal } from '../channels/telegram.mjs';
 import { dailyAt, HOUR, now, startWithJob } from '../cron/support.mjs';
 import { keysOf, OWNER } from '../stores/support.mjs';
+import { offBy, settableClock } from '../support/clock.mjs';
 import { startEngine } from '../support/engine.mjs';
-import { scratch } from '../support/programs.mjs';
 import { never } from '../support/provider.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { assertRefused } from './support.mjs';
 
 const DAY = 24 * HOUR;
 const YEAR = 365 * DAY;
-
-const library = execFileSync('faketime', ['-m', '-f', '+0', 'printenv', 'LD_PRELOAD'], { encoding: 'utf8' }).trim();
-const faked = (...settings) => ['env', `LD_PRELOAD=${library}`, 'FAKETIME_DONT_FAKE_MONOTONIC=1', 'NO_FAKE_STAT=1',
-  'ASAN_OPTIONS=exitcode=99:verify_asan_link_order=0', ...settings];
-const offset = (seconds) => (seconds < 0 ? `${seconds}` : `+${seconds}`);
-
-/** For all processes, from the start. Workers have no variables, so they must not look again. */
-const offBy = (seconds) => faked(`FAKETIME=${offset(seconds)}`, `FAKETIME_CACHE_DURATION=${YEAR}`);
-
-/** A clock that can be set, in seconds from the true time, while the gateway runs. */
-function settableClock() {
-  const file = `${scratch({ offset: '+0' })}/offset`;
-  return {
-    wrap: faked(`FAKETIME_TIMESTAMP_FILE=${file}`, 'FAKETIME_NO_CACHE=1'),
-    set(seconds) {
-      fs.writeFileSync(`${file}.new`, offset(seconds));
-      fs.renameSync(`${file}.new`, file);
-    },
-  };
-}
 
 const count = (engine, table) => engine.query('gateway.sqlite', `SELECT count(*) AS n FROM ${table}`)[0].n;
 

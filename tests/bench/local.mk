@@ -23,6 +23,7 @@ EXTRA_DIST += \
 	tests/bench/openclaw/products.mjs \
 	tests/bench/openclaw/route.mjs \
 	tests/bench/openclaw/serving.mjs \
+	tests/bench/prompt.bench.mjs \
 	tests/bench/recall.bench.mjs \
 	tests/bench/routing.bench.mjs \
 	tests/bench/run.mjs \

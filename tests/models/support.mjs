@@ -65,7 +65,7 @@ export function pointAt(url, names) {
  * The agent "main" on these models, the first and its fallbacks. entry adds to the first one's entry under its provider,
  * and settings(url of the stand-in) to that provider.
  */
-export async function startOn(t, refs, { script = reader, agent = {}, entry, settings, config = {}, files = {}, http2 } = {}) {
+export async function startOn(t, refs, { script = reader, agent = {}, entry, settings, config = {}, files = {}, http2, wrap } = {}) {
   const [primary, ...fallbacks] = [refs].flat();
   const provider = await startProvider(t, script, { http2 });
   const { models, env } = pointAt(provider.url, [primary, ...fallbacks].map(providerOf));
@@ -80,6 +80,7 @@ export async function startOn(t, refs, { script = reader, agent = {}, entry, set
     }, config),
     files: { 'work/a': 'teal', 'work/b': 'plum', ...files },
     env: { ...env, ...(http2 && { SSL_CERT_FILE: provider.certificate }) },
+    wrap,
   });
   t.after(() => assert.deepEqual(provider.rejected, []));
   await engine.start();

@@ -1,0 +1,26 @@
+// Tokens are the operator's bill: a first request is small, and later ones start as the one before did.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { firstRequest, longConversation } from './prompt-cost.mjs';
+import { ON_EACH_API } from './support.mjs';
+
+// These fall short, as doc/performance.md explains. They run, and their failure is shown as expected.
+const SHORTFALLS = {
+  anthropic: "a finished turn's thinking is not sent again",
+  ollama: 'the same, and its default window needs a summary',
+};
+
+test('with every default tool, a first request is at most 15 kB', async (t) => {
+  for (const model of Object.values(ON_EACH_API)) {
+    const { bytes, tools } = await firstRequest(t, model);
+    assert.ok(bytes <= 15_000 && tools >= 18, `${model}: ${bytes} bytes, ${tools} tools`);
+  }
+});
+
+test("97% of a long conversation's bytes repeat the start of the request before", { concurrency: true }, (suite) => (
+  Promise.all(Object.entries(ON_EACH_API).map(([api, model]) => suite.test(model, { todo: SHORTFALLS[api] }, async (t) => {
+    const { requests, share } = await longConversation(t, model);
+    const dayOf = ({ messages }) => messages.findLast(({ stamp }) => stamp).stamp.match(/\d{4}-\d\d-\d\d/)[0];
+    assert.notEqual(dayOf(requests[0]), dayOf(requests.at(-1)));
+    assert.ok(share >= 0.97, `only ${share}`);
+  })))));
