@@ -59,33 +59,35 @@ static void check_landlock(struct examination *examination, UNUSED const struct 
              error.message);
 }
 
-static bool is_models_key(const struct artifact *artifact, struct str secret)
+/* check_models() judges whether an agent can do without a model's key. The usual key for searching
+ * is looked for even if the config never speaks of it. */
+static enum verdict weigh_missing(const struct artifact *artifact, const struct secret_ref *secret)
 {
     for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
         AUTO(arena_release) struct arena arena = {0};
         const struct manifest *manifest = artifact_manifest(artifact, agent, &arena);
+        if (secret->source == SECRET_ENV && str_eq(manifest->web.search_key, secret->name))
+            return VERDICT_WARNING;
         VEC_EACH (model, &manifest->models) {
             VEC_EACH (key, &model->keys) {
-                if (str_eq(key->secret, secret))
-                    return true;
+                if (str_eq(key->secret, secret->name))
+                    return model->key_optional ? VERDICT_OK : VERDICT_WARNING;
             }
         }
     }
-    return false;
+    return VERDICT_PROBLEM;
 }
 
-/* check_models() judges whether an agent can do without a model's key. */
 static void check_keys(struct examination *examination, UNUSED const struct launch *launch)
 {
     const struct deployment *deployment = examination->deployment;
     VEC_EACH (secret, &deployment->settings->secrets) {
         struct str problem = vault_problem(deployment->vault, secret->name);
-        enum verdict verdict = !problem.len ? VERDICT_OK
-                               : is_models_key(deployment->artifact, secret->name)
-                                   ? VERDICT_WARNING
-                                   : VERDICT_PROBLEM;
-        find(examination, verdict, NULL, "%s: %s", secret->name.ptr,
-             str_or(problem, STR("set")).ptr);
+        enum verdict verdict =
+            problem.len ? weigh_missing(deployment->artifact, secret) : VERDICT_OK;
+        find(examination, verdict, NULL, "%s: %s%s", secret->name.ptr,
+             str_or(problem, STR("set")).ptr,
+             problem.len && verdict == VERDICT_OK ? ", and a local server needs none" : "");
     }
 }
 

@@ -42,6 +42,12 @@ test('a sound host passes', async () => {
   assert.match((await doctor({}, { args: [] })).stdout, /^ok +landlock .*\n[^]*\nNo problems.\n$/);
 });
 
+test('a local model needs no key, and web search without one is only a warning', async () => {
+  const { status, ok, warnings } = await doctor({ model: 'ollama/qwen3', tools: ['web_search'] });
+  assert.deepEqual([status, warnings], [0, 'keys: BRAVE_API_KEY: the variable is not set']);
+  assert.match(ok, /OLLAMA_API_KEY: .*a local server needs none/);
+});
+
 const faults = {
   'a missing key': [{}, { env: { OPENAI_API_KEY: '' } }, /^models: it has no usable model\. openai\/gpt-4o: OPENAI_API_KEY is not set/],
   'a missing secret': [{ tools: ['github'], github: { token: '${GITHUB_TOKEN}' } }, {}, /^keys: GITHUB_TOKEN: the variable is not set$/],
