@@ -52,10 +52,8 @@ static bool take_event(void *context, struct str data)
 static void show_new_text(struct completion *completion, bool is_complete)
 {
     const struct text_filter *filter = &completion->answer.filter;
-    struct endpoint *endpoint = completion->order.endpoint;
-    endpoint->hides_opening |= filter->retracted;
     if (!completion->order.on_text ||
-        (endpoint->hides_opening && !filter->thought_tag && !is_complete))
+        (filter->starts_in_thought && !filter->thought_tag && !is_complete))
         return;
     bool restarts = filter->retracted && !completion->has_retracted;
     struct str fresh = str_skip(buf_str(&filter->text), restarts ? 0 : completion->text_shown);
@@ -139,6 +137,13 @@ static struct failure judge(struct completion *completion, struct http_call *cal
         .cause = str_from(result->failure ? result->failure : "the answer broke off")};
 }
 
+/* A reply without the tag shows that an earlier one only strayed into the text. */
+static void learn_of_opening(struct endpoint *endpoint, const struct answer *answer)
+{
+    if (answer->stop == STOP_DONE && (answer->filter.retracted || !answer->calls))
+        endpoint->hides_opening = answer->filter.retracted;
+}
+
 static void end(struct completion *completion, const struct failure *failure)
 {
     completion->call = NULL;
@@ -158,6 +163,7 @@ static void on_done(void *context, struct http_call *call, const struct http_res
     if (provider->complete)
         provider->complete(&completion->answer);
     answer_complete(&completion->answer);
+    learn_of_opening(completion->order.endpoint, &completion->answer);
     struct failure failure = judge(completion, call, result);
     if (is_read && failure.kind == FAILURE_NONE)
         show_new_text(completion, true);
@@ -199,6 +205,7 @@ struct completion *completion_start(const struct completion_order *order,
     struct completion *completion = completion_new(order);
     struct buf *body = &completion->request;
     completion->cap = request->max_tokens;
+    completion->answer.filter.starts_in_thought = order->endpoint->hides_opening;
     buf_reserve(body, request->system.len + request->history.len + KIB);
     json_open_object(body, NULL);
     json_put_raw(body, NULL, request->model->params);

@@ -9,19 +9,12 @@ enum { LOOK_AHEAD = 1024, LOOK_BACK = 64, MOST_MARKS = 3 };
 
 #define SPACES " \t\r\n"
 #define MARKS "*_"
+#define SPEECH_CLOSING "[[/tts:text]]"
 
-struct hidden_block {
-    const char *opening;
-    const char *closing;
-};
-
-static const struct hidden_block thoughts[] = {
-    {"<think>", "</think>"},
-    {"<thinking>", "</thinking>"},
-    {"<thought>", "</thought>"},
-    {"<mm:think>", "</mm:think>"},
-};
-static const struct hidden_block speech = {"[[tts:text]]", "[[/tts:text]]"};
+/* The first is the usual one. */
+static const char *const thought_tags[] = {"<think>",     "<thinking>", "<thought>",
+                                           "<reasoning>", "<mm:think>", "<seed:think>"};
+static const char speech[] = "[[tts:text]]";
 static const char *const directives[] = {"reply_to", "audio_as_voice", "tts", "/tts"};
 static const char *const tokens[] = {SILENCE_TOKEN, HEARTBEAT_TOKEN, "ANNOUNCE_SKIP", "REPLY_SKIP"};
 
@@ -74,6 +67,37 @@ static int32_t character_at(struct view *view, size_t at)
     int32_t c = peek(view, at) ? utf8_next(&rest) : 0;
     view->met_end |= c == UTF8_INVALID && rest.len < 3;
     return c;
+}
+
+/* A tag of reasoning. With a length of 0, there is none. */
+struct tag {
+    size_t length;
+    const char *usual; /* spelling of its opening */
+    bool closes;
+};
+
+/* It may have spaces, and attributes. */
+static struct tag read_tag(struct view *view)
+{
+    if (peek(view, 0) != '<')
+        return (struct tag){0};
+    size_t start = pass(view, 1, " ");
+    bool closes = peek(view, start) == '/';
+    start = pass(view, start + closes, " ");
+    for (size_t i = 0; i < COUNT_OF(thought_tags); i++) {
+        const char *name = thought_tags[i] + 1;
+        size_t end = start;
+        for (; *name != '>' && tolower((unsigned char)peek(view, end)) == *name; name++)
+            end++;
+        if (*name != '>' || !is_one_of(peek(view, end), " >"))
+            continue;
+        end = pass(view, end, " ");
+        if (!closes && peek(view, pass_until(view, end, "= <>\n")) == '=')
+            end = pass_until(view, end, "<>\n");
+        if (peek(view, end) == '>')
+            return (struct tag){end + 1, thought_tags[i], closes};
+    }
+    return (struct tag){0};
 }
 
 /* What lies behind. */
@@ -158,35 +182,35 @@ struct verdict {
         END_THOUGHT,
         NAME_FILE
     } action;
-    const struct hidden_block *block;
+    const char *block;
     struct str word; /* the token, or the file */
 };
 
-static struct verdict judge_tag(const struct text_filter *filter, struct view *view)
+/* Whether the tag is talked about. */
+static bool is_mention(const struct text_filter *filter, struct view *view, struct tag tag)
 {
-    for (const struct hidden_block *tag = thoughts; tag < thoughts + COUNT_OF(thoughts); tag++) {
-        bool opens = spells(view, 0, tag->opening);
-        if (!opens && !spells(view, 0, tag->closing))
-            continue;
-        size_t length = strlen(opens ? tag->opening : tag->closing);
-        enum place place = place_of(filter);
-        bool is_noun = place == IN_SENTENCE || place == AFTER_COLON;
-        if (opens && is_noun)
-            is_noun =
-                character_at(view, length) == U'…' || is_one_of(peek(view, length), " ,.;:?!)<");
-        else if (is_noun)
-            is_noun = runs_on(view, length);
-        if (is_noun || (opens ? place == IN_QUOTES : filter->met_tag) ||
-            (!opens && place == IN_QUOTES && unicode_is_quotation_mark(character_at(view, length))))
-            return (struct verdict){length, .action = SHOW_TAG};
-        return (struct verdict){length, opens ? OPEN_BLOCK : END_THOUGHT, .block = tag};
-    }
-    return (struct verdict){0};
+    enum place place = place_of(filter);
+    bool may_be_noun = place == IN_SENTENCE || place == AFTER_COLON;
+    if (!tag.closes)
+        return place == IN_QUOTES ||
+               (may_be_noun && (character_at(view, tag.length) == U'…' ||
+                                is_one_of(peek(view, tag.length), " ,.;:?!)<")));
+    return filter->met_tag || (may_be_noun && runs_on(view, tag.length)) ||
+           (place == IN_SENTENCE && !peek(view, tag.length)) ||
+           (place == IN_QUOTES && unicode_is_quotation_mark(character_at(view, tag.length)));
 }
 
-static size_t pass_closing_marks(struct view *view, size_t at, size_t marks)
+static struct verdict judge_tag(const struct text_filter *filter, struct view *view)
 {
-    for (size_t i = 0; i < marks && is_one_of(peek(view, at), MARKS); i++)
+    struct tag tag = read_tag(view);
+    if (!tag.length || is_mention(filter, view, tag))
+        return (struct verdict){tag.length, .action = SHOW_TAG};
+    return (struct verdict){tag.length, tag.closes ? END_THOUGHT : OPEN_BLOCK, .block = tag.usual};
+}
+
+static size_t pass_marks(struct view *view, size_t at, size_t most)
+{
+    for (size_t i = 0; i < most && is_one_of(peek(view, at), MARKS); i++)
         at++;
     return at;
 }
@@ -206,12 +230,11 @@ static struct verdict judge_directive(const struct text_filter *filter, struct v
     size_t end = pass_until(view, name, "]\n");
     if (!spells(view, end, "]]"))
         return (struct verdict){0};
-    end = pass_closing_marks(view, end + 2, marks);
+    end = pass_marks(view, end + 2, marks);
     enum place place = place_of(filter);
     if (place == IN_QUOTES || (place == IN_SENTENCE && runs_on(view, end)))
         return (struct verdict){end, .action = SHOW};
-    return (struct verdict){end, spells(view, marks, speech.opening) ? OPEN_BLOCK : DROP,
-                            .block = &speech};
+    return (struct verdict){end, spells(view, marks, speech) ? OPEN_BLOCK : DROP, .block = speech};
 }
 
 static struct verdict judge_media(const struct text_filter *filter, struct view *view, size_t marks)
@@ -229,28 +252,71 @@ static struct verdict judge_media(const struct text_filter *filter, struct view 
     return (struct verdict){is_path ? end : 0, NAME_FILE, .word = file};
 }
 
-/* A token counts as the whole text, in any case, or at either end where it stands apart. */
+/* Returns its end, or 0. Markdown may escape its underscore. */
+static size_t pass_token(struct view *view, size_t at, const char *token, bool in_any_case)
+{
+    for (; *token; token++, at++) {
+        at += *token == '_' && peek(view, at) == '\\';
+        int c = (unsigned char)peek(view, at);
+        if ((in_any_case ? toupper(c) : c) != *token)
+            return 0;
+    }
+    return at;
+}
+
+static size_t pass_wrapping(struct view *view, size_t at)
+{
+    static const char *const wrappers[] = {
+        "<b>", "</b>", "<strong>", "</strong>", "<code>", "</code>", "\"action\"",
+        "“",   "”",    "‘",        "’",         "„",      "«",       "»",
+        "「",  "」",   "【",       "】",        "。",     "！"};
+    for (size_t end = at + LOOK_BACK; at < end;) {
+        size_t i = 0;
+        while (i < COUNT_OF(wrappers) && !spells(view, at, wrappers[i]))
+            i++;
+        if (i < COUNT_OF(wrappers))
+            at += strlen(wrappers[i]);
+        else if (ispunct((unsigned char)peek(view, at)) || is_one_of(peek(view, at), SPACES))
+            at++;
+        else
+            break;
+    }
+    return at;
+}
+
+/* As the whole text, a token counts in any case and whatever it is wrapped in. */
+static struct verdict judge_lone_token(struct view *view)
+{
+    size_t start = pass_wrapping(view, 0);
+    for (size_t i = 0; i < COUNT_OF(tokens); i++) {
+        size_t end = pass_token(view, start, tokens[i], true);
+        end = end ? pass_wrapping(view, end) : 0;
+        if (end && !peek(view, end))
+            return (struct verdict){end, DROP_TOKEN, .word = str_from(tokens[i])};
+    }
+    return (struct verdict){0};
+}
+
+/* Beside other text, it counts at either end, where it stands apart. */
 static struct verdict judge_token(const struct text_filter *filter, struct view *view, size_t marks)
 {
     for (size_t i = 0; i < COUNT_OF(tokens); i++) {
-        struct str token = str_from(tokens[i]);
-        if (tolower((unsigned char)peek(view, marks)) != tolower((unsigned char)*token.ptr))
+        if (peek(view, marks) != *tokens[i])
             continue;
         enum place place = place_of(filter);
-        if (place > AFTER_SENTENCE || (place != AT_START && peek(view, marks) != *token.ptr) ||
-            !spells(view, marks, token.ptr))
+        size_t bare_end = place > AFTER_SENTENCE ? 0 : pass_token(view, marks, tokens[i], false);
+        if (!bare_end)
             continue;
-        size_t end = pass(view, marks + token.len, "*_`\"");
-        size_t next = pass(view, end, SPACES MARKS ".!");
-        bool is_exact = str_starts_with(str_skip(view->text, marks), token);
-        if (!peek(view, next) && next < LOOK_AHEAD && (is_exact || place == AT_START))
+        struct str token = str_from(tokens[i]);
+        size_t end = pass(view, bare_end, "*_`\"");
+        size_t stop = spells(view, end, "。") ? end + strlen("。") : end;
+        size_t next = pass(view, stop, SPACES MARKS ".!");
+        if (!peek(view, next) && next < LOOK_AHEAD)
             return (struct verdict){next, DROP_TOKEN, .word = token};
-        bool is_quoted = marks && is_one_of(*view->text.ptr, "`\"");
         bool is_longer_name =
-            peek(view, marks + token.len) == '_' && isalnum((unsigned char)peek(view, end));
-        if (place == AT_START && is_exact && !is_quoted && !is_longer_name &&
-            !(peek(view, end) == ' ' && runs_on(view, end)))
-            return (struct verdict){pass(view, end, SPACES ".,:!-"), DROP_TOKEN, .word = token};
+            peek(view, bare_end) == '_' && isalnum((unsigned char)peek(view, end));
+        if (place == AT_START && !is_longer_name && !(peek(view, end) == ' ' && runs_on(view, end)))
+            return (struct verdict){pass(view, stop, SPACES ".,:!-"), DROP_TOKEN, .word = token};
     }
     return (struct verdict){0};
 }
@@ -276,16 +342,15 @@ static bool may_begin_something(char c)
 static struct verdict judge(const struct text_filter *filter, struct view *view)
 {
     char first = *view->text.ptr;
-    bool at_start = !part_text(filter).len;
-    struct verdict verdict = {0};
-    if (!filter->fence && !filter->span) {
-        size_t marks = size_min(pass(view, 0, MARKS), MOST_MARKS);
+    struct verdict verdict = part_text(filter).len ? (struct verdict){0} : judge_lone_token(view);
+    if (!verdict.length && !filter->fence && !filter->span) {
+        size_t marks = pass_marks(view, 0, MOST_MARKS);
         if (is_one_of(first, SPACES))
             verdict = judge_space(filter, view);
         else if (first == '<')
             verdict = judge_tag(filter, view);
         else
-            verdict = judge_token(filter, view, at_start && is_one_of(first, "`\"") ? 1 : marks);
+            verdict = judge_token(filter, view, marks);
         if (!verdict.length)
             verdict = judge_directive(filter, view, marks);
         if (!verdict.length)
@@ -336,12 +401,19 @@ static void name_file(struct text_filter *filter, struct str file)
     show(filter, STR("]"));
 }
 
-static void add_thought(struct text_filter *filter, const struct hidden_block *tag, struct str text)
+static void add_thought(struct text_filter *filter, const char *block, struct str text)
 {
-    if (tag == &speech)
+    if (block == speech)
         return;
     buf_add(&filter->thought, text);
-    filter->thought_tag = tag->opening;
+    filter->thought_tag = block;
+}
+
+static void retract(struct text_filter *filter, const char *block)
+{
+    add_thought(filter, block, part_text(filter));
+    buf_truncate(&filter->text, filter->part_start);
+    filter->retracted = true;
 }
 
 static void carry_out(struct text_filter *filter, const struct verdict *verdict, struct str bytes)
@@ -370,35 +442,44 @@ static void carry_out(struct text_filter *filter, const struct verdict *verdict,
         filter->block = verdict->block;
         break;
     case END_THOUGHT:
-        if (filter->thought_tag)
-            break;
-        add_thought(filter, verdict->block, part_text(filter));
-        buf_truncate(&filter->text, filter->part_start);
-        filter->retracted = true;
+        if (!filter->thought_tag)
+            retract(filter, verdict->block);
         break;
     }
     filter->removed = filter->after_gap = true;
 }
 
+/* The length of what closes the open block here, or 0. Reasoning may quote its own tag. */
+static size_t closing_length(const struct text_filter *filter, struct view *view)
+{
+    if (filter->block == speech)
+        return spells(view, 0, SPEECH_CLOSING) ? strlen(SPEECH_CLOSING) : 0;
+    struct tag tag = read_tag(view);
+    if (!tag.closes || tag.usual != filter->block)
+        return 0;
+    const struct buf *before = &filter->block_text;
+    bool is_quoted = before->len && is_one_of(before->data[before->len - 1], "`\"") &&
+                     peek(view, tag.length) == before->data[before->len - 1];
+    return is_quoted ? 0 : tag.length;
+}
+
 /* Returns how much of the text it took. */
 static size_t read_block(struct text_filter *filter, struct str text, bool is_last)
 {
-    const char *closing = filter->block->closing;
-    for (size_t at = 0; at < text.len; at++) {
-        struct view view = {str_skip(text, at), false};
-        bool closes = text.ptr[at] == *closing && spells(&view, 0, closing);
-        if (!closes && (is_last || !view.met_end))
-            continue;
-        buf_add(&filter->block_text, str_first(text, at));
-        if (!closes)
-            return at;
+    struct view view = {str_first(text, LOOK_AHEAD), false};
+    size_t length = closing_length(filter, &view);
+    if (view.met_end && !is_last && text.len < LOOK_AHEAD)
+        return 0;
+    if (length) {
         add_thought(filter, filter->block, buf_str(&filter->block_text));
         buf_release(&filter->block_text);
         filter->block = NULL;
-        return at + strlen(closing);
+        return length;
     }
-    buf_add(&filter->block_text, text);
-    return text.len;
+    for (length = 1; length < text.len && text.ptr[length] != '<' && text.ptr[length] != '[';)
+        length++;
+    buf_add(&filter->block_text, str_first(text, length));
+    return length;
 }
 
 /* Returns what must wait for more. */
@@ -431,13 +512,30 @@ void text_filter_feed(struct text_filter *filter, struct str more)
     buf_drop(&filter->held, filter->held.len - sift(filter, buf_str(&filter->held), false).len);
 }
 
+/* A block that lacks its own closing tag ends at the last of any other. */
+static void close_at_other_tag(struct text_filter *filter)
+{
+    struct str text = buf_str(&filter->block_text);
+    for (size_t at = text.len; at-- > 0;) {
+        struct tag tag = read_tag(&(struct view){str_first(str_skip(text, at), LOOK_AHEAD), false});
+        if (!tag.closes)
+            continue;
+        AUTO(buf_release) struct buf taken = filter->block_text;
+        add_thought(filter, filter->block, str_first(text, at));
+        filter->block_text = (struct buf){0};
+        filter->block = NULL;
+        sift(filter, str_skip(text, at + tag.length), true);
+        return;
+    }
+}
+
 /* A block that a finished reply opens halfway and never closes was not one. */
 static void end_open_block(struct text_filter *filter, bool was_cut)
 {
-    if (was_cut || !part_text(filter).len || filter->block == &speech) {
+    if (was_cut || !part_text(filter).len || filter->block == speech) {
         add_thought(filter, filter->block, buf_str(&filter->block_text));
     } else {
-        show(filter, str_from(filter->block->opening));
+        show(filter, str_from(filter->block));
         show(filter, buf_str(&filter->block_text));
     }
     buf_release(&filter->block_text);
@@ -448,8 +546,12 @@ struct str text_filter_end_part(struct text_filter *filter, bool was_cut)
 {
     sift(filter, buf_str(&filter->held), true);
     buf_release(&filter->held);
+    if (filter->block && filter->block != speech && !was_cut)
+        close_at_other_tag(filter);
     if (filter->block)
         end_open_block(filter, was_cut);
+    if (was_cut && filter->starts_in_thought && !filter->thought_tag)
+        retract(filter, thought_tags[0]);
     struct str part = part_text(filter);
     while (filter->removed && part.len && is_one_of(part.ptr[part.len - 1], SPACES))
         part.len--;

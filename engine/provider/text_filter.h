@@ -12,12 +12,11 @@
 #define SILENCE_TOKEN "NO_REPLY"
 #define HEARTBEAT_TOKEN "HEARTBEAT_OK"
 
-struct hidden_block;
-
 struct text_filter {
     struct buf text; /* for people; its parts are paragraphs. It only grows, but for a retraction */
     /* Text turned out to be reasoning: some servers put the opening tag in the prompt. */
     bool retracted;
+    bool starts_in_thought; /* set it for such a server, so that text which is cut is retracted */
     struct buf thought;
     const char *thought_tag;
     bool met_silence; /* a token for it was taken out */
@@ -26,7 +25,7 @@ struct text_filter {
 
     struct buf held;
     size_t part_start;
-    const struct hidden_block *block; /* the one that is open */
+    const char *block; /* the opening of the one that is open */
     struct buf block_text;
     size_t fence; /* the backticks that opened the code it is in */
     size_t span;
