@@ -47,6 +47,7 @@ struct answer {
     struct str stop_reason;
     bool closed;   /* nothing more will come */
     bool overfull; /* it has more parts than we take */
+    bool declines; /* its text is a refusal */
     unsigned calls;
     bool has_begun_call;       /* though it may be among the parts only once it is whole */
     size_t other_bytes;        /* that the format keeps in notes */

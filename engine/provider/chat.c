@@ -5,6 +5,7 @@
 #include "engine/provider/encode.h"
 
 #include "engine/ipc/reasoning_details.h"
+#include "stdlib/base/unicode.h"
 
 #define REASONING "reasoning_content"
 
@@ -210,10 +211,15 @@ static bool starts_call(const struct answer_part *open, struct str id, struct st
         return false;
     if (id.len && open->id.len)
         return !str_eq(id, open->id);
+    /* Some repeat the name in every fragment, so the arguments are seldom worth parsing. */
+    bool opens_object = json_object_is_type(arguments, json_type_object) ||
+                        str_starts_with(unicode_trim(json_str(arguments)), STR("{"));
+    if (!opens_object || !str_ends_with(unicode_trim(buf_str(&open->text)), STR("}")))
+        return false;
     struct error ignored;
     AUTO(json_release)
     struct json_object *whole = json_parse_object(buf_str(&open->text), &ignored);
-    return whole && (json_str(arguments).len || json_object_is_type(arguments, json_type_object));
+    return whole;
 }
 
 static void read_call_fragment(struct answer *answer, struct json_object *fragment)
@@ -250,6 +256,7 @@ static void read_content(struct answer *answer, struct json_object *content, boo
                      is_thinking || str_is(type, "thinking") ||
                          str_contains(type, STR("reasoning")));
         read_content(answer, json_get(chunk, "refusal"), is_thinking);
+        answer->declines |= str_is(type, "refusal");
     }
 }
 
@@ -287,6 +294,7 @@ static void read_delta(struct answer *answer, struct json_object *delta)
     note_details(answer, json_get(delta, "reasoning_details"));
     read_content(answer, json_get(delta, "content"), false);
     answer_add_text(answer, json_get_str(delta, "refusal"));
+    answer->declines |= json_get_str(delta, "refusal").len > 0;
     struct json_object *calls = json_get(delta, "tool_calls");
     for (size_t i = 0; i < json_count(calls); i++)
         read_call_fragment(answer, json_at(calls, i));
@@ -334,8 +342,13 @@ static void read_event(struct answer *answer, struct json_object *event)
     read_usage(answer, json_get(event, "usage"));
     answer_stop(answer, json_get_str(choice, "finish_reason"), stops);
     answer_stop(answer, json_get_str(choice, "native_finish_reason"), stops);
-    if (json_get(event, "error") || json_get(choice, "error"))
-        answer_set_error(answer, json_get(event, "error") ? event : choice);
+    /* The second shape is vLLM's, and the last MiniMax's. */
+    if (json_get(event, "error") || str_is(json_get_str(event, "object"), "error"))
+        answer_set_error(answer, event);
+    else if (json_get(choice, "error"))
+        answer_set_error(answer, choice);
+    else if (json_get_int(json_get(event, "base_resp"), "status_code", 0))
+        answer_set_error(answer, json_get(event, "base_resp"));
 }
 
 const struct provider chat_provider = {

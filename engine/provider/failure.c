@@ -7,25 +7,39 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { LEAST_USEFUL_CAP = 256, MODEST_CAP = 1024, LONGEST_WAIT_MS = 86400000, BYTES_READ = 4096 };
+enum {
+    LEAST_USEFUL_CAP = 256,
+    MODEST_CAP = 1024,
+    LONGEST_WAIT_MS = 86400000,
+    BYTES_READ = 4096,
+    HEADLINE_BYTES = 120, /* what follows may quote the request */
+};
 
 /* An error's message, codes and details are searched for these. */
 #define OVERFLOW_WORDS                                                                             \
     "context length|context_length|context window|context_window|context size|context_size|"       \
-    "context limit|prompt is too long|prompt too long|prompt length|prompt exceeds|input length|"  \
-    "input is too long|input too long|input token count|model token limit|reduce the length|"      \
-    "too many tokens|exceeds the limit of|request_too_large|max_model_len|code=1261;"
+    "context limit|prompt is too long|prompt too long|prompt too large|prompt length|"             \
+    "prompt exceeds|input length|input is too long|input too long|input token count|"              \
+    "model token limit|reduce the length|too many tokens|exceeds the limit of|"                    \
+    "request_too_large|max_model_len|`inputs` tokens|code=1261;"
+#define RATE_WORDS "rate limit|too many requests|throttl|please wait"
 #define CREDIT_WORDS                                                                               \
-    "insufficient_quota|insufficient balance|insufficient credit|credit balance|out of credit|"    \
-    "available credits|billing_error|billing_hard_limit|exceeded_current_quota|spending limit|"    \
-    "usage limits|arrearage|perday|code=1113;"
+    "insufficient_quota|insufficient_user_quota|insufficient balance|insufficient credit|"         \
+    "credit balance|out of credit|available credits|any credits|billing_error|billing_hard_limit|" \
+    "billing_not_active|exceeded_current_quota|spending limit|usage limits|key limit exceeded|"    \
+    "budget has been exceeded|arrearage|perday|余额不足|code=1113;"
 #define KEY_WORDS                                                                                  \
-    "api_key_invalid|invalid_api_key|api key not valid|incorrect api key|api key expired"
+    "api_key_invalid|invalid_api_key|invalid api key|api key not valid|incorrect api key|"         \
+    "api key expired|reported as leaked|authentication failed|token has expired"
 #define FILTER_WORDS                                                                               \
     "content_filter|content_policy|content management policy|data_inspection_failed|"              \
-    "invalid_prompt|code=1301;"
+    "content exists risk|invalid_prompt|code=1301;"
 #define CAP_WORDS                                                                                  \
-    "max_tokens|max_completion_tokens|max_output_tokens|maxoutputtokens|max_new_tokens"
+    "max_tokens|max_completion_tokens|max_output_tokens|maxoutputtokens|max_new_tokens|"           \
+    "max tokens|maximum tokens|output tokens"
+#define WAIT_WORDS                                                                                 \
+    "retryDelay|try again in|try again after|retry in|retry after|please wait|reset after|resets " \
+    "in"
 
 static const char *find_nocase(struct str text, struct str phrase)
 {
@@ -78,18 +92,45 @@ static double duration_ms(const char *text)
     return ms;
 }
 
+static double wait_in_member_ms(struct json_object *object)
+{
+    static const struct {
+        const char *name;
+        double unit_ms;
+    } members[] = {{"retry_after", 1000},
+                   {"retryAfter", 1000},
+                   {"retry_after_seconds", 1000},
+                   {"retry_after_ms", 1}};
+    double ms = 0;
+    for (size_t i = 0; i < COUNT_OF(members) && !(ms > 0); i++)
+        ms = members[i].unit_ms * json_object_get_double(json_get(object, members[i].name));
+    return ms;
+}
+
 static int64_t stated_wait_ms(struct json_object *body, struct json_object *error, struct str said)
 {
-    double ms =
-        1000 *
-        (json_object_get_double(json_get(error, "retry_after")) +
-         json_object_get_double(json_get(json_get(error, "metadata"), "retry_after_seconds")));
-    if (!(ms > 0))
-        ms = 1000 * json_object_get_double(json_get(body, "retry_after"));
-    if (!(ms > 0))
-        ms = duration_ms(
-            after(said, "\"retryDelay\":\"|try again in |try again after |retry in |retry after "));
+    struct json_object *const holders[] = {error, json_get(error, "metadata"), body};
+    double ms = 0;
+    for (size_t i = 0; i < COUNT_OF(holders) && !(ms > 0); i++)
+        ms = wait_in_member_ms(holders[i]);
+    for (struct str rest = STR(WAIT_WORDS), phrase; rest.len && !(ms > 0);) {
+        str_cut(rest, '|', &phrase, &rest);
+        const char *found = find_nocase(said, phrase);
+        if (found)
+            ms = duration_ms(found + phrase.len + strspn(found + phrase.len, "\\\": "));
+    }
     return ms > LONGEST_WAIT_MS ? LONGEST_WAIT_MS : ms > 0 ? (int64_t)ms + 1 : 0;
+}
+
+/* Takes one such as "8192" or "8,192". */
+static uint64_t take_number(const char **at)
+{
+    char *end = NULL;
+    uint64_t number = strtoull(*at, &end, 10);
+    while (*end == ',' && strspn(end + 1, "0123456789") == 3)
+        number = number * 1000 + strtoull(end + 1, &end, 10);
+    *at = end;
+    return number;
 }
 
 /* The largest number in the text that is a cap below ours, or 0. has_own tells whether ours is
@@ -98,12 +139,16 @@ static uint32_t named_cap(struct str text, uint32_t own, bool *has_own)
 {
     uint32_t best = 0;
     for (const char *at = text.ptr; *at;) {
-        char *end = NULL;
-        unsigned long long number = isdigit((unsigned char)*at) ? strtoull(at, &end, 10) : 0;
+        if (!isdigit((unsigned char)*at)) {
+            at++;
+            continue;
+        }
+        bool is_in_name = at > text.ptr && (isalpha((unsigned char)at[-1]) || at[-1] == '_');
+        uint64_t number = take_number(&at);
         *has_own |= number == own;
-        if (number < own && number >= MODEST_CAP && number > best)
+        number -= str_starts_with(str_from(at), STR(" (exclusive"));
+        if (!is_in_name && *at != '-' && number < own && number >= MODEST_CAP && number > best)
             best = (uint32_t)number;
-        at = end ? end : at + 1;
     }
     return best;
 }
@@ -141,15 +186,18 @@ static uint32_t lower_cap(const struct failure *failure, struct str message,
 static enum failure_kind classify(long status, struct str message, struct str said)
 {
     bool is_client_error = status >= 400 && status < 500;
-    if (status == 402 || (is_client_error && after(said, CREDIT_WORDS)))
+    if (status == 402 || ((is_client_error || status == 500) && after(said, CREDIT_WORDS)))
         return FAILURE_NO_CREDIT;
     if (status == 401 || (is_client_error && after(said, KEY_WORDS)))
         return FAILURE_BAD_KEY;
-    if (status == 413 || tokens_past_plan(message) ||
-        (status != 429 && after(said, OVERFLOW_WORDS)))
+    if (status == 413 || tokens_past_plan(message))
         return FAILURE_OVERFLOW;
-    if (status == 429)
+    /* A rate limit too may speak of too many tokens. */
+    if (status == 429 ||
+        ((status == 400 || status == 403) && after(str_first(message, HEADLINE_BYTES), RATE_WORDS)))
         return FAILURE_RATE_LIMITED;
+    if (after(said, OVERFLOW_WORDS))
+        return FAILURE_OVERFLOW;
     if (is_client_error && after(said, FILTER_WORDS))
         return FAILURE_FILTERED;
     if (status == 500 || status == 409)
@@ -160,9 +208,13 @@ static enum failure_kind classify(long status, struct str message, struct str sa
 /* OpenRouter's own message is only "Provider returned error". */
 static struct str message_of(struct arena *arena, struct json_object *error)
 {
-    struct json_object *detail = json_get(error, "detail");
-    struct str message = str_or(str_or(json_get_str(error, "message"), json_str(error)),
-                                str_or(json_str(detail), json_text(detail)));
+    static const char *const members[] = {"message", "Message", "msg", "status_msg", "detail"};
+    struct str message = json_str(error);
+    for (size_t i = 0; i < COUNT_OF(members) && !message.len; i++) {
+        struct json_object *member = json_get(error, members[i]);
+        bool is_text = json_object_is_type(member, json_type_string);
+        message = is_text ? json_str(member) : json_text(member);
+    }
     struct str raw = json_get_str(json_get(error, "metadata"), "raw");
     struct str param = json_get_str(error, "param");
     if (raw.len)
@@ -229,12 +281,14 @@ static long status_of_event(struct json_object *error)
             str_is(json_get_str(error, "type"), kinds[i].name))
             return kinds[i].status;
     }
-    int64_t code = json_get_int(error, "code", 0);
-    return code >= 400 && code < 600 ? code : 500;
+    int64_t code = json_object_get_int64(json_get(error, "code")); /* also from a string */
+    if (code >= 400 && code < 600)
+        return code;
+    return str_starts_with(json_get_str(error, "code"), STR("invalid_")) ? 400 : 500;
 }
 
 struct failure failure_from_event(struct arena *arena, struct json_object *event,
                                   const struct failed_request *request)
 {
-    return judge(arena, status_of_event(error_in(event)), event, STR(""), request);
+    return judge(arena, status_of_event(error_in(event)), event, json_text(event), request);
 }

@@ -184,10 +184,11 @@ static void read_message(struct answer *answer, int64_t index, struct json_objec
 {
     struct answer_part *part = message_part(answer, index, item);
     struct json_object *content = part->has_begun ? NULL : json_get(item, "content");
-    for (size_t i = 0; i < json_count(content); i++)
-        add_words(answer, part,
-                  str_or(json_get_str(json_at(content, i), "text"),
-                         json_get_str(json_at(content, i), "refusal")));
+    for (size_t i = 0; i < json_count(content); i++) {
+        struct str refusal = json_get_str(json_at(content, i), "refusal");
+        add_words(answer, part, str_or(json_get_str(json_at(content, i), "text"), refusal));
+        answer->declines |= refusal.len > 0;
+    }
     set_replay(part, json_get(item, "id"));
 }
 
@@ -262,6 +263,7 @@ static void read_event(struct answer *answer, struct json_object *event)
         int64_t index =
             id.len || !answer->open_text ? index_of(id, place) : answer->open_text->index;
         add_words(answer, message_part(answer, index, NULL), json_get_str(event, "delta"));
+        answer->declines |= str_is(type, "refusal.delta");
     } else if (str_is(type, "output_item.added")) {
         if (str_is(json_get_str(item, "type"), "message"))
             message_part(answer, index_of(json_get_str(item, "id"), place), item);

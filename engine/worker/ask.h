@@ -41,6 +41,7 @@ struct attempt {
     bool nudged;
     bool without_old_media;
     bool without_old_reasoning;
+    bool without_unanswered_results;
 
     /* Kept only for a model that signs what it is offered. */
     bool has_offer;

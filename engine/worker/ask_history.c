@@ -24,11 +24,13 @@ void ask_forget_history(struct ask *ask)
     ask->history = NULL;
 }
 
-/* A summary is for good, so a fallback with a small window makes none: it only sees less. */
+/* A summary is for good, so a fallback with a small window makes none: it only sees less. One that
+ * has overflowed has a smaller window than was thought. */
 static bool may_compact(const struct ask *ask)
 {
+    uint32_t window = ask->attempt.overflows ? 0 : ask->endpoint->model.context_window;
     return ask->worker->launch.manifest.compacts &&
-           !model_pool_has_larger(ask->worker->models, ask->endpoint);
+           !model_pool_has_larger(ask->worker->models, ask->endpoint, window);
 }
 
 /* One that has lost turns is not worth keeping if the next summary must cover them. */
@@ -50,8 +52,24 @@ void ask_keep_history(struct ask *ask)
     ask->history = NULL;
 }
 
+static void withhold_unanswered_results(struct ask *ask, const struct messages *stored)
+{
+    struct parts notice =
+        message_of_text(ask->arena, ROLE_TOOL, STR("[This result is left out.]")).parts;
+    bool is_answered = false;
+    for (uint32_t i = stored->count; i-- > 0;) {
+        struct message *message = &stored->items[i];
+        if (message->role != ROLE_TOOL)
+            is_answered = message->role == ROLE_ASSISTANT;
+        else if (!is_answered)
+            message->parts = notice;
+    }
+}
+
 static void build_history(struct ask *ask, const struct messages *stored)
 {
+    if (ask->attempt.without_unanswered_results)
+        withhold_unanswered_results(ask, stored);
     VEC_EACH (message, stored)
         message->model = ask->attempt.without_old_reasoning ? STR("") : message->model;
     ask->history = history_build(ask->request->session, ask->endpoint, stored, ask->request->turn);

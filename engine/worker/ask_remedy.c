@@ -125,6 +125,17 @@ static bool drop_param(struct ask *ask, const struct failure *failure)
     return false;
 }
 
+/* A result is stored before the model has taken it, so one that it refuses would stay for good. */
+static bool drop_unanswered_results(struct ask *ask, const struct failure *failure)
+{
+    if (!ask->history->has_unanswered_results || ask->attempt.without_unanswered_results ||
+        !(is_bad_request(failure) || failure->kind == FAILURE_FILTERED))
+        return false;
+    ask->attempt.without_unanswered_results = true;
+    ask_forget_history(ask);
+    return true;
+}
+
 /* A picture that a provider refuses would otherwise stay recent, since no later turn is stored. */
 static bool drop_old_media(struct ask *ask, const struct failure *failure)
 {
@@ -149,7 +160,8 @@ static uint64_t wording_of(const struct failure *failure)
     return hash;
 }
 
-/* An error in new words is likely an overflow if the model has never taken so long a prompt. */
+/* An error in new words is likely an overflow unless the model has taken a far longer prompt: some
+ * text has twice the tokens of other text of its length. */
 static bool shorten_prompt(struct ask *ask, const struct failure *failure)
 {
     struct attempt *attempt = &ask->attempt;
@@ -157,7 +169,7 @@ static bool shorten_prompt(struct ask *ask, const struct failure *failure)
         failure->kind == FAILURE_OVERFLOW ||
         (is_bad_request(failure) && wording_of(failure) == ask->endpoint->overflow_words);
     bool is_likely = is_bad_request(failure) &&
-                     attempt->sent_bytes > ask->endpoint->largest_prompt &&
+                     attempt->sent_bytes > ask->endpoint->largest_prompt / 2 &&
                      attempt->shortenable_bytes >= LEAST_SUSPECT_BYTES;
     if (!(is_known || is_likely) || !attempt->shortenable_bytes ||
         attempt->overflows++ >= MOST_OVERFLOWS)
@@ -184,7 +196,9 @@ void ask_learn_from_answer(struct ask *ask)
 static bool change_request(struct ask *ask, const struct failure *failure)
 {
     static bool (*const remedies[])(struct ask * ask, const struct failure *failure) = {
-        lower_cap, use_next_key, drop_reasoning, drop_param, drop_old_media, shorten_prompt};
+        lower_cap,     use_next_key,   drop_reasoning,
+        drop_param,    drop_old_media, drop_unanswered_results,
+        shorten_prompt};
     for (size_t i = 0; i < COUNT_OF(remedies); i++) {
         if (remedies[i](ask, failure)) {
             ask_prepare_history(ask);

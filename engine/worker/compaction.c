@@ -52,7 +52,7 @@ bool compaction_summary(const struct compaction *plan, const struct answer *answ
     struct str text = unicode_trim(message_text(&said, arena));
     if (said.ending == ENDING_CUT)
         return error_set(error, "the summary was cut at the limit on tokens");
-    if (!text.len || !message_is_reply(&said))
+    if (!text.len || answer->declines || !message_is_reply(&said))
         return error_set(error, "the model wrote no summary");
     if (text.len > plan->longest_summary)
         return error_set(error, "the summary is too long to make room");

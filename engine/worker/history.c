@@ -3,6 +3,7 @@
 #include "engine/provider/encode.h"
 #include "engine/worker/transcript.h"
 #include "engine/worker/window.h"
+#include "stdlib/base/map.h"
 
 #include <stdlib.h>
 
@@ -75,10 +76,33 @@ static struct place place_after(const struct history *history, struct place plac
                           place.mark + sizeof mark + key_at(history, place).len + 1};
 }
 
-static void add_stored_turn(struct history *history, const struct message *messages, size_t count)
+/* The ids of a history's calls. */
+struct call_ids {
+    struct map used;
+    struct arena *arena;
+};
+
+/* Some servers number each answer's calls from 0, and others refuse an id that comes twice. */
+static void make_ids_unique(struct call_ids *ids, struct messages *paired)
+{
+    VEC_EACH (message, paired) {
+        struct message *result = message + 1;
+        PARTS_EACH (call, message, PART_CALL) {
+            if (map_get(&ids->used, call->id))
+                call->id = result->call_id = arena_printf(ids->arena, "again_%zu", ids->used.count);
+            map_put(&ids->used, call->id, ids);
+            result++;
+        }
+    }
+}
+
+static void add_stored_turn(struct history *history, struct call_ids *ids,
+                            const struct message *messages, size_t count)
 {
     AUTO(arena_release) struct arena arena = {0};
     struct messages turn = transcript_paired(&arena, messages, count);
+    make_ids_unique(ids, &turn);
+    history->has_unanswered_results |= turn.items[turn.count - 1].role == ROLE_TOOL;
     if (!message_is_reply(&turn.items[turn.count - 1]))
         *VEC_PUSH(&arena, &turn) =
             message_of_text(&arena, ROLE_ASSISTANT, STR("[This turn ended without a reply.]"));
@@ -89,6 +113,7 @@ struct history *history_build(struct str session, const struct endpoint *endpoin
                               const struct messages *stored, struct str current_turn)
 {
     AUTO(arena_release) struct arena arena = {0};
+    struct call_ids ids = {.arena = &arena};
     struct history *history = NEW(struct history);
     history->session = str_clone(session);
     history->endpoint = endpoint;
@@ -102,8 +127,9 @@ struct history *history_build(struct str session, const struct endpoint *endpoin
         while (end < stored->count && str_eq(stored->items[end].turn, first->turn))
             end++;
         if (!str_eq(first->turn, current_turn))
-            add_stored_turn(history, first, end - start);
+            add_stored_turn(history, &ids, first, end - start);
     }
+    map_release(&ids.used);
     return history;
 }
 

@@ -20,6 +20,7 @@ struct history {
     size_t weight;
     bool is_trimmed; /* it has lost turns that no summary covers */
     bool has_media;  /* so it is rebuilt for each turn, until they are too old to be shown */
+    bool has_unanswered_results; /* a turn ended on them, so no model is known to take them */
 
     /* The system prompt that it goes with, and the one that notes in its turns bring that up to. */
     struct prompt_version *prompt;
@@ -31,7 +32,7 @@ struct history {
 };
 
 /* Made from stored messages, less those of the turn being answered. A turn that was cut off is
- * closed first. */
+ * closed first, and a call that repeats an id is given another, also in the stored messages. */
 struct history *history_build(struct str session, const struct endpoint *endpoint,
                               const struct messages *stored, struct str current_turn);
 /* Accepts NULL. */

@@ -27,12 +27,12 @@ struct model_pool *model_pool_new(struct arena *arena, const struct manifest *ma
     return pool;
 }
 
-bool model_pool_has_larger(const struct model_pool *pool, const struct endpoint *endpoint)
+bool model_pool_has_larger(const struct model_pool *pool, const struct endpoint *endpoint,
+                           uint32_t tokens)
 {
     for (const struct pooled_model *each = pool->models.items; &each->endpoint != endpoint;
          each++) {
-        if (!each->endpoint.unusable.len &&
-            each->endpoint.model.context_window > endpoint->model.context_window)
+        if (!each->endpoint.unusable.len && each->endpoint.model.context_window > tokens)
             return true;
     }
     return false;

@@ -13,8 +13,9 @@ struct model_pool;
 struct model_pool *model_pool_new(struct arena *arena, const struct manifest *manifest,
                                   const struct worker_secrets *secrets);
 
-/* Whether a usable model before this one has a larger window. */
-bool model_pool_has_larger(const struct model_pool *pool, const struct endpoint *endpoint);
+/* Whether a usable model before this one has a window of more than so many tokens. */
+bool model_pool_has_larger(const struct model_pool *pool, const struct endpoint *endpoint,
+                           uint32_t tokens);
 
 /* One search for an answer. */
 struct model_search {

@@ -2,10 +2,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { startEngine } from '../support/engine.mjs';
-import { PICTURE } from '../tools/support.mjs';
-import { inTurn } from './support.mjs';
+import { event } from '../support/provider.mjs';
+import { PICTURE, startAgent } from '../tools/support.mjs';
+import { deltas, inTurn, rawStream } from './support.mjs';
 
 const refusal = (message, status = 400) => ({ status, error: { message } });
+const asJson = (status, body) => (response) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 const withOa = (oa) => ({ models: { providers: { oa } } });
 const roomy = withOa({ models: [{ id: 'one', name: 'one', contextWindow: 100_000, maxTokens: 32_000 }] });
 const wantsSummary = ({ system }) => system === 'You summarise conversations.';
@@ -111,4 +113,62 @@ test('a key that is only rate limited is waited for, though the other has no cre
   const limited = inTurn({ status: 429, headers: { 'retry-after-ms': '100' } }, 'ok');
   const { engine } = await startWithKeys(t, (key) => (key === 'b' ? limited() : { fault: 'credit' }));
   assert.equal((await engine.chat('a')).reply, 'ok');
+});
+
+test('an error whose message is no string is logged, and acted on', async (t) => {
+  const detail = [{ type: 'extra_forbidden', loc: ['body', 'seed'], msg: 'Extra inputs are not permitted' }];
+  const refuse = asJson(422, { object: 'error', message: { detail }, type: 'invalid_request_error' });
+  const { engine } = await startEngine(t, { script: ({ body }) => (body.seed ? refuse : 'ok'), config: withOa({ params: { seed: 1 } }) });
+  assert.equal((await engine.chat('hi')).reply, 'ok');
+  assert.match(engine.logged('model call failed')[0].cause, /Extra inputs/);
+});
+
+for (const [shape, answer, outcome] of [
+  ['a document', asJson(200, { choices: null, base_resp: { status_code: 1008, status_msg: 'insufficient balance' } }), 'no-credit'],
+  ['an event without the member "error"', rawStream(event({ object: 'error', message: 'insufficient balance', code: 400 })), 'no-credit'],
+  ['an event with its status as a string', rawStream(event({ error: { message: 'insufficient rights', code: '401' } })), 'bad-key'],
+]) {
+  test(`an error that comes with status 200, as ${shape}, is understood`, async (t) => {
+    const { engine } = await startEngine(t, { script: () => answer });
+    assert.match((await engine.chat('hi')).json.error.message, /insufficient/);
+    assert.equal((await engine.waitForLog('turn failed')).outcome, outcome);
+  });
+}
+
+test('a result that a filter refuses ends its turn, and not the conversation', async (t) => {
+  const script = ({ raw, last }) => {
+    if (raw.includes('FORBIDDEN')) return refusal('Content Exists Risk');
+    return last.text === 'read' ? { calls: [{ name: 'read', arguments: { path: 'a' } }] } : 'ok';
+  };
+  const { engine, provider } = await startAgent(t, { script, files: { 'work/a': 'FORBIDDEN' } });
+  await engine.chat('#0');
+  assert.equal((await engine.chat('read')).reply, undefined);
+  assert.equal((await engine.chat('#1')).reply, 'ok');
+  await engine.restart();
+  assert.equal((await engine.chat('#2')).reply, 'ok');
+  assert.deepEqual(numbersIn(provider.requests.at(-1)), ['#0', '#1', '#2']);
+});
+
+test('a history in which a server repeated its call ids suits the next model', async (t) => {
+  const call = deltas([{ tool_calls: [{ index: 0, id: 'call_0', function: { name: 'ls', arguments: '{}' } }] }], 'tool_calls');
+  const onModel = (model) => ({ agents: { defaults: { model }, main: { tools: ['ls'] } } });
+  const { engine } = await startEngine(t, { script: inTurn(call, call, 'ok', call, 'ok'), config: onModel('oa/one') });
+  for (const text of ['a', 'b']) assert.equal((await engine.chat(text)).reply, 'ok');
+  await engine.reload(onModel('an/one'));
+  assert.equal((await engine.chat('c')).reply, 'ok');
+});
+
+test('an overflow in unknown words is suspected also of fewer bytes than have passed, which may be more tokens', async (t) => {
+  const script = ({ raw }) => (raw.split('7 ').length > 2500 ? refusal('Zu lang.') : 'ok');
+  const { engine } = await startEngine(t, { script, config: { ...roomy, tools: { deny: ['*'] } } });
+  await engine.chat('word '.repeat(1800), { user: 'other' });
+  for (let n = 0; n < 5; n++) assert.equal((await engine.chat('7 '.repeat(1000))).reply, 'ok');
+});
+
+test("an unknown model on Gemini's API takes over a turn whose calls another made", async (t) => {
+  const { engine } = await startEngine(t, {
+    script: inTurn({ calls: [{ name: 'ls' }] }, { fault: 'key' }, 'ok'),
+    config: { agents: { defaults: { model: { primary: 'oa/one', fallbacks: ['ge/one'] } }, main: { tools: ['ls'] } } },
+  });
+  assert.equal((await engine.chat('go')).reply, 'ok');
 });

@@ -129,8 +129,10 @@ void draft_quirks(struct draft *draft)
     quirks->refused_keywords = refused_keywords(draft);
     quirks->lone_references = draft_has(draft, TRAIT_LONE_REFERENCES);
     quirks->binds_thinking = draft_has(draft, TRAIT_BINDS_THINKING);
-    quirks->signs_calls = draft_has(draft, TRAIT_SIGNS_CALLS) &&
-                          (api == MODEL_API_GEMINI || draft->server->host == HOST_GOOGLE);
+    /* An id that nobody knows there is more likely a new model than an old one. */
+    quirks->signs_calls =
+        (draft_has(draft, TRAIT_SIGNS_CALLS) || draft->facts.source == SOURCE_NONE) &&
+        (api == MODEL_API_GEMINI || draft->server->host == HOST_GOOGLE);
     if (api == MODEL_API_CHAT) {
         set_chat_quirks(draft);
         add_chat_members(draft);
