@@ -197,16 +197,19 @@ void dispatcher_withdraw(struct job *job)
     }
 }
 
-/* While all turns fail it is an outage, and waiting costs nobody anything. */
-static bool outage_may_end(const struct job *job, enum prospect prospect, int64_t waited_ms)
+/* While all turns fail it is an outage. Waiting does no harm unless it holds up another, or its
+ * tries are paid for. */
+static bool outage_may_end(const struct job *job, const struct job_result *result,
+                           int64_t waited_ms)
 {
     const struct conversation *conversation = job->conversation;
     if (waited_ms >= gateway_limits(conversation->dispatcher->gateway)->outage_wait_ms)
         return false;
-    bool stands_alone = conversation->agent->answered != conversation->answered_before;
-    return prospect == PROSPECT_GOOD ||
-           (prospect == PROSPECT_DOUBTFUL && (conversation->retries < DOUBTFUL_TRIES ||
-                                              !(stands_alone || conversation->job_count > 1)));
+    bool is_harmless = conversation->agent->answered == conversation->answered_before &&
+                       conversation->job_count == 1 && !result->usage.output;
+    return result->prospect == PROSPECT_GOOD ||
+           (result->prospect == PROSPECT_DOUBTFUL &&
+            (conversation->retries < DOUBTFUL_TRIES || is_harmless));
 }
 
 /* Returns whether it will be tried again. */
@@ -220,7 +223,7 @@ static bool delay(struct job *job, const struct job_result *result)
     int64_t waited_ms = clock_steady_ms() - conversation->failing_since_ms;
     bool for_store = result->outcome == OUTCOME_STORE_FAILED;
     if (for_store ? waited_ms >= limits->outbox_max_age_ms
-                  : !outage_may_end(job, result->prospect, waited_ms))
+                  : !outage_may_end(job, result, waited_ms))
         return false;
     log_error("turn delayed", LOG_STR("agent", job->agent),
               LOG_STR("session", job->request.session), LOG_STR("cause", result->text));
@@ -257,15 +260,40 @@ static void report_ending(const struct job *job, const struct job_result *result
     }
 }
 
+static void end_job(struct job *job, const struct job_result *result)
+{
+    report_ending(job, result);
+    dispatcher_withdraw(job);
+    job->on_result(job, result);
+}
+
+/* A hand-off is not one, since it goes on when its caller has stopped waiting. */
+static struct job *waiting_caller(const struct conversation *conversation)
+{
+    struct job *job = NULL;
+    TAILQ_FOREACH (job, &conversation->jobs, in_conversation) {
+        if (!job->patient && !job->held && !job->depth && !dispatcher_is_at_front(job))
+            break;
+    }
+    return job;
+}
+
+/* Those behind a turn that waits out an outage would fail as it did, only hours later. */
+static void turn_callers_away(const struct conversation *conversation,
+                              const struct job_result *cause)
+{
+    for (struct job *job; (job = waiting_caller(conversation));)
+        end_job(job, &(struct job_result){.outcome = cause->outcome, .text = cause->text});
+}
+
 static void on_job_done(struct job *job, const struct job_result *result)
 {
     if (job->kind == JOB_TURN)
         ledger_count_try(job->conversation->dispatcher->gateway->ledger, job->agent, result);
-    if (job->patient && !outcome_is_reply(result->outcome) && delay(job, result))
-        return;
-    report_ending(job, result);
-    dispatcher_withdraw(job);
-    job->on_result(job, result);
+    if (!job->patient || outcome_is_reply(result->outcome) || !delay(job, result))
+        end_job(job, result);
+    else if (result->prospect == PROSPECT_GOOD)
+        turn_callers_away(job->conversation, result);
 }
 
 static uint64_t budget_of(const struct artifact *artifact, struct str id)

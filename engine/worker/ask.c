@@ -12,6 +12,7 @@
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 enum { CALL_ID_BYTES = 12, LONGEST_IDLE_HEARTBEAT = 300 };
@@ -114,12 +115,20 @@ static void make_portable(const struct ask *ask, struct message *message)
     }
 }
 
+static bool has_heartbeat_at_an_end(struct str text)
+{
+    while (text.len && ispunct((unsigned char)text.ptr[text.len - 1]))
+        text.len--;
+    while (text.len && ispunct((unsigned char)*text.ptr))
+        text = str_skip(text, 1);
+    return str_starts_with(text, STR(HEARTBEAT_TOKEN)) || str_ends_with(text, STR(HEARTBEAT_TOKEN));
+}
+
 /* A heartbeat's token counts also beside a few words. */
 static bool means_silence(const struct ask *ask, const struct answer *answer, struct str text)
 {
     text = unicode_trim(text);
-    bool has_token = answer->filter.met_heartbeat || str_starts_with(text, STR(HEARTBEAT_TOKEN)) ||
-                     str_ends_with(text, STR(HEARTBEAT_TOKEN));
+    bool has_token = answer->filter.met_heartbeat || has_heartbeat_at_an_end(text);
     if (ask->request->audience == AUDIENCE_HEARTBEAT && has_token)
         return utf8_first_chars(text, LONGEST_IDLE_HEARTBEAT).len == text.len;
     return answer->filter.met_silence && !text.len;
@@ -373,8 +382,14 @@ void ask_expire(struct ask *ask)
     if (ask->renewal)
         service_client_cancel(ask->worker->services, ask->renewal);
     ask->renewal = NULL;
-    ask_fail(ask, OUTCOME_TIMED_OUT,
-             STR("the turn ran out of time (gateway.limits.turn_timeout_ms)"));
+    /* If the time went on an outage, a later try may do better. */
+    struct failure failure = model_search_failure(&ask->search, ask->arena);
+    enum prospect prospect = ask->wait.event && timer_running(&ask->wait) ? PROSPECT_GOOD
+                             : failure_may_pass(&failure)                 ? PROSPECT_DOUBTFUL
+                                                                          : PROSPECT_NONE;
+    ask->done(ask, &(struct ask_result){
+                       OUTCOME_TIMED_OUT, prospect,
+                       .cause = STR("the turn ran out of time (gateway.limits.turn_timeout_ms)")});
 }
 
 void ask_release(struct ask *ask)

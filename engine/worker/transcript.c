@@ -86,12 +86,14 @@ static bool is_lead_in(struct str text)
             str_starts_with(text, STR("I'll ")));
 }
 
-static bool only_keeps_notes(const struct message *step)
+/* Whether its calls only write something down, and so cannot be what an answer waits for. */
+static bool only_records(const struct message *step, bool in_any_file)
 {
     PARTS_EACH (call, step, PART_CALL) {
-        bool edits_memory = (str_is(call->name, "write") || str_is(call->name, "edit")) &&
-                            str_contains(call->text, STR("MEMORY.md\""));
-        if (!str_is(call->name, "memory_store") && !edits_memory)
+        bool writes = str_is(call->name, "write") || str_is(call->name, "edit");
+        bool counts = in_any_file || str_contains(call->text, STR("MEMORY.md\"")) ||
+                      str_contains(call->text, STR("\"memory/"));
+        if (!str_is(call->name, "memory_store") && !(writes && counts))
             return false;
     }
     return true;
@@ -103,7 +105,7 @@ static bool is_answer(const struct message *step, struct str said, struct str en
 {
     if (is_lead_in(said) || str_contains(ending, said))
         return false;
-    return only_keeps_notes(step) || said.len > size_max(ending.len, LONGEST_REMARK) ||
+    return only_records(step, is_latest) || said.len > size_max(ending.len, LONGEST_REMARK) ||
            (is_latest && said.len > 2 * ending.len);
 }
 

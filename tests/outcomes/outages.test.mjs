@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { startOnTelegram } from '../channels/start.mjs';
+import { event } from '../support/provider.mjs';
 import { until } from '../support/servers.mjs';
-import { texts } from './support.mjs';
+import { inTurn, rawStream, texts } from './support.mjs';
 
 const echo = ({ last }) => `re: ${last.text}`;
 const delays = (engine, count) => until(() => engine.logged('turn delayed').length >= count);
@@ -59,6 +60,31 @@ test('a message that breaks the server does not hold up its conversation', async
   const { telegram } = await startOnTelegram(t, { script: (request) => (request.last.text === 'a' ? { status: 500 } : echo(request)) });
   for (const text of ['a', 'b']) telegram.say({ text });
   assert.deepEqual(texts(await telegram.posted(2)).map((text) => text.slice(0, 5)), ['Sorry', 're: b']);
+});
+
+test('a message whose answers are broken, and paid for, is not tried for hours', async (t) => {
+  const broken = rawStream(event({ choices: [{ delta: {}, finish_reason: 'malformed_function_call' }], usage: { completion_tokens: 900 } }));
+  const { telegram } = await startOnTelegram(t, { script: () => broken });
+  telegram.say({ text: 'a' });
+  assert.match((await telegram.posted())[0].text, /^Sorry/);
+});
+
+test('a turn that runs out of time while it waits for its model is kept', async (t) => {
+  const { telegram } = await startOnTelegram(t, {
+    script: inTurn({ status: 429, headers: { 'retry-after-ms': '1500' } }, 'ok'), limits: { turn_timeout_ms: 1000 },
+  });
+  telegram.say({ text: 'a' });
+  assert.deepEqual(texts(await telegram.posted()), ['ok']);
+});
+
+test('a caller does not wait out an outage behind a stored message of its conversation', async (t) => {
+  const { engine, telegram, provider } = await startOnTelegram(t, { script: () => ({ fault: 'busy' }) });
+  telegram.say({ user: 7, text: 'a' });
+  const { session } = await engine.waitForLog('turn delayed');
+  const { json } = await engine.chat('b', { headers: { 'x-openclaw-session-key': session } });
+  assert.match(json.error.message, /HTTP 5\d\d/);
+  provider.script = echo;
+  assert.deepEqual(texts(await telegram.posted()), ['re: a']);
 });
 
 test('a fallback with a bad key does not end the wait for the main model', async (t) => {

@@ -33,6 +33,19 @@ test('a server that leaves out the opening tag is not streamed again until its r
   assert.equal(streamedText(await engine.chat('again?', { stream: true })), 'It costs 60.');
 });
 
+test('on such a server, an answer that is cut before the closing tag is all reasoning', async (t) => {
+  const { engine } = await startEngine(t,
+    { script: inTurn('Hm.\n</think>Hello.', { text: 'The floor is 40, so', ending: 'length' }, 'Hm.\n</think>It costs 60.') });
+  await engine.chat('hi');
+  assert.equal((await engine.chat('price?')).reply, 'It costs 60.');
+});
+
+test('one stray closing tag does not stop a model from streaming for good', async (t) => {
+  const { engine } = await startEngine(t, { script: inTurn('Hm.\n</think>Hello.', 'Plain.', { text: 'First, take the', ending: 'length' }) });
+  for (const text of ['a', 'b']) await engine.chat(text);
+  assert.equal(streamedText(await engine.chat('c', { stream: true })), 'First, take the');
+});
+
 test('a silent turn sends nothing, is counted, and stays in the history as its token', async (t) => {
   const { engine, telegram, provider } = await startOnTelegram(t, { script: inTurn('**NO_REPLY**', 'Here.') });
   for (const text of ['a', 'b']) telegram.say({ text });
@@ -54,10 +67,10 @@ test('a heartbeat with its token and a few words is dropped, and a long one is s
   const report = `The disk is full. ${'More. '.repeat(60)}`.trim();
   const heartbeat = { every: '12h', target: 'telegram', to: '42' };
   const { engine, telegram } = await startOnTelegram(t, {
-    script: inTurn('All good HEARTBEAT_OK', { text: 'It is 3 now.', calls: [ls] }, 'NO_REPLY', `${report}\nHEARTBEAT_OK`),
+    script: inTurn('All good HEARTBEAT_OK', 'Status: **HEARTBEAT_OK**.', { text: 'It is 3 now.', calls: [ls] }, 'NO_REPLY', `${report}\nHEARTBEAT_OK`),
     config: { agents: { main: { heartbeat, tools: ['ls'] } } },
   });
-  for (const count of [1, 2, 3]) {
+  for (const count of [1, 2, 3, 4]) {
     await engine.command('cron', 'run', 'main/heartbeat');
     await until(() => engine.logged('cron run ended').length === count);
   }
@@ -73,6 +86,8 @@ for (const [what, before, after, reply, call = ls] of [
   ['and so is a remark on the way to the answer', 'The folder should show it.', 'The folder is empty.', 'The folder is empty.'],
   ['an answer before a note is kept, however the turn ends', 'At 23:10.', 'Can I help with more?', 'At 23:10.\n\nCan I help with more?',
     { name: 'memory_store', arguments: { text: 'Asked about trains.' } }],
+  ['and so is one before a last change to a file', 'It leaves at 23:10.', 'I have put that in your notes.',
+    'It leaves at 23:10.\n\nI have put that in your notes.', { name: 'write', arguments: { path: 'notes.md', content: '23:10' } }],
 ]) {
   test(what, async (t) => {
     const { engine } = await startAgent(t, { script: inTurn({ text: before, calls: [call] }, after) });
@@ -115,6 +130,14 @@ test('arguments that come as an object are used, and calls with one index and no
   const { engine } = await startAgent(t,
     { files: { 'work/a': 'A', 'work/b': 'B' }, script: inTurn(deltas([read('a'), read('b')], 'tool_calls'), results) });
   assert.equal((await engine.chat('go')).reply, 'A,B');
+});
+
+test('a long call that repeats its name in each fragment is read in linear time', { timeout: 10_000 }, async (t) => {
+  const fragment = (text) => ({ tool_calls: [{ index: 0, function: { name: 'write', arguments: text } }] });
+  const pieces = ['{"path":"a","content":"', ...Array(40_000).fill('0123456789'), '"}'];
+  const { engine, provider } = await startAgent(t, { script: inTurn(deltas(pieces.map(fragment), 'tool_calls'), 'Done.') });
+  assert.equal((await engine.chat('go')).reply, 'Done.');
+  assert.equal(provider.requests[1].messages.at(-2).calls.length, 1);
 });
 
 test('a model that repeats a call is warned, and then made to answer', async (t) => {
