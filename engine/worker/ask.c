@@ -44,6 +44,8 @@ static void give_up(struct ask *ask)
         [FAILURE_UNUSABLE] = {OUTCOME_UNAVAILABLE, PROSPECT_NONE},
     };
     struct failure failure = model_search_failure(&ask->search, ask->arena);
+    if (failure.kind == FAILURE_OVERFLOW && !failure_mentions(&failure, "too long"))
+        failure.cause = ARENA_CONCAT(ask->arena, STR("the message is too long: "), failure.cause);
     ask->done(ask, &(struct ask_result){endings[failure.kind].outcome,
                                         endings[failure.kind].prospect, .cause = failure.cause});
 }
