@@ -224,7 +224,7 @@ static void on_facts(void *context, UNUSED struct http_call *call, const struct 
     AUTO(json_release) struct json_object *description = json_parse(result->body, &ignored);
     /* After an error, the model may yet be pulled or the server started. */
     if (result->status == 200) {
-        struct model_facts facts = endpoint->provider->read_facts(description);
+        struct server_facts facts = endpoint->provider->read_facts(description);
         endpoint_take_facts(endpoint, &facts);
     }
     end(completion, &(struct failure){0});

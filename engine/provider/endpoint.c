@@ -140,7 +140,7 @@ void endpoint_lower_cap(struct endpoint *endpoint, uint32_t cap)
     endpoint->lowered_until_ms = clock_steady_ms() + LOWERED_CAP_MS;
 }
 
-void endpoint_take_facts(struct endpoint *endpoint, const struct model_facts *facts)
+void endpoint_take_facts(struct endpoint *endpoint, const struct server_facts *facts)
 {
     struct model *model = &endpoint->model;
     endpoint->has_facts = true;

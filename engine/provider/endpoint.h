@@ -54,7 +54,7 @@ struct strs endpoint_headers(const struct endpoint *endpoint, const struct endpo
 uint32_t endpoint_cap(const struct endpoint *endpoint);
 void endpoint_lower_cap(struct endpoint *endpoint, uint32_t cap);
 
-void endpoint_take_facts(struct endpoint *endpoint, const struct model_facts *facts);
+void endpoint_take_facts(struct endpoint *endpoint, const struct server_facts *facts);
 
 /* Stops sending a member of the request. False if it does not send one of this name. */
 bool endpoint_drop_param(struct endpoint *endpoint, const char *name);

@@ -39,9 +39,10 @@ static void put_call(struct buf *out, const struct model *model, const struct me
 static void put_assistant(struct buf *out, const struct model *model, const struct message *message,
                           bool current)
 {
-    /* Thinking is signed together with all that came before it, which trimming changes. */
+    /* Older models pass over the thinking of earlier turns. */
     bool with_thinking =
-        (current || model->quirks.replays_reasoning) && encode_is_own(model, message);
+        (current || model->quirks.replays_reasoning || model->quirks.binds_thinking) &&
+        encode_is_own(model, message);
     VEC_EACH (part, &message->parts) {
         const struct message alone = {ROLE_ASSISTANT, .parts = {part, 1, 1}};
         if (part->kind == PART_REASONING && with_thinking)

@@ -124,14 +124,14 @@ static void read_event(struct answer *answer, struct json_object *event)
     }
 }
 
-static struct model_facts read_facts(struct json_object *description)
+static struct server_facts read_facts(struct json_object *description)
 {
     struct json_object *info = json_get(description, "model_info");
     struct json_object *abilities = json_get(description, "capabilities");
     AUTO(buf_release) struct buf window_key = {0};
     buf_printf(&window_key, "%s.context_length", json_get_str(info, "general.architecture").ptr);
-    struct model_facts facts = {(uint32_t)answer_count(info, window_key.data),
-                                .lists_abilities = json_count(abilities)};
+    struct server_facts facts = {(uint32_t)answer_count(info, window_key.data),
+                                 .lists_abilities = json_count(abilities)};
     for (size_t i = 0; i < json_count(abilities); i++) {
         struct str ability = json_str(json_at(abilities, i));
         facts.takes_tools |= str_is(ability, "tools");

@@ -26,7 +26,7 @@ struct model_request {
 };
 
 /* What a server says of a model. */
-struct model_facts {
+struct server_facts {
     uint32_t context_window; /* 0 if it does not say */
     bool lists_abilities;    /* the three that follow */
     bool takes_tools;
@@ -53,7 +53,7 @@ struct provider {
 
     /* Optional: where {"model": ID} is posted to learn of a model, and how the answer is read. */
     const char *facts_path;
-    struct model_facts (*read_facts)(struct json_object *description);
+    struct server_facts (*read_facts)(struct json_object *description);
 };
 
 #define BEARER_HEADER "Authorization: Bearer "

@@ -269,6 +269,14 @@ static struct tool_specs write_offer(struct ask *ask, struct buf *system, struct
     return tools;
 }
 
+static uint64_t hash_preamble(const struct model_request *request)
+{
+    uint64_t hash = hash_str(request->system, 0);
+    VEC_EACH (tool, &request->tools)
+        hash = hash_str(tool->parameters, hash_str(tool->description, hash_str(tool->name, hash)));
+    return hash;
+}
+
 /* Requests that stand alone share their agent's. */
 static struct str cache_key_of(const struct ask *ask, struct arena *arena)
 {
@@ -304,6 +312,8 @@ void ask_call_model(struct ask *ask)
         .max_tokens = endpoint_cap(ask->endpoint),
         .cache_key = cache_key_of(ask, &arena),
     };
+    if (request.model->quirks.binds_thinking)
+        attempt->preamble = hash_preamble(&request);
     if (ask_make_room(ask, request, &arena))
         return;
     attempt->sent_bytes = window_fit(&request, ask->history, attempt->max_bytes, &arena);

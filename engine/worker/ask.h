@@ -47,6 +47,7 @@ struct attempt {
     bool has_offer;
     struct str skills;
     struct tool_specs tools;
+    uint64_t preamble; /* a hash of those and of the rest of the system prompt */
 };
 
 /* One lasts for a whole turn, and is set up by filling in the first group. */

@@ -33,6 +33,12 @@ static bool may_compact(const struct ask *ask)
            !model_pool_has_larger(ask->worker->models, ask->endpoint, window);
 }
 
+static void disown_reasoning(const struct messages *messages)
+{
+    VEC_EACH (message, messages)
+        message->model = STR("");
+}
+
 /* One that has lost turns is not worth keeping if the next summary must cover them. */
 void ask_keep_history(struct ask *ask)
 {
@@ -47,6 +53,10 @@ void ask_keep_history(struct ask *ask)
     }
     if (history->has_media)
         return;
+    if (ask->endpoint->model.quirks.binds_thinking &&
+        !history_holds_whole(history, turn.items, turn.count))
+        disown_reasoning(&turn);
+    history->bound_to = ask->attempt.preamble;
     history_add_turn(history, turn.items, turn.count);
     history_cache_put(ask->worker->histories, history);
     ask->history = NULL;
@@ -70,8 +80,9 @@ static void build_history(struct ask *ask, const struct messages *stored)
 {
     if (ask->attempt.without_unanswered_results)
         withhold_unanswered_results(ask, stored);
-    VEC_EACH (message, stored)
-        message->model = ask->attempt.without_old_reasoning ? STR("") : message->model;
+    /* The store does not say what came before a turn when it was sent. */
+    if (ask->attempt.without_old_reasoning || ask->endpoint->model.quirks.binds_thinking)
+        disown_reasoning(stored);
     ask->history = history_build(ask->request->session, ask->endpoint, stored, ask->request->turn);
     prompt_hold(&ask->history->prompt, ask->prompt);
     prompt_hold(&ask->history->prompt_told, ask->prompt);
@@ -205,14 +216,25 @@ static void on_summary(void *context, const struct answer *answer, const struct 
     ask_call_model(ask);
 }
 
+/* Bound thinking is void once anything before it changes. Notes on private files must neither be
+ * trimmed away nor reach a summary, which guests of a shared session see. */
+static bool needs_rebuilding(const struct ask *ask, bool is_full)
+{
+    const struct history *history = ask->history;
+    if (history->bound_to && (is_full || history->bound_to != ask->attempt.preamble))
+        return true;
+    return is_full && history->prompt != history->prompt_told;
+}
+
 bool ask_make_room(struct ask *ask, struct model_request request, struct arena *arena)
 {
     const struct history *history = ask->history;
     struct attempt *attempt = &ask->attempt;
-    /* Notes on private files must neither be trimmed away nor reach a summary, which guests of a
-     * shared session see. */
-    if (history->prompt != history->prompt_told &&
-        history->weight + window_turn_bytes(&request) > window_room(&request, attempt->max_bytes)) {
+    bool is_full =
+        history->weight + window_turn_bytes(&request) > window_room(&request, attempt->max_bytes);
+    if (needs_rebuilding(ask, is_full)) {
+        /* It comes back a little shorter, and would soon have to be sent afresh once more. */
+        attempt->max_bytes -= is_full ? attempt->max_bytes / 8 : 0;
         ask_forget_history(ask);
         ask_prepare_history(ask);
         return true;

@@ -20,14 +20,28 @@ struct place {
     size_t mark;
 };
 
+/* Otherwise one turn with long results would push out all others, and then itself. */
+static struct turn_view shortened(const struct history *history, const struct message *messages,
+                                  size_t count, struct arena *arena)
+{
+    struct turn_view turn = {messages, count, .current = false};
+    window_shorten(&turn, &history->endpoint->model, window_bytes(history->endpoint) / 4, arena);
+    return turn;
+}
+
+bool history_holds_whole(const struct history *history, const struct message *messages,
+                         size_t count)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    return shortened(history, messages, count, &arena).messages == messages;
+}
+
 void history_add_turn(struct history *history, const struct message *messages, size_t count)
 {
     size_t start = history->encoded.len;
     const struct model *model = &history->endpoint->model;
     AUTO(arena_release) struct arena arena = {0};
-    struct turn_view turn = {messages, count, .current = false};
-    /* Otherwise one turn with long results would push out all others, and then itself. */
-    window_shorten(&turn, model, window_bytes(history->endpoint) / 4, &arena);
+    struct turn_view turn = shortened(history, messages, count, &arena);
     history->endpoint->provider->put_turn(&history->encoded, model, &turn);
     buf_add_char(&history->encoded, ',');
 

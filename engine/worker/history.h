@@ -21,6 +21,9 @@ struct history {
     bool is_trimmed; /* it has lost turns that no summary covers */
     bool has_media;  /* so it is rebuilt for each turn, until they are too old to be shown */
     bool has_unanswered_results; /* a turn ended on them, so no model is known to take them */
+    /* If it holds thinking that is signed together with all before it: a hash of the system prompt
+     * and the tools that it was sent with. Otherwise 0. */
+    uint64_t bound_to;
 
     /* The system prompt that it goes with, and the one that notes in its turns bring that up to. */
     struct prompt_version *prompt;
@@ -38,7 +41,10 @@ struct history *history_build(struct str session, const struct endpoint *endpoin
 /* Accepts NULL. */
 void history_free(struct history *history);
 
+/* Long tool results are shortened, unless the second function says that all fits. */
 void history_add_turn(struct history *history, const struct message *messages, size_t count);
+bool history_holds_whole(const struct history *history, const struct message *messages,
+                         size_t count);
 
 /* Drops the oldest turns if it weighs more than this, and a summary only if that is in the way. It
  * then drops a quarter more, so that the start of the prompt stays the same, and cached, for the

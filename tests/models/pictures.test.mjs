@@ -1,4 +1,4 @@
-// Pictures reach the model on each API, from people and from tools.
+// Pictures and documents reach the model on each API, from people and from tools.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { PICTURE } from '../tools/support.mjs';
@@ -33,5 +33,14 @@ for (const model of ['deepseek/deepseek-v4-pro', 'minimax/MiniMax-M2.7', 'ollama
     assert.match(await say(withPicture('Read p')), /^It says/);
     assert.deepEqual([provider.requests[1].pictures, latest().pictures], [[picture, picture], []]);
     assert.match(latest().messages[0].text, /picture|image/);
+  });
+}
+
+for (const model of ['openai/gpt-6-astra', 'anthropic/claude-opus-5-5', 'google/gemini-3.8-flash', 'openrouter/openai/gpt-6-sol']) {
+  test(`${model} gets a person's PDF`, async (t) => {
+    const data = Buffer.from('%PDF-1.4\n%%EOF\n').toString('base64');
+    const { say, latest } = await startOn(t, model);
+    await say([{ type: 'text', text: 'Sum it up' }, { type: 'file', file: { filename: 'a.pdf', file_data: `data:application/pdf;base64,${data}` } }]);
+    assert.deepEqual(latest().files.map((file) => [file.type, file.data]), [['application/pdf', data]]);
   });
 }

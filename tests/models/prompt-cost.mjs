@@ -4,12 +4,19 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { offBy } from '../support/clock.mjs';
 import { seededRandom } from '../support/programs.mjs';
-import { read, startOn } from './support.mjs';
+import { ON_EACH_API, read, startOn } from './support.mjs';
 
 const TURNS = 50;
 const DAY_MS = 86_400_000;
 const BEFORE_MIDNIGHT_MS = 5000;
 const WORDS = 'the of and to order tea leaf shop price week send note green black parcel customer stock invoice late spring'.split(' ');
+
+/**
+ * A model on each API, and how it converses. Ollama's own templates leave out the thinking of earlier turns, and its default
+ * window is too small for this conversation, so neither is ours to mend.
+ */
+export const CONVERSATIONS = Object.values(ON_EACH_API)
+  .map((model) => [model, model === ON_EACH_API.ollama ? { thinks: false, entry: { contextWindow: 131_072 } } : {}]);
 
 /** A config that lists no agent and no tool. web_search is offered only with a key; nothing here calls it. */
 const byDefault = (model) => ({
@@ -49,15 +56,16 @@ function roundsOf(turn, prose) {
  * Resolves to its requests, their bytes, and the share of those that repeat the start of the request before. Half of
  * the turns call tools. MEMORY.md is edited five times by the agent and three from outside, and midnight comes halfway.
  */
-export async function longConversation(t, model) {
+export async function longConversation(t, model, { thinks = true, entry } = {}) {
   const prose = proseWriter();
   const files = Object.fromEntries(Array.from({ length: TURNS }, (_, turn) => [`work/${turn}.txt`, prose(2000)]));
   files['work/MEMORY.md'] = `# Notes\n${prose(3000)}\n`;
   let rounds = [];
-  const script = ({ mayCall }) => ({ reasoning: prose(300), ...(mayCall && rounds.length ? { calls: rounds.shift() } : { text: prose(500) }) });
+  const script = ({ mayCall }) => ({ ...(thinks && { reasoning: prose(300) }),
+    ...(mayCall && rounds.length ? { calls: rounds.shift() } : { text: prose(500) }) });
   const seconds = Math.floor((DAY_MS - Date.now() % DAY_MS - BEFORE_MIDNIGHT_MS) / 1000);
   const midnight = Math.ceil((Date.now() + seconds * 1000) / DAY_MS) * DAY_MS - seconds * 1000;
-  const { engine, provider, say } = await startOn(t, model, { config: byDefault(model), script, files, wrap: [...offBy(seconds), 'TZ=UTC'] });
+  const { engine, provider, say } = await startOn(t, model, { config: byDefault(model), script, entry, files, wrap: [...offBy(seconds), 'TZ=UTC'] });
 
   for (let turn = 0; turn < TURNS; turn++) {
     if (turn === TURNS / 2) await sleep(Math.max(0, midnight + 100 - Date.now()));

@@ -1,14 +1,8 @@
 // Tokens are the operator's bill: a first request is small, and later ones start as the one before did.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { firstRequest, longConversation } from './prompt-cost.mjs';
+import { CONVERSATIONS, firstRequest, longConversation } from './prompt-cost.mjs';
 import { ON_EACH_API } from './support.mjs';
-
-// These fall short, as doc/performance.md explains. They run, and their failure is shown as expected.
-const SHORTFALLS = {
-  anthropic: "a finished turn's thinking is not sent again",
-  ollama: 'the same, and its default window needs a summary',
-};
 
 test('with every default tool, a first request is at most 15 kB', async (t) => {
   for (const model of Object.values(ON_EACH_API)) {
@@ -18,8 +12,8 @@ test('with every default tool, a first request is at most 15 kB', async (t) => {
 });
 
 test("97% of a long conversation's bytes repeat the start of the request before", { concurrency: true }, (suite) => (
-  Promise.all(Object.entries(ON_EACH_API).map(([api, model]) => suite.test(model, { todo: SHORTFALLS[api] }, async (t) => {
-    const { requests, share } = await longConversation(t, model);
+  Promise.all(CONVERSATIONS.map(([model, options]) => suite.test(model, async (t) => {
+    const { requests, share } = await longConversation(t, model, options);
     const dayOf = ({ messages }) => messages.findLast(({ stamp }) => stamp).stamp.match(/\d{4}-\d\d-\d\d/)[0];
     assert.notEqual(dayOf(requests[0]), dayOf(requests.at(-1)));
     assert.ok(share >= 0.97, `only ${share}`);

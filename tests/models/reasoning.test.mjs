@@ -1,5 +1,6 @@
 // Reasoning and its signatures go back to the model that made them, and to no other.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 import { sourceDir } from '../support/programs.mjs';
 import { until } from '../support/servers.mjs';
@@ -26,7 +27,8 @@ for (const model of MODELS) {
 
   test(`${model} gets the same history after a restart as without one`, async (t) => {
     const { engine, say, latest } = await startOn(t, model);
-    const seen = () => latest().messages.map(({ text, reasoning }) => [text, reasoning]);
+    // Thinking that is bound to its prompt is not loaded again.
+    const seen = () => latest().messages.map(({ text, reasoning }) => [text, model === ON_EACH_API.anthropic || reasoning]);
     for (const user of ['ann', 'bob']) await say('Read a b', { user });
     await say('Thanks', { user: 'ann' });
     const before = seen();
@@ -70,7 +72,7 @@ test('where a server refuses thinking that a compaction has made stale, the turn
   for (const reason of rejected.splice(0)) assert.match(reason, /bound to a different conversation/);
 });
 
-for (const model of ['openai/gpt-6-astra', 'google/gemini-3.8-flash', 'deepseek/deepseek-flash']) {
+for (const model of ['openai/gpt-6-astra', 'anthropic/claude-opus-5-5', 'google/gemini-3.8-flash', 'deepseek/deepseek-flash']) {
   test(`${model} gets the reasoning of earlier turns too`, async (t) => {
     const { say, latest } = await startOn(t, model);
     await say('Read a');
@@ -85,6 +87,29 @@ for (const model of ['openai/gpt-6-astra', 'anthropic/claude-opus-5-5', 'openrou
     const { say, latest } = await startOn(t, model, { script });
     assert.match(await say('Go'), /Done\.$/);
     assert.deepEqual(latest().messages[1].reasoning, ['First.', '', 'Third.']);
+  });
+}
+
+const CHANGES = {
+  'a restart': ({ engine }) => engine.restart().then(() => {}),
+  'a line from the client': () => [{ role: 'system', content: 'Be brief.' }],
+  'a new skill': ({ engine }) => {
+    fs.mkdirSync(engine.path('work/skills/brew'), { recursive: true });
+    fs.writeFileSync(engine.path('work/skills/brew/SKILL.md'), '---\nname: brew\ndescription: Brews tea.\n---\nBoil water.');
+  },
+  'a result that had to be shortened': ({ say }) => say('Read long').then(() => {}),
+};
+
+for (const [change, make] of Object.entries(CHANGES)) {
+  test(`after ${change}, a server that refuses stale thinking is sent none`, async (t) => {
+    const started = await startOn(t, 'amazon-bedrock/anthropic.claude-opus-5-5',
+      { entry: { contextWindow: 20_000, maxTokens: 2000 }, files: { 'work/long': 'word '.repeat(3500) },
+        script: (request) => ({ ...reader(request), ...(request.last.role === 'tool' && { text: 'Read.' }) }) });
+    await started.say('Read a');
+    const first = await make(started) ?? [];
+    for (const content of ['Read b', 'Thanks']) await started.say(content, { messages: [...first, { role: 'user', content }] });
+    assert.deepEqual(started.provider.rejected, []);
+    assert.deepEqual(thoughtsIn(started.latest()).slice(-2), ['I must look.', 'Now I know.']);
   });
 }
 

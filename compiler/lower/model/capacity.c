@@ -70,7 +70,7 @@ static uint32_t cap_of(const struct draft *draft)
 
 static bool takes_pdf(const struct draft *draft)
 {
-    enum model_host host = draft->is_official ? draft->server->host : HOST_ANY;
+    enum model_host host = draft->server->host;
     switch (draft->model.api) {
     case MODEL_API_RESPONSES:
         return draft_has(draft, TRAIT_GPT);
@@ -79,7 +79,8 @@ static bool takes_pdf(const struct draft *draft)
     case MODEL_API_GEMINI:
         return draft_has(draft, TRAIT_GEMINI);
     case MODEL_API_CHAT:
-        return (host == HOST_OPENAI || host == HOST_OPENROUTER) &&
+        /* Many a server that goes by the name "openai" takes none. */
+        return ((host == HOST_OPENAI && draft->is_official) || host == HOST_OPENROUTER) &&
                draft_has(draft, TRAIT_GPT | TRAIT_CLAUDE | TRAIT_GEMINI);
     default:
         return false;
