@@ -10,7 +10,7 @@ async function startEcho(t) {
   const { telegram, provider } = await startOnTelegram(t, { limits: { guest_turns_per_minute: 1000 } });
   const echo = async (markdown) => {
     const from = telegram.posts.length;
-    provider.script = ({ last }) => (last.text === 'say' ? markdown : 'END');
+    provider.script = ({ last }) => (last.text === 'end' ? 'END' : markdown);
     telegram.say({ text: 'say' });
     telegram.say({ text: 'end' });
     for (let n = from + 1; telegram.posts.length === from || telegram.posts.at(-1).text !== 'END'; n++) await telegram.posted(n);
@@ -34,12 +34,13 @@ test('Markdown becomes Telegram\'s HTML', async (t) => {
   ]) assert.deepEqual((await echo(markdown)).map((post) => post.html), [html]);
 });
 
-test('a reply pings nobody, and a blank or silent one is not sent', async (t) => {
+test('a reply pings nobody, a silent one is not sent, and a blank one becomes a notice', async (t) => {
   const { echo } = await startEcho(t);
   const [post] = await echo('@admin **@boss** @**split** @under\\_score [you](tg://user?id=1) me@mail.example');
   assert.deepEqual(post.pings, []);
   assert.match(post.text, /^@admin @boss .* you \(tg:\/\/user\?id=1\) me@mail\.example$/);
-  assert.deepEqual([await echo(' \n'), await echo('NO_REPLY')], [[], []]);
+  assert.deepEqual(await echo('NO_REPLY'), []);
+  assert.match((await echo(' \n')).map(({ text }) => text).join('|'), /^Sorry[^|]*$/);
 });
 
 test('when the markup is refused, the same text goes out once as plain text (P2)', async (t) => {
