@@ -20,7 +20,6 @@ include tests/web/local.mk
 include tests/memory/local.mk
 include tests/cron/local.mk
 include tests/channels/local.mk
-include tests/chat/local.mk
 include tests/rules/local.mk
 include tests/analysis/local.mk
 include tests/stores/local.mk

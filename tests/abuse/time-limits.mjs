@@ -3,9 +3,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startOnTelegram } from '../channels/start.mjs';
+import { startOn as startOnChat, startOnTelegram } from '../channels/start.mjs';
 import { refusal } from '../channels/telegram.mjs';
-import { startOn as startOnChat } from '../chat/start.mjs';
 import { startCluster } from '../cluster/support.mjs';
 import { startOn as startOnStore } from '../stores/support.mjs';
 import { startEngine, TOKEN } from '../support/engine.mjs';

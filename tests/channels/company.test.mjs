@@ -3,15 +3,15 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { startDiscord } from '../chat/discord.mjs';
-import { BOT, startSlack } from '../chat/slack.mjs';
-import { posted } from '../chat/start.mjs';
 import { needsPodman, startPodman } from '../sandbox/podman.mjs';
 import { Engine, merge } from '../support/engine.mjs';
 import { occ, sourceDir } from '../support/programs.mjs';
 import { ANTHROPIC_KEY, OPENAI_KEY, startProvider } from '../support/provider.mjs';
 import { until } from '../support/servers.mjs';
 import { enterOwnNetwork, startSite } from '../web/support.mjs';
+import { startDiscord } from './discord.mjs';
+import { BOT, startSlack } from './slack.mjs';
+import { posted } from './start.mjs';
 import { startTelegram } from './telegram.mjs';
 
 enterOwnNetwork();

@@ -12,7 +12,7 @@ const onSend = (fault) => (method, parameters) => (method === 'sendMessage' ? fa
 const outbox = async (engine) => (await engine.command('outbox', 'list')).outbox;
 const emptied = (engine) => until(async () => !(await outbox(engine)).length);
 
-test('an acknowledged message is answered after a crash, and one that comes again starts no turn (D1, D2)', async (t) => {
+test('an acknowledged message is answered after a crash, and one that comes again starts no turn', async (t) => {
   const { engine, telegram, provider } = await startOnTelegram(t, { script: () => never });
   const updates = ['a', 'b'].map((text) => telegram.say({ text }));
   await until(() => !telegram.updates.length);
@@ -30,7 +30,7 @@ test('an acknowledged message is answered after a crash, and one that comes agai
   assert.equal(engine.storedMessages().length, 6);
 });
 
-test('a send that got no answer repeats once, and is then set aside for the operator (D3)', async (t) => {
+test('a send that got no answer repeats once, and is then set aside for the operator', async (t) => {
   const { engine, telegram } = await startOnTelegram(t);
   telegram.fault = onSend(({ text }) => (text === 're: doubtful' ? never : undefined));
   const tries = () => telegram.callsOf('sendMessage').filter(({ text }) => text === 're: doubtful').length;
@@ -49,7 +49,7 @@ test('a send that got no answer repeats once, and is then set aside for the oper
   assert.equal((await telegram.posted(2))[1].text, 're: doubtful');
 });
 
-test('a connection that closes on each send repeats it only once (D3)', async (t) => {
+test('a connection that closes on each send repeats it only once', async (t) => {
   const { engine, telegram } = await startOnTelegram(t);
   telegram.fault = onSend(() => (response) => response.socket.end());
   telegram.say({ text: 'hi' });
@@ -57,14 +57,14 @@ test('a connection that closes on each send repeats it only once (D3)', async (t
   assert.equal(telegram.callsOf('sendMessage').length, 2);
 });
 
-test('a reply that has waited too long is logged and not sent (D3)', async (t) => {
+test('a reply that has waited too long is logged and not sent', async (t) => {
   const { engine, telegram } = await startOnTelegram(t, { limits: { outbox_max_age_ms: 200 } });
   telegram.fault = onSend(() => refusal(500, 'down'));
   telegram.say({ text: 'hi' });
   assert.match((await engine.waitForLog('reply set aside')).reason, /^expired/);
 });
 
-test('a stated delay is kept, an HTML error is backed off from, and other chats go on (P3)', async (t) => {
+test('a stated delay is kept, an HTML error is backed off from, and other chats go on', async (t) => {
   const { telegram } = await startOnTelegram(t);
   const page = (response) => response.writeHead(429).end('<html>');
   const faults = [refusal(429, 'Too Many Requests', { retry_after: 1 }), page, page, page];

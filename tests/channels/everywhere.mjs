@@ -1,6 +1,6 @@
 // One engine on the stand-ins of all three channels.
-import { startDiscord } from '../chat/discord.mjs';
-import { startSlack } from '../chat/slack.mjs';
+import { startDiscord } from './discord.mjs';
+import { startSlack } from './slack.mjs';
 import { QUICK } from './start.mjs';
 import { startTelegram } from './telegram.mjs';
 

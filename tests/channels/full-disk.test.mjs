@@ -2,11 +2,10 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
-import { fillDisk, posted } from '../chat/start.mjs';
 import { childrenOf, startEngine } from '../support/engine.mjs';
 import { never } from '../support/provider.mjs';
 import { gate, until } from '../support/servers.mjs';
-import { startOnTelegram } from './start.mjs';
+import { fillDisk, posted, startOnTelegram } from './start.mjs';
 
 test('a stored message outlasts a start on a full disk', async (t) => {
   const { engine, telegram, provider } = await startOnTelegram(t, { script: () => never });

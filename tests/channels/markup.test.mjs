@@ -43,14 +43,14 @@ test('a reply pings nobody, a silent one is not sent, and a blank one becomes a 
   assert.match((await echo(' \n')).map(({ text }) => text).join('|'), /^Sorry[^|]*$/);
 });
 
-test('when the markup is refused, the same text goes out once as plain text (P2)', async (t) => {
+test('when the markup is refused, the same text goes out once as plain text', async (t) => {
   const { telegram, echo } = await startEcho(t);
   telegram.fault = (method, { text }) => (text?.includes('<b>') ? refusal(400, "Bad Request: Can't parse entities: x") : undefined);
   const posts = await echo('**bold** for @admin');
   assert.deepEqual(posts.map(({ text, parse_mode, pings }) => [text, parse_mode, pings]), [['**bold** for @\u2060admin', undefined, []]]);
 });
 
-test('a long code block stays code in every part (P1)', async (t) => {
+test('a long code block stays code in every part', async (t) => {
   const { echo } = await startEcho(t);
   const code = Array.from({ length: 900 }, (_, n) => `  line(${n}) < **kept**;`).join('\n');
   const posts = await echo(`\`\`\`c\n${code}\n\`\`\``);
@@ -58,7 +58,7 @@ test('a long code block stays code in every part (P1)', async (t) => {
   assert.equal(posts.map(({ text }) => text).join('\n'), code);
 });
 
-test('any long reply arrives whole and in order, in parts that Telegram takes (P1)', async (t) => {
+test('any long reply arrives whole and in order, in parts that Telegram takes', async (t) => {
   const { echo } = await startEcho(t);
   const random = seededRandom(5);
   const pieces = [' ', ' ', '\n', '\n\n', '\n```\n', '\n~~~~\n', '\n- ', '\n> ', '**', '`', '<&>', '@name ', 'ż', '😀', '👩‍👩‍👧'];

@@ -31,7 +31,7 @@ async function start(t) {
   return { ...running, own, foreign, ask };
 }
 
-test('a guest\'s turn can write only to its own conversation, and only replies are posted (P9)', async (t) => {
+test('a guest\'s turn can write only to its own conversation, and only replies are posted', async (t) => {
   const { ask, foreign, engine } = await start(t);
   assert.deepEqual(await ask(42, {}), ['42: NOTE', '42: Delivered.']);
   assert.deepEqual(await ask(42, { target: '42' }), ['42: NOTE', '42: Delivered.']);
@@ -43,7 +43,7 @@ test('a guest\'s turn can write only to its own conversation, and only replies a
   assert.deepEqual(foreign.posts, []);
 });
 
-test('a trusted turn can write to any chat, through the agent\'s own accounts alone (R6)', async (t) => {
+test('a trusted turn can write to any chat, through the agent\'s own accounts alone', async (t) => {
   const { ask, own, foreign, engine } = await start(t);
   assert.deepEqual(await ask(OWNER, { target: '43' }), ['43: NOTE', '1: Delivered.']);
   assert.match((await ask(OWNER, { target: '43', accountId: 'foreign' }))[0], /no such account/);

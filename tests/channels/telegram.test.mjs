@@ -25,7 +25,7 @@ test('a conversation works against a server that others wrote', async (t) => {
   assert.equal((await client.getUpdates()).result[0].message.text, 're: <b>hello</b>');
 });
 
-test('each event reaches the agent and session that occ predicts, and is answered in its place (R1, R3, R6)', async (t) => {
+test('each event reaches the agent and session that occ predicts, and is answered in its place', async (t) => {
   const agents = {
     desk: { default: true },
     room: { bindings: [{ channel: 'telegram', channels: ['-1001'] }] },
@@ -51,7 +51,7 @@ test('each event reaches the agent and session that occ predicts, and is answere
   }
 });
 
-test('a topic has its group\'s tool policy unless it has its own (R3)', async (t) => {
+test('a topic has its group\'s tool policy unless it has its own', async (t) => {
   const groups = { '-1001': { requireMention: false, tools: { deny: ['message'] } }, '-1002': { requireMention: false } };
   const { telegram, provider } = await startOnTelegram(t, {
     config: { agents: { main: { tools: ['message'] } } }, channel: { groupPolicy: 'open', groups },
@@ -82,7 +82,7 @@ test('in a group, the bot answers a mention, its own command or a reply to it', 
   assert.equal(engine.logged('message dropped').length, 4);
 });
 
-test('a message sent as a chat is not authorised by its placeholder, and bots are ignored (P8)', async (t) => {
+test('a message sent as a chat is not authorised by its placeholder, and bots are ignored', async (t) => {
   const { telegram, engine, provider } = await startOnTelegram(t, { channel: { ...openGroups, groupPolicy: 'allowlist', groupAllowFrom: ['42'] } });
   telegram.say({ text: 'anonymous', chat: group, sender_chat: { id: -1007 } });
   telegram.say({ text: 'another bot', from: { id: 77, is_bot: true } });
@@ -166,7 +166,7 @@ test('a webhook is registered, checks its secret, and is acknowledged only from 
   assert.equal(provider.requests.length, 2);
 });
 
-test('one poll is in flight, also across reloads; a rival poller shows in status (P4)', async (t) => {
+test('one poll is in flight, also across reloads; a rival poller shows in status', async (t) => {
   const { telegram, engine } = await startOnTelegram(t);
   await until(() => telegram.poller);
   await engine.reload({ agents: { main: { system_prompt: 'changed' } } });
@@ -187,7 +187,7 @@ test('one poll is in flight, also across reloads; a rival poller shows in status
   await until(async () => (await health(engine))[0] === 'up');
 });
 
-test('a poll that gets no answer is given up, shown in status, and made anew (P5)', async (t) => {
+test('a poll that gets no answer is given up, shown in status, and made anew', async (t) => {
   const { telegram, engine } = await startOnTelegram(t, { limits: { poll_seconds: 0, channel_timeout_ms: 500 } });
   let closed = false;
   telegram.fault = () => (response) => response.on('close', () => { closed = true; });
@@ -210,7 +210,7 @@ test('an update whose id is below an earlier one is still taken', async (t) => {
   assert.equal((await telegram.posted(2))[1].text, 're: low');
 });
 
-test('each account replies for itself; one that fails holds up no other and leaks no token (R6, P3, S1)', async (t) => {
+test('each account replies for itself; one that fails holds up no other and leaks no token', async (t) => {
   const [first, second, stuck] = await Promise.all([1, 2, 3].map((id) => startTelegram(t, { id })));
   stuck.fault = () => never;
   const accounts = {

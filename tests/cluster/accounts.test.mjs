@@ -1,7 +1,7 @@
 // Which node holds a bot, and how it passes to another.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { sign } from '../chat/slack.mjs';
+import { sign } from '../channels/slack.mjs';
 import { merge } from '../support/engine.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { accountsAt, holderSeenBy, holdNextSend, MOCKS, outboxAt, posted, SHORT_LEASE, startBots } from './bots.mjs';

@@ -1,9 +1,9 @@
 // A cluster on the stand-in of one channel.
 import assert from 'node:assert/strict';
+import { startDiscord } from '../channels/discord.mjs';
+import { startSlack } from '../channels/slack.mjs';
 import { QUICK } from '../channels/start.mjs';
 import { startTelegram } from '../channels/telegram.mjs';
-import { startDiscord } from '../chat/discord.mjs';
-import { startSlack } from '../chat/slack.mjs';
 import { merge } from '../support/engine.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { startCluster } from './support.mjs';

@@ -1,8 +1,8 @@
 // Replies, which any node may add and only an account's holder sends.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { sending } from '../channels/start.mjs';
 import { refusal } from '../channels/telegram.mjs';
-import { sending } from '../chat/start.mjs';
 import { merge } from '../support/engine.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { holdNextSend, outboxAt, posted, SHORT_LEASE, startBots } from './bots.mjs';

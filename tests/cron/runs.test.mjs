@@ -2,15 +2,15 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
+import { fillDisk, services, startOn } from '../channels/start.mjs';
 import { refusal } from '../channels/telegram.mjs';
-import { fillDisk, services, startOn } from '../chat/start.mjs';
 import { never } from '../support/provider.mjs';
 import { gate, until } from '../support/servers.mjs';
 import { EVERY_SECOND, job, startWithJob } from './support.mjs';
 
 const write = { calls: [{ name: 'write', arguments: { path: 'note', content: 'written' } }] };
 
-test('a reply counts as delivered only once the channel confirms it (K4)', async (t) => {
+test('a reply counts as delivered only once the channel confirms it', async (t) => {
   const { telegram, runNow, listed, shows } = await startWithJob(t);
   const confirmation = gate();
   telegram.fault = (method) => (method === 'sendMessage' ? confirmation : undefined);
@@ -22,7 +22,7 @@ test('a reply counts as delivered only once the channel confirms it (K4)', async
   assert.deepEqual(telegram.posts.map(({ chat, text }) => [chat, text]), [['-100', 're: Report.']]);
 });
 
-test('a run that succeeds and cannot be delivered shows both (K4)', async (t) => {
+test('a run that succeeds and cannot be delivered shows both', async (t) => {
   const { telegram, runNow, shows } = await startWithJob(t);
   telegram.fault = (method) => (method === 'sendMessage' ? refusal(400, 'Bad Request: chat not found') : undefined);
   await runNow();
@@ -31,7 +31,7 @@ test('a run that succeeds and cannot be delivered shows both (K4)', async (t) =>
   assert.match(reason, /chat not found/);
 });
 
-test('a run that fails says why, and sends nothing (K4)', async (t) => {
+test('a run that fails says why, and sends nothing', async (t) => {
   const { runNow, listed } = await startWithJob(t, {}, { script: () => ({ status: 401 }) });
   await runNow();
   const { status, delivery, reason } = await listed();
@@ -53,7 +53,7 @@ test('offline, nothing is delivered, then or later', async (t) => {
   assert.deepEqual(engine.query('gateway.sqlite', 'SELECT * FROM outbox'), []);
 });
 
-test('each run starts with no history, and records are pruned (K5)', async (t) => {
+test('each run starts with no history, and records are pruned', async (t) => {
   const { provider, records, runNow } = await startWithJob(t, { deliver: undefined });
   for (let i = 0; i < 22; i++) await runNow();
   assert.deepEqual(provider.requests.map(({ messages }) => messages.length), Array(22).fill(1));
@@ -69,7 +69,7 @@ test('private prompt files reach a run that goes to a direct chat, and not one t
   assert.deepEqual(provider.requests.map(({ system }) => system.includes('quinces')), [false, true]);
 });
 
-test('a denied tool is not offered to a run, and a call to it is refused (T1)', async (t) => {
+test('a denied tool is not offered to a run, and a call to it is refused', async (t) => {
   const { engine, provider, runNow } = await startWithJob(t, {}, {
     agent: { tools: ['file_access'], workspace: './work' },
     config: { tools: { deny: ['write'] } },
@@ -83,7 +83,7 @@ test('a denied tool is not offered to a run, and a call to it is refused (T1)', 
 const endings = { 'a crash': (engine) => engine.crash(), 'a drain that runs out': (engine) => engine.stop() };
 
 for (const [how, end] of Object.entries(endings)) {
-  test(`a run that is cut off by ${how} goes on, without running its tool again (K3)`, async (t) => {
+  test(`a run that is cut off by ${how} goes on, without running its tool again`, async (t) => {
     const { engine, provider, telegram, records, shows } = await startWithJob(t, {}, {
       agent: { tools: ['file_access'], workspace: './work' },
       limits: { drain_timeout_ms: 0 },

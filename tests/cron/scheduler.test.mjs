@@ -6,7 +6,7 @@ import { dailyAt, EVERY_SECOND, HOUR, iso, job, now, startWithJob } from './supp
 
 const KOLKATA = 5.5 * HOUR;
 
-test("a job runs by its own zone, not the host's (K1)", async (t) => {
+test("a job runs by its own zone, not the host's", async (t) => {
   const slot = now() + 2 * HOUR;
   const fields = { schedule: dailyAt(slot + KOLKATA), timezone: 'Asia/Kolkata' };
   const { listed } = await startWithJob(t, fields, { env: { TZ: 'America/Lima' } });
@@ -30,7 +30,7 @@ test('a job whose zone this host lacks says so, and does not run by UTC', async 
   assert.deepEqual([next, reason], ['', "this host's tzdata lacks the time zone"]);
 });
 
-test('a restart before the slot runs nothing, and listing changes nothing (K1, K3)', async (t) => {
+test('a restart before the slot runs nothing, and listing changes nothing', async (t) => {
   const { engine, listed, records, restartFrom } = await startWithJob(t);
   const before = await listed();
   await restartFrom(now() - 11 * HOUR);
@@ -41,7 +41,7 @@ test('a restart before the slot runs nothing, and listing changes nothing (K1, K
   assert.deepEqual([records(), state()], [[], stored]);
 });
 
-test('missed slots give one catch-up run, by the zone, which is not repeated (K1, K3)', async (t) => {
+test('missed slots give one catch-up run, by the zone, which is not repeated', async (t) => {
   const slot = now() - HOUR;
   const fields = { schedule: dailyAt(slot + KOLKATA), timezone: 'Asia/Kolkata' };
   const { engine, provider, records, restartFrom, shows } = await startWithJob(t, fields);
@@ -52,7 +52,7 @@ test('missed slots give one catch-up run, by the zone, which is not repeated (K1
   assert.deepEqual([records(), provider.requests.length], [[{ slot, status: 'ok' }], 1]);
 });
 
-test('a slot that is long past is recorded as missed (K3)', async (t) => {
+test('a slot that is long past is recorded as missed', async (t) => {
   const { provider, restartFrom, shows } = await startWithJob(t);
   await restartFrom(now() - 13 * HOUR);
   await shows('status', 'missed');
@@ -73,7 +73,7 @@ test('a clock that was once years ahead does not silence a job', async (t) => {
   assert.equal((await listed()).next, next);
 });
 
-test('a slot that has a record is not run again, wherever the clock has been (K3)', async (t) => {
+test('a slot that has a record is not run again, wherever the clock has been', async (t) => {
   const { engine, records, restartFrom, shows } = await startWithJob(t, { schedule: dailyAt(now() - HOUR) });
   await restartFrom(now() - 2 * HOUR);
   await shows('status', 'ok');

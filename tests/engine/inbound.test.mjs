@@ -22,7 +22,7 @@ test('a message reaches the agent and session that occ predicts', async (t) => {
   }
 });
 
-test('each message logs its binding, its fallback or why it was dropped (R4)', async (t) => {
+test('each message logs its binding, its fallback or why it was dropped', async (t) => {
   const { engine } = await startEngine(t, {
     config: { agents, gateway: { default_agent: 'desk' }, channels: { telegram: { dmPolicy: 'disabled' } } },
   });
@@ -37,7 +37,7 @@ test('each message logs its binding, its fallback or why it was dropped (R4)', a
   assert.deepEqual(more, []);
 });
 
-test('a message with no owner is set aside once, and later ones flow (R5)', async (t) => {
+test('a message with no owner is set aside once, and later ones flow', async (t) => {
   const { engine, provider } = await startEngine(t, { config: { agents } });
   const lost = await engine.inbound('anyone?', { channel: 'other' });
   assert.deepEqual([lost.status, lost.json.error.code], [404, 'no-owner']);
@@ -93,7 +93,7 @@ test('an id is forgotten after its time', async (t) => {
   assert.equal((await engine.inbound('new text', { id: 'm1' })).reply, 're: new text');
 });
 
-test('senders share no history, also after a restart (I1)', async (t) => {
+test('senders share no history, also after a restart', async (t) => {
   const { engine, provider } = await startEngine(t);
   const seenBy = async (senderId) => {
     await engine.inbound('what was said?', { senderId });
@@ -105,7 +105,7 @@ test('senders share no history, also after a restart (I1)', async (t) => {
   assert.deepEqual([await seenBy('second'), await seenBy('first')], [false, true]);
 });
 
-test('private files reach only a trusted turn that is not in a room (I2)', async (t) => {
+test('private files reach only a trusted turn that is not in a room', async (t) => {
   const { engine, provider } = await startEngine(t, {
     files: { 'w/AGENTS.md': 'PUBLIC', 'w/MEMORY.md': 'REMEMBERED', 'w/USER.md': 'PERSONAL' },
     config: {

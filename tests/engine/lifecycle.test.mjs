@@ -18,7 +18,7 @@ const damages = {
 };
 
 for (const [name, damage] of Object.entries(damages)) {
-  test(`an artifact that is ${name} gets one error and status 78 at start, and is refused on reload (C1)`, async (t) => {
+  test(`an artifact that is ${name} gets one error and status 78 at start, and is refused on reload`, async (t) => {
     const { engine } = await startEngine(t);
     fs.writeFileSync(engine.path('gateway.bin'), damage(fs.readFileSync(engine.path('gateway.bin'))));
     assert.equal((await engine.chat('over a changed file')).status, 200);
@@ -46,7 +46,7 @@ test('a secrets file that is missing, or from another compile, is refused', asyn
   assert.equal(await engine.exited, 78);
 });
 
-test('a run leaves the config and the artifact as they were (C2)', async (t) => {
+test('a run leaves the config and the artifact as they were', async (t) => {
   const { engine } = await startEngine(t, { env: { KEY: 'from-env' }, config: { models: { providers: { oa: { apiKey: '${KEY}' } } } } });
   const snapshot = () => ['openclaw.json', 'gateway.bin'].map((name) => fs.readFileSync(engine.path(name), 'latin1'));
   const before = snapshot();

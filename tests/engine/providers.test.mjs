@@ -44,7 +44,7 @@ for (const [fault, reply] of Object.entries({
   'an error in the stream': rawStream(event({ error: { message: 'overloaded', code: 502 } })),
   'an HTML page': (response) => response.writeHead(502).end('<html>'),
 })) {
-  test(`on ${fault}, each fallback is tried in order, with the history (M4)`, async (t) => {
+  test(`on ${fault}, each fallback is tried in order, with the history`, async (t) => {
     const { engine, provider } = await startEngine(t, { config: chain, limits: { provider_timeout_ms: 1000 } });
     await engine.chat('earlier');
     provider.script = ({ api }) => (api === 'openai' ? reply : 'rescued');
@@ -54,7 +54,7 @@ for (const [fault, reply] of Object.entries({
   });
 }
 
-test('a stated limit on one model spares it and blocks no other (M4)', async (t) => {
+test('a stated limit on one model spares it and blocks no other', async (t) => {
   const limited = { status: 429, headers: { 'retry-after': '3600' } };
   const { engine, provider } = await startEngine(t, { config: chain, script: ({ model }) => (model === 'one' ? limited : 'ok') });
   await engine.chat('a');
@@ -77,7 +77,7 @@ test('retries are bounded, and a failed turn leaves no trace in the history', as
   assert.equal((await engine.chat('next')).reply, '1');
 });
 
-test('a 400 is not retried and holds nothing against the model; a quoted error is text (M5)', async (t) => {
+test('a 400 is not retried and holds nothing against the model; a quoted error is text', async (t) => {
   const quoted = 'HTTP 429 {"error":{"type":"rate_limit_error","message":"context length exceeded"}}';
   const replies = [{ status: 400, headers: { 'retry-after': '3600' } }, { status: 429, error: { code: 'insufficient_quota' } }, quoted];
   const { engine, provider } = await startEngine(t, { script: () => replies.shift() });
@@ -87,7 +87,7 @@ test('a 400 is not retried and holds nothing against the model; a quoted error i
   assert.equal(provider.requests.length, 3);
 });
 
-test('a stuck call holds up no other session, and ends at its deadline (M6)', async (t) => {
+test('a stuck call holds up no other session, and ends at its deadline', async (t) => {
   const { engine, provider } = await startEngine(t, {
     limits: { turn_timeout_ms: 2000 }, script: ({ last }) => (last.text === 'stuck' ? { text: ['…', never] } : 'fine'),
   });
@@ -164,7 +164,7 @@ for (const [protocol, server, connections] of [['2', http2.createSecureServer, 1
   });
 }
 
-test('after forced errors, no secret is in a log, the state, the artifact, a prompt or a reply (S1)', async (t) => {
+test('after forced errors, no secret is in a log, the state, the artifact, a prompt or a reply', async (t) => {
   const secrets = [OPENAI_KEY, TOKEN, 'header-secret-61d0c8', 'url-password-3e77a2'];
   const { engine, provider } = await startEngine(t, { config: { models: { providers: { oa: { headers: { 'X-Key': secrets[2] } } } } } });
   const replies = [];

@@ -14,7 +14,7 @@ for (const mode of ['keyword', 'meaning']) {
     { files, memory: { ...memory, search: mode === 'meaning' ? (await startEmbeddings(t)).search : undefined } });
   const query = mode === 'meaning' ? 'sencha' : 'tea';
 
-  test(`by ${mode}, each turn finds only what is its own, and the knowledge (I2, I3)`, async (t) => {
+  test(`by ${mode}, each turn finds only what is its own, and the knowledge`, async (t) => {
     const { me, guest, staffRoom, owner } = await start(t);
     await me.store('tea of the owner');
     await guest('ann').store('tea of ann');
@@ -68,7 +68,7 @@ test('a guest and a room can get the knowledge, and no private file', async (t) 
   }
 });
 
-test('no link or path leads out of the files of memory (I3)', async (t) => {
+test('no link or path leads out of the files of memory', async (t) => {
   const { me, guest, engine } = await startMemory(t,
     { files: { ...files, 'main/USER.md': 'tea user', 'other/MEMORY.md': 'tea elsewhere' } });
   const links = { 'diary.md': '../MEMORY.md', days: '../memory', 'far.md': engine.path('other/MEMORY.md') };

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { startEngine } from '../support/engine.mjs';
 import { gate, sendJson, serve, until } from '../support/servers.mjs';
-import { QUICK, command, fillDisk, healthOf, posted, sending, services, startOn } from './start.mjs';
+import { QUICK_FOR_GUESTS, command, fillDisk, healthOf, posted, sending, services, startOn } from './start.mjs';
 
 const PICTURE = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex');
 
@@ -14,7 +14,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
   const withFiles = (files) => (name === 'discord' ? { attachments: files } : { subtype: 'file_share', files });
   const asBot = name === 'discord' ? { bot: true } : { bot_id: 'B0OTHER01' };
 
-  check('a direct message is answered once, and the echo of the answer is not (P8)', async (t) => {
+  check('a direct message is answered once, and the echo of the answer is not', async (t) => {
     const { mock, provider } = await startOn(name, t, { channel: { allowBots: true } });
     mock.say({ text: 'one' });
     await posted(mock, 1);
@@ -41,7 +41,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     await until(() => mock.posts.at(-1).text === 're: again');
   });
 
-  check('another bot is ignored, and capped when it is allowed (P8)', async (t) => {
+  check('another bot is ignored, and capped when it is allowed', async (t) => {
     const { engine, mock } = await startOn(name, t, { limits: { bot_turns_per_hour: 2 } });
     mock.say({ text: 'ignored', ...asBot });
     assert.match((await engine.waitForLog('message dropped')).reason, /allowBots/);
@@ -53,7 +53,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.deepEqual(await posted(mock, 2), ['re: a', 're: b']);
   });
 
-  check('a message that was taken is answered after a crash, and only once (D1, D2)', async (t) => {
+  check('a message that was taken is answered after a crash, and only once', async (t) => {
     const held = gate();
     const { engine, mock, provider } = await startOn(name, t, { script: ({ last }) => held.then(() => last.text) });
     const message = mock.say({ text: 'before' });
@@ -68,7 +68,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.deepEqual(await posted(mock, 2), ['before', 'after']);
   });
 
-  check('what is said while the engine is down is answered in order (D1)', async (t) => {
+  check('what is said while the engine is down is answered in order', async (t) => {
     const { engine, mock } = await startOn(name, t);
     await engine.stop();
     ['a', 'b', 'c'].forEach((text) => mock.say({ text }));
@@ -76,7 +76,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.deepEqual(await posted(mock, 3), ['re: a', 're: b', 're: c']);
   });
 
-  check('a full disk shows in status, and loses neither a message nor the order (D1)', async (t) => {
+  check('a full disk shows in status, and loses neither a message nor the order', async (t) => {
     const { engine, mock } = await startOn(name, t);
     const makeRoom = fillDisk(engine);
     mock.say({ text: 'a' });
@@ -88,7 +88,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.deepEqual(healthOf(engine), ['up']);
   });
 
-  check('a message that a full disk refused comes again after a crash (D1)', async (t) => {
+  check('a message that a full disk refused comes again after a crash', async (t) => {
     const { engine, mock } = await startOn(name, t, { options: { heartbeatMs: 500 } });
     fillDisk(engine);
     mock.say({ text: 'refused' });
@@ -112,7 +112,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.equal(mock.requested(lookupRoute).length, 3);
   });
 
-  check('a message that waits for a lookup outlasts a crash, though a later one was stored (D1)', async (t) => {
+  check('a message that waits for a lookup outlasts a crash, though a later one was stored', async (t) => {
     const { engine, mock } = await startOn(name, t);
     mock.intercept(lookupRoute, () => {});
     mock.say({ channel: unknownRoom(mock), text: `<@${BOT}> early` });
@@ -122,7 +122,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.deepEqual(await posted(mock, 2), ['re: late', 're: early']);
   });
 
-  check('a long reply comes in parts that fit, whole and with balanced fences (P1)', async (t) => {
+  check('a long reply comes in parts that fit, whole and with balanced fences', async (t) => {
     const lines = Array.from({ length: 600 }, (_, i) => `line${i} 😀 a<b`);
     const { mock } = await startOn(name, t, { script: () => `\`\`\`c\n${lines.join('\n')}\n\`\`\`\n\nend` });
     mock.say({ text: 'go' });
@@ -132,7 +132,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.deepEqual(parts.join('\n').replaceAll('&lt;', '<').match(/^line.*/gm), lines);
   });
 
-  check('after a 429 nothing is sent before the stated time, and HTML is backed off from (P3)', async (t) => {
+  check('after a 429 nothing is sent before the stated time, and HTML is backed off from', async (t) => {
     const { mock } = await startOn(name, t, { limits: { channel_backoff_ms: 100 } });
     mock.intercept(postRoute, (response) => response.writeHead(429).end('<html>slow down</html>'));
     mock.intercept(postRoute, (response) => sendJson(response, 429, { error: 'ratelimited' }, { 'retry-after': 1 }));
@@ -153,7 +153,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.equal(mock.requested(postRoute).length, count);
   });
 
-  check('a socket that has gone quiet is reported, closed and replaced (P5)', async (t) => {
+  check('a socket that has gone quiet is reported, closed and replaced', async (t) => {
     const { engine, mock } = await startOn(name, t, {
       options: { heartbeatMs: 300 }, limits: { channel_silence_ms: 600 },
     });
@@ -168,7 +168,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.match(command(engine, 'status').accounts[0].lastError, /heartbeat|silent/);
   });
 
-  check('tool calls and their results are not posted (P9)', async (t) => {
+  check('tool calls and their results are not posted', async (t) => {
     const calls = [{ name: 'read', arguments: { path: 'x' } }];
     const script = ({ last }) => (last.role === 'tool' ? 'done' : { calls });
     const { mock, provider } = await startOn(name, t, { script });
@@ -191,7 +191,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.deepEqual(strays, []);
   });
 
-  check('the message tool reaches a channel or a user, and a bad id goes into no request (R6)', async (t) => {
+  check('the message tool reaches a channel or a user, and a bad id goes into no request', async (t) => {
     const targets = [`channel:${SUPPORT}`, `user:${USER}`, `${SUPPORT}/../../users/@me?`];
     const { engine, mock } = await startOn(name, t, {
       script: sending(...targets.map((target) => ({ channel: name, target, message: 'news' }))),
@@ -202,7 +202,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.deepEqual(engine.logged(/new id/), []);
   });
 
-  check('each account answers through its own bot, and a refused one leaves the rest alone (R6, P3)', async (t) => {
+  check('each account answers through its own bot, and a refused one leaves the rest alone', async (t) => {
     const [one, two, refused, limited] = await Promise.all(['one', 'two', 'refused', 'limited'].map((id) => (
       start(t, { limits: false, name: id, token: `token-of-${id}` }))));
     limited.intercept(/./, (response) => response.writeHead(429, { 'retry-after': 600 }).end(), Infinity);
@@ -210,7 +210,8 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
       one: one.config, two: two.config, limited: limited.config,
       refused: { ...refused.config, [tokenKey]: 'revoked-token' },
     };
-    const { engine } = await startEngine(t, { config: { channels: { [name]: { accounts } } }, limits: QUICK });
+    const config = { channels: { [name]: { accounts } } };
+    const { engine } = await startEngine(t, { config, limits: QUICK_FOR_GUESTS });
     await until(() => engine.logged(/^account (up|down|off)/).length === 4);
     assert.deepEqual(healthOf(engine), ['up', 'up', 'down', 'off']);
     one.say({ text: 'first' });
@@ -219,7 +220,7 @@ for (const [name, { BOT, SUPPORT, USER, limit, postRoute, lookupRoute, tokenKey,
     assert.deepEqual([refused.requests.length, limited.requests.length], [1, 1]);
   });
 
-  check('a token that the service echoes in its errors reaches no log, file or prompt (S1)', async (t) => {
+  check('a token that the service echoes in its errors reaches no log, file or prompt', async (t) => {
     const echo = (status) => (response, { headers }) => (
       sendJson(response, status, { ok: false, error: headers.authorization, message: headers.authorization }));
     const { engine, mock, provider } = await startOn(name, t, {

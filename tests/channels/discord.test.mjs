@@ -21,7 +21,7 @@ const bound = {
   },
 };
 
-test('each kind of chat reaches the agent and the session that occ predicts (R1, R2, R3)', async (t) => {
+test('each kind of chat reaches the agent and the session that occ predicts', async (t) => {
   const { engine, mock } = await start(t, { config: bound });
   const thread = mock.addThread(SUPPORT).id;
   const room = (id) => ({ guildId: GUILD, peer: { kind: 'channel', id } });
@@ -42,7 +42,7 @@ test('each kind of chat reaches the agent and the session that occ predicts (R1,
   }
 });
 
-test("a thread has its channel's tool policy (R3)", async (t) => {
+test("a thread has its channel's tool policy", async (t) => {
   const channels = { [SUPPORT]: { tools: { deny: ['message'] } }, [GENERAL]: {} };
   const { mock, provider } = await start(t, { channel: { guilds: { [GUILD]: { channels } } } });
   ask(mock, mock.addThread(GENERAL).id, 'free');
@@ -52,7 +52,7 @@ test("a thread has its channel's tool policy (R3)", async (t) => {
   assert.deepEqual(provider.requests.map(({ tools }) => tools.includes('message')), [true, false]);
 });
 
-test("a thread that is deleted before it is looked up does not escape its channel's policy (R3)", async (t) => {
+test("a thread that is deleted before it is looked up does not escape its channel's policy", async (t) => {
   const { engine, mock, provider } = await start(t);
   const { id } = mock.addThread(SUPPORT);
   ask(mock, id, 'gone');
@@ -135,7 +135,7 @@ test('a post whose answer was lost is tried again with its nonce, and shows once
   assert.equal(mock.requested(/messages$/).length, 3);
 });
 
-test('a global 429 holds back every chat, for its fraction of a second (P3)', async (t) => {
+test('a global 429 holds back every chat, for its fraction of a second', async (t) => {
   const { engine, mock } = await start(t);
   mock.intercept(/messages$/, (response) => sendJson(response, 429, { retry_after: 0.5, global: true }));
   mock.say({ text: 'a' });
@@ -172,7 +172,7 @@ for (const [how, end] of Object.entries({
   'an invalid session': (socket) => socket.sendJson({ op: 9, d: false }),
   'the code 4009': (socket) => socket.close(4009),
 })) {
-  test(`after ${how} it waits, identifies afresh, and warns of the gap (P6)`, async (t) => {
+  test(`after ${how} it waits, identifies afresh, and warns of the gap`, async (t) => {
     const { engine, mock } = await start(t, { limits: { send_pace_percent: 10 } });
     end(mock.socket);
     await until(() => engine.logged('account up').length === 2);
@@ -184,7 +184,7 @@ for (const [how, end] of Object.entries({
   });
 }
 
-test('resumes that keep failing come further apart, and then it identifies (P6)', async (t) => {
+test('resumes that keep failing come further apart, and then it identifies', async (t) => {
   const { mock } = await start(t, { limits: { channel_backoff_ms: 40 } });
   mock.onResume = (socket) => socket.close(4000);
   mock.socket.terminate();
@@ -194,7 +194,7 @@ test('resumes that keep failing come further apart, and then it identifies (P6)'
   assert.ok(times[4] - times[3] >= 300, `${times}`);
 });
 
-test('resumes that succeed and then fail at once also come further apart (P6)', async (t) => {
+test('resumes that succeed and then fail at once also come further apart', async (t) => {
   const { mock } = await start(t, { limits: { channel_backoff_ms: 40 } });
   mock.onResume = (socket) => [{ op: 0, t: 'RESUMED', s: 2, d: {} }, { op: 7 }].forEach(socket.sendJson);
   mock.socket.terminate();
@@ -215,7 +215,7 @@ test('an outage does not cost the session', async (t) => {
   assert.equal(mock.sent('identify').length, 1);
 });
 
-test('it never resumes from past a message that is not stored (D1)', async (t) => {
+test('it never resumes from past a message that is not stored', async (t) => {
   const { engine, mock, provider } = await start(t);
   const makeRoom = fillDisk(engine);
   mock.say({ text: 'held' });
@@ -264,7 +264,7 @@ test("a new token is not sent to the old bot's session", async (t) => {
   assert.deepEqual([mock.sockets.length, other.sent('resume').length], [1, 0]);
 });
 
-test('a global 429 holds back the sign of typing too (P3)', async (t) => {
+test('a global 429 holds back the sign of typing too', async (t) => {
   const script = ({ last }) => (last.text.endsWith('slow') ? sleep(600, 'late') : 'quick');
   const { engine, mock } = await start(t, { script });
   mock.intercept(/messages$/, (response) => sendJson(response, 429, { retry_after: 1.5, global: true }));

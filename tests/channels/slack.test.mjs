@@ -5,7 +5,7 @@ import { createEmulator } from 'emulate';
 import { startEngine } from '../support/engine.mjs';
 import { gate, sendJson, serve, until } from '../support/servers.mjs';
 import { BOT, ENGINEERING, HUDDLE, SUPPORT, TEAM, USER, sign } from './slack.mjs';
-import { QUICK, agentsOf, fillDisk, healthOf, posted, predict, sessionsOf, startOn } from './start.mjs';
+import { QUICK_FOR_GUESTS, agentsOf, fillDisk, healthOf, posted, predict, sessionsOf, startOn } from './start.mjs';
 
 const SECRET = 'signing-secret-41c7e09b';
 const BY_HTTP = { mode: 'http', signingSecret: SECRET, appToken: undefined };
@@ -26,7 +26,7 @@ const bound = {
   },
 };
 
-test('each kind of chat reaches the agent and the session that occ predicts (R1, R2)', async (t) => {
+test('each kind of chat reaches the agent and the session that occ predicts', async (t) => {
   const { engine, mock } = await start(t, { config: bound, channel: { dm: { groupEnabled: true } } });
   const cases = [
     ['person', undefined, { kind: 'direct', id: USER }],
@@ -43,7 +43,7 @@ test('each kind of chat reaches the agent and the session that occ predicts (R1,
   }
 });
 
-test("a thread has its channel's agent and tool policy, its own session, and the reply (R3, R6)", async (t) => {
+test("a thread has its channel's agent and tool policy, its own session, and the reply", async (t) => {
   const { engine, mock, provider } = await start(t, {
     config: bound, channel: { channels: { [SUPPORT]: { tools: { deny: ['message'] } } } },
   });
@@ -92,7 +92,7 @@ test('a channel whose name is refused is still answered, and the log says why', 
   assert.equal((await engine.waitForLog('lookup refused')).reason, 'missing_scope');
 });
 
-test('message and app_mention give one turn, in either order, alone or again (P7)', async (t) => {
+test('message and app_mention give one turn, in either order, alone or again', async (t) => {
   const { mock, provider } = await start(t);
   const orders = ['ma', 'am', 'm', 'a', 'mama'];
   for (const order of orders) {
@@ -191,7 +191,7 @@ test('over HTTP, only a fresh and rightly signed request is read', async (t) => 
   assert.deepEqual([await posted(mock, 1), mock.sockets], [['re: signed'], []]);
 });
 
-test('over HTTP, what is not stored gets a 503, and its retry one answer (D1, D2)', async (t) => {
+test('over HTTP, what is not stored gets a 503, and its retry one answer', async (t) => {
   const path = '/hooks/slack';
   const { engine, mock } = await start(t, { channel: { ...BY_HTTP, webhookPath: path } });
   const [first, second] = ['a', 'b'].map((text) => mock.callback(mock.message({ text })));
@@ -221,7 +221,7 @@ test("it works with a third party's Web API", async (t) => {
 
   const { engine } = await startEngine(t, {
     config: { ...bound, channels: { slack: { ...BY_HTTP, botToken, apiRoot, groupPolicy: 'open' } } },
-    limits: QUICK, script: () => '**An** answer',
+    limits: QUICK_FOR_GUESTS, script: () => '**An** answer',
   });
   await engine.waitForLog('account up');
   const event = {
