@@ -18,9 +18,17 @@ enum tool_effect {
     TOOL_DELEGATES, /* another turn does the work; several are asked for in order to save time */
 };
 
+/* Whether a call only writes something down, and so is not what an answer waits for. */
+enum tool_records {
+    TOOL_RECORDS_NOTHING,
+    TOOL_RECORDS_NOTE,
+    TOOL_RECORDS_FILE, /* which may be a note, or the work that was asked for */
+};
+
 struct tool {
-    struct tool_spec spec;
+    const struct tool_spec *spec; /* for a built-in tool, NAME_spec, which is made of NAME.json */
     enum tool_effect effect;
+    enum tool_records records;
     /* Optional, for a tool with several actions: whether this call reads, whatever the effect. */
     bool (*only_reads)(const struct tool_run *run);
     /* Optional: why this agent cannot use it although it is granted, or NULL if it can. */
@@ -65,8 +73,16 @@ void tool_fail(struct tool_run *run, const char *format, ...) PRINTF_LIKE(2);
 /* Adds a program's output, which may hold any byte, on the lines after the reason. */
 void tool_fail_with_output(struct tool_run *run, struct str reason, struct str output);
 
-#define TOOL(name) extern const struct tool name##_tool;
+#define TOOL(name)                                                                                 \
+    extern const struct tool name##_tool;                                                          \
+    extern const struct tool_spec name##_spec;
 #include "engine/tools/tools.def"
 #undef TOOL
+
+/* In the order in which they are offered. Ends in NULL. */
+extern const struct tool *const built_in_tools[];
+
+/* NULL if no built-in tool has this name. */
+const struct tool *tool_find_built_in(struct str name);
 
 #endif

@@ -87,7 +87,7 @@ void tool_fail(struct tool_run *run, const char *format, ...)
 
 static bool read_arguments(struct tool_run *run, struct str text, struct error *error)
 {
-    AUTO(json_release) struct json_object *schema = json_parse(run->tool->spec.parameters, error);
+    AUTO(json_release) struct json_object *schema = json_parse(run->tool->spec->parameters, error);
     json_release(&run->arguments);
     run->arguments = schema ? coercion_parse(text, error) : NULL;
     if (!run->arguments)

@@ -10,13 +10,6 @@
 /* How long, once in a worker's life, turns wait for a source's first list. */
 enum { PATIENCE_MS = 5000 };
 
-static const struct tool *const built_in[] = {
-#define TOOL(name) &name##_tool,
-#include "engine/tools/tools.def"
-#undef TOOL
-    NULL,
-};
-
 /* One name in the manifest's lists of tools. */
 struct grant {
     struct str name;
@@ -36,22 +29,13 @@ struct toolbox {
     bool reported_excess;
 };
 
-static bool is_built_in(struct str name)
-{
-    for (const struct tool *const *tool = built_in; *tool; tool++) {
-        if (str_eq((*tool)->spec.name, name))
-            return true;
-    }
-    return false;
-}
-
 bool toolbox_lacks(const struct manifest *manifest, struct str name)
 {
     VEC_EACH (skill, &manifest->skills) {
         if (str_eq(skill->name, name))
             return false;
     }
-    return !is_built_in(name) && !str_ends_with(name, STR(MCP_TOOLS_SUFFIX));
+    return !tool_find_built_in(name) && !str_ends_with(name, STR(MCP_TOOLS_SUFFIX));
 }
 
 static bool is_granted(const struct manifest *manifest, struct str name)
@@ -92,8 +76,8 @@ struct toolbox *toolbox_open(struct worker *worker)
     toolbox->main_session = arena_printf(arena, "agent:%s:main", manifest->id.ptr);
     toolbox->skills = skill_catalog_new(worker);
     mask_credentials(&toolbox->credentials, arena, manifest, &worker->secrets);
-    for (const struct tool *const *tool = built_in; *tool; tool++)
-        add_tool(toolbox, (*tool)->spec.name, *tool);
+    for (const struct tool *const *tool = built_in_tools; *tool; tool++)
+        add_tool(toolbox, (*tool)->spec->name, *tool);
     for (uint32_t i = 0; i < manifest->skills.count; i++)
         add_tool(toolbox, manifest->skills.items[i].name, script_tool_new(worker, i));
     for (uint32_t i = 0; i < manifest->mcp_servers.count; i++) {
@@ -181,8 +165,8 @@ struct tool_specs toolbox_offer(struct toolbox *toolbox, const struct turn_reque
         if (!may_use(toolbox, grant, turn, model))
             continue;
         VEC_EACH (tool, &grant->source->tools) {
-            if (!is_offered(&offered, (*tool)->spec.name))
-                *VEC_PUSH(arena, &offered) = (*tool)->spec;
+            if (!is_offered(&offered, (*tool)->spec->name))
+                *VEC_PUSH(arena, &offered) = *(*tool)->spec;
         }
     }
     if (offered.count > TOOLS_MAX_OFFERED && !toolbox->reported_excess) {
@@ -200,7 +184,7 @@ const struct tool *toolbox_find(const struct toolbox *toolbox, const struct turn
 {
     VEC_EACH (grant, &toolbox->grants) {
         VEC_EACH (tool, &grant->source->tools) {
-            if (str_eq((*tool)->spec.name, name) && may_use(toolbox, grant, turn, model))
+            if (str_eq((*tool)->spec->name, name) && may_use(toolbox, grant, turn, model))
                 return *tool;
         }
     }
@@ -210,7 +194,7 @@ const struct tool *toolbox_find(const struct toolbox *toolbox, const struct turn
 void toolbox_write_skills(struct toolbox *toolbox, const struct turn_request *turn,
                           const struct model *model, struct buf *out)
 {
-    if (toolbox_find(toolbox, turn, model, read_tool.spec.name))
+    if (toolbox_find(toolbox, turn, model, read_spec.name))
         skill_catalog_write(toolbox->skills, turn, out);
 }
 

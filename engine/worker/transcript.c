@@ -1,5 +1,6 @@
 #include "engine/worker/transcript.h"
 
+#include "engine/tools/tool.h"
 #include "stdlib/base/unicode.h"
 
 enum { LONGEST_LEAD_IN = 120, LONGEST_REMARK = 300 };
@@ -90,10 +91,11 @@ static bool is_lead_in(struct str text)
 static bool only_records(const struct message *step, bool in_any_file)
 {
     PARTS_EACH (call, step, PART_CALL) {
-        bool writes = str_is(call->name, "write") || str_is(call->name, "edit");
+        const struct tool *tool = tool_find_built_in(call->name);
+        enum tool_records records = tool ? tool->records : TOOL_RECORDS_NOTHING;
         bool counts = in_any_file || str_contains(call->text, STR("MEMORY.md\"")) ||
                       str_contains(call->text, STR("\"memory/"));
-        if (!str_is(call->name, "memory_store") && !(writes && counts))
+        if (records != TOOL_RECORDS_NOTE && !(records == TOOL_RECORDS_FILE && counts))
             return false;
     }
     return true;

@@ -9,6 +9,7 @@ TOOL_SCENARIOS = \
 	tests/tools/order.test.mjs \
 	tests/tools/patch.test.mjs \
 	tests/tools/scripts.test.mjs \
-	tests/tools/skill-folders.test.mjs
+	tests/tools/skill-folders.test.mjs \
+	tests/tools/specs.test.mjs
 TESTS += $(TOOL_SCENARIOS)
 EXTRA_DIST += $(TOOL_SCENARIOS) tests/tools/odd-server.mjs tests/tools/support.mjs

@@ -51,12 +51,6 @@ static void run_apply_patch(struct tool_run *run)
 }
 
 const struct tool apply_patch_tool = {
-    .spec = {STR_INIT("apply_patch"),
-             STR_INIT("Change several files, all or none. input is:\n*** Begin Patch\n"
-                      "*** Add File: PATH\n+line\n*** Update File: PATH\n"
-                      "*** Move to: PATH (optional)\n@@ an earlier line (optional)\n context\n"
-                      "-old\n+new\n*** Delete File: PATH\n*** End Patch"),
-             STR_INIT("{\"type\":\"object\",\"required\":[\"input\"],\"properties\":{"
-                      "\"input\":{\"type\":\"string\"}}}")},
+    .spec = &apply_patch_spec,
     .run = run_apply_patch,
 };

@@ -43,13 +43,8 @@ static void run_edit(struct tool_run *run)
 }
 
 const struct tool edit_tool = {
-    .spec = {STR_INIT("edit"),
-             STR_INIT("Replace text in a file. Each oldText must occur exactly once in the "
-                      "original and overlap no other."),
-             STR_INIT("{\"type\":\"object\",\"required\":[\"path\",\"edits\"],\"properties\":{"
-                      "\"path\":{\"type\":\"string\"},\"edits\":{\"type\":\"array\",\"items\":{"
-                      "\"type\":\"object\",\"required\":[\"oldText\",\"newText\"],\"properties\":{"
-                      "\"oldText\":{\"type\":\"string\"},\"newText\":{\"type\":\"string\"}}}}}}")},
+    .spec = &edit_spec,
+    .records = TOOL_RECORDS_FILE,
     .mend_arguments = mend_arguments,
     .run = run_edit,
 };

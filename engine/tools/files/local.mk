@@ -16,3 +16,9 @@ libengine_a_SOURCES += \
 	engine/tools/files/text.h \
 	engine/tools/files/tools.def \
 	engine/tools/files/write.c
+TOOL_SPECS += \
+	engine/tools/files/apply_patch.json \
+	engine/tools/files/edit.json \
+	engine/tools/files/ls.json \
+	engine/tools/files/read.json \
+	engine/tools/files/write.json

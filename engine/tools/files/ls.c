@@ -47,12 +47,7 @@ static void run_ls(struct tool_run *run)
 }
 
 const struct tool ls_tool = {
-    .spec = {STR_INIT("ls"),
-             STR_INIT("List a folder, by default the workspace. after is the last name of the page "
-                      "before."),
-             STR_INIT("{\"type\":\"object\",\"properties\":{\"path\":{\"type\":\"string\"},"
-                      "\"limit\":{\"type\":\"integer\",\"minimum\":1},"
-                      "\"after\":{\"type\":\"string\"}}}")},
+    .spec = &ls_spec,
     .effect = TOOL_READS,
     .run = run_ls,
 };

@@ -158,14 +158,7 @@ static void run_read(struct tool_run *run)
 }
 
 const struct tool read_tool = {
-    .spec = {STR_INIT("read"),
-             STR_INIT("Read a text file or a picture. A long file comes in pages: offset is the "
-                      "first line, limit the most lines, cursor a position in a long line."),
-             STR_INIT("{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{"
-                      "\"path\":{\"type\":\"string\"},"
-                      "\"offset\":{\"type\":\"integer\",\"minimum\":1},"
-                      "\"limit\":{\"type\":\"integer\",\"minimum\":1},"
-                      "\"cursor\":{\"type\":\"integer\",\"minimum\":0}}}")},
+    .spec = &read_spec,
     .effect = TOOL_READS,
     .run = run_read,
 };

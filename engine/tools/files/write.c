@@ -15,8 +15,7 @@ static void run_write(struct tool_run *run)
 }
 
 const struct tool write_tool = {
-    .spec = {STR_INIT("write"), STR_INIT("Create or replace a file. Missing folders are made."),
-             STR_INIT("{\"type\":\"object\",\"required\":[\"path\",\"content\"],\"properties\":{"
-                      "\"path\":{\"type\":\"string\"},\"content\":{\"type\":\"string\"}}}")},
+    .spec = &write_spec,
+    .records = TOOL_RECORDS_FILE,
     .run = run_write,
 };

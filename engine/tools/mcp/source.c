@@ -34,6 +34,7 @@ struct mcp_source {
 
 struct mcp_tool {
     struct tool tool;
+    struct tool_spec spec;
     struct mcp_source *mcp;
     struct str own_name;
 };
@@ -88,7 +89,8 @@ static void add_tool(struct mcp_source *mcp, struct json_object *entry)
     struct mcp_tool *tool = ARENA_NEW(arena, struct mcp_tool);
     bool reads = json_get_bool(json_get(entry, "annotations"), "readOnlyHint");
     *tool = (struct mcp_tool){
-        .tool = {.spec = spec, .effect = reads ? TOOL_READS : TOOL_CHANGES, .run = run_call},
+        .tool = {.spec = &tool->spec, .effect = reads ? TOOL_READS : TOOL_CHANGES, .run = run_call},
+        .spec = spec,
         .mcp = mcp,
         .own_name = arena_copy(arena, json_get_str(entry, "name")),
     };

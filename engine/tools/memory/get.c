@@ -24,13 +24,7 @@ static void get(struct tool_run *run)
 }
 
 const struct tool memory_get_tool = {
-    .spec.name = STR_INIT("memory_get"),
-    .spec.description =
-        STR_INIT("Reads a note, or lines of a memory file, by the path that memory_search gave."),
-    .spec.parameters = STR_INIT("{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{"
-                                "\"path\":{\"type\":\"string\"},"
-                                "\"from\":{\"type\":\"integer\",\"minimum\":1},"
-                                "\"lines\":{\"type\":\"integer\",\"minimum\":1}}}"),
+    .spec = &memory_get_spec,
     .effect = TOOL_READS,
     .run = get,
 };

@@ -5,3 +5,7 @@ libengine_a_SOURCES += \
 	engine/tools/memory/search.c \
 	engine/tools/memory/store.c \
 	engine/tools/memory/tools.def
+TOOL_SPECS += \
+	engine/tools/memory/memory_get.json \
+	engine/tools/memory/memory_search.json \
+	engine/tools/memory/memory_store.json

@@ -48,14 +48,7 @@ static void store(struct tool_run *run)
 }
 
 const struct tool memory_store_tool = {
-    .spec.name = STR_INIT("memory_store"),
-    .spec.description = STR_INIT("Keeps a fact for later, as a short note that stands alone. With "
-                                 "path, it corrects or deletes that note instead."),
-    .spec.parameters = STR_INIT(
-        "{\"type\":\"object\",\"properties\":{\"text\":{\"type\":\"string\"},"
-        "\"namespace\":{\"type\":\"string\","
-        "\"description\":\"A memory shared with other agents; without it the note is private\"},"
-        "\"path\":{\"type\":\"string\",\"description\":\"Of a note, as memory_search gave it\"},"
-        "\"delete\":{\"type\":\"boolean\"}}}"),
+    .spec = &memory_store_spec,
+    .records = TOOL_RECORDS_NOTE,
     .run = store,
 };

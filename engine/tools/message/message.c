@@ -19,16 +19,6 @@ static void send_message(struct tool_run *run)
 }
 
 const struct tool message_tool = {
-    .spec.name = STR_INIT("message"),
-    .spec.description = STR_INIT("Sends a message now, to this conversation or, with target, to "
-                                 "another chat. Your final reply "
-                                 "is sent anyway; reply NO_REPLY if there is nothing more to say."),
-    .spec.parameters = STR_INIT(
-        "{\"type\":\"object\",\"required\":[\"message\"],\"properties\":{"
-        "\"action\":{\"type\":\"string\",\"enum\":[\"send\"]},"
-        "\"message\":{\"type\":\"string\"},"
-        "\"channel\":{\"type\":\"string\",\"description\":\"telegram, discord or slack\"},"
-        "\"target\":{\"type\":\"string\",\"description\":\"The channel's id for the chat\"},"
-        "\"accountId\":{\"type\":\"string\"},\"threadId\":{\"type\":\"string\"}}}"),
+    .spec = &message_spec,
     .run = send_message,
 };

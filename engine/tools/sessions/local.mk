@@ -1,3 +1,8 @@
 libengine_a_SOURCES += \
 	engine/tools/sessions/sessions.c \
 	engine/tools/sessions/tools.def
+TOOL_SPECS += \
+	engine/tools/sessions/sessions_history.json \
+	engine/tools/sessions/sessions_list.json \
+	engine/tools/sessions/sessions_send.json \
+	engine/tools/sessions/sessions_spawn.json

@@ -38,7 +38,7 @@ static void run_command(struct tool_run *run)
     };
     add_variables(run, &request);
     bool can_follow =
-        toolbox_find(run->worker->toolbox, run->turn, &(struct model){0}, process_tool.spec.name);
+        toolbox_find(run->worker->toolbox, run->turn, &(struct model){0}, process_spec.name);
     bool background = can_follow && json_get_bool(run->arguments, "background");
     if (background && !job_has_room(run)) {
         tool_fail(run, "too many jobs are running; kill one with the process tool first");
@@ -49,20 +49,6 @@ static void run_command(struct tool_run *run)
 }
 
 const struct tool exec_tool = {
-    .spec.name = STR_INIT("exec"),
-    .spec.description = STR_INIT("Runs a shell command in the working folder and returns its "
-                                 "output. Whatever it starts ends "
-                                 "with it, so run a server with background: true."),
-    .spec.parameters = STR_INIT(
-        "{\"type\":\"object\",\"required\":[\"command\"],\"properties\":{"
-        "\"command\":{\"type\":\"string\"},"
-        "\"workdir\":{\"type\":\"string\",\"description\":\"The folder to start in\"},"
-        "\"env\":{\"type\":\"object\",\"additionalProperties\":{\"type\":\"string\"}},"
-        "\"background\":{\"type\":\"boolean\",\"description\":\"Return at once with a sessionId "
-        "for the process tool, and keep standard input open\"},"
-        "\"yieldMs\":{\"type\":\"integer\",\"description\":\"How long to wait before leaving it in "
-        "the background; 10000 unless set\"},"
-        "\"timeoutSeconds\":{\"type\":\"number\",\"description\":\"Stop it sooner than the "
-        "agent's limit\"}}}"),
+    .spec = &exec_spec,
     .run = run_command,
 };

@@ -4,3 +4,6 @@ libengine_a_SOURCES += \
 	engine/tools/shell/jobs.h \
 	engine/tools/shell/process.c \
 	engine/tools/shell/tools.def
+TOOL_SPECS += \
+	engine/tools/shell/exec.json \
+	engine/tools/shell/process.json

@@ -115,21 +115,6 @@ static void run_action(struct tool_run *run)
 }
 
 const struct tool process_tool = {
-    .spec.name = STR_INIT("process"),
-    .spec.description =
-        STR_INIT("Follows the commands that exec left running: poll for new output, "
-                 "read the log, write to one, or kill it."),
-    .spec.parameters = STR_INIT(
-        "{\"type\":\"object\",\"required\":[\"action\"],\"properties\":{"
-        "\"action\":{\"type\":\"string\",\"enum\":[\"list\",\"poll\",\"log\",\"write\",\"submit\","
-        "\"kill\",\"clear\",\"remove\"]},"
-        "\"sessionId\":{\"type\":\"string\",\"description\":\"For every action but list\"},"
-        "\"timeout\":{\"type\":\"integer\",\"description\":\"poll: milliseconds to wait for the "
-        "end, up to 30000\"},"
-        "\"offset\":{\"type\":\"integer\",\"minimum\":0,\"description\":\"log: lines to skip\"},"
-        "\"limit\":{\"type\":\"integer\",\"minimum\":0,\"description\":\"log: lines to show\"},"
-        "\"data\":{\"type\":\"string\",\"description\":\"write, submit: the input; submit adds a "
-        "line break\"},"
-        "\"eof\":{\"type\":\"boolean\",\"description\":\"write, submit: then close the input\"}}}"),
+    .spec = &process_spec,
     .run = run_action,
 };

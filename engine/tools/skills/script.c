@@ -7,6 +7,7 @@
 
 struct script_tool {
     struct tool tool;
+    struct tool_spec spec;
     uint32_t index;
     struct strs hidden;
 };
@@ -56,9 +57,9 @@ const struct tool *script_tool_new(struct worker *worker, uint32_t index)
 {
     const struct script_skill *skill = &worker->launch.manifest.skills.items[index];
     struct script_tool *script = ARENA_NEW(&worker->arena, struct script_tool);
-    script->tool.spec = (struct tool_spec){tool_name_portable(&worker->arena, skill->name),
-                                           skill->description, skill->parameters};
-    script->tool.run = run_script;
+    script->spec = (struct tool_spec){tool_name_portable(&worker->arena, skill->name),
+                                      skill->description, skill->parameters};
+    script->tool = (struct tool){.spec = &script->spec, .run = run_script};
     script->index = index;
     mask_values(&script->hidden, &worker->arena, &skill->env, &worker->secrets);
     return &script->tool;

@@ -41,6 +41,11 @@ libengine_a_SOURCES += \
 	engine/tools/web/web.c \
 	engine/tools/web/web.h \
 	engine/tools/web/web_fetch.c
+TOOL_SPECS += \
+	engine/tools/web/browser/browser.json \
+	engine/tools/web/github/github.json \
+	engine/tools/web/search/web_search.json \
+	engine/tools/web/web_fetch.json
 
 include engine/gateway/github/local.mk
 

@@ -7,16 +7,10 @@
 
 /* Ends the run with the heading and the text, from the call's "offset" argument on and up to its
  * "maxChars". If some is left, the result says how to ask for it. The note is our own, and follows
- * the closing mark. */
+ * the closing mark. The tool's schema must bound both arguments, as web_fetch.json does. */
 void untrusted_succeed(struct tool_run *run, struct str heading, struct str text, struct str note);
 
 /* How many bytes of a text untrusted_succeed() can need, for a caller that can stop early. */
 size_t untrusted_bytes_needed(const struct tool_run *run);
-
-/* The two arguments, as members of a schema's "properties". */
-#define UNTRUSTED_PARAMETERS                                                                       \
-    "\"maxChars\":{\"type\":\"integer\",\"minimum\":1},"                                           \
-    "\"offset\":{\"type\":\"integer\",\"minimum\":0,\"maximum\":100000000,"                        \
-    "\"description\":\"To read on, as an earlier result said\"}"
 
 #endif

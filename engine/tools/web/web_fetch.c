@@ -207,12 +207,7 @@ static void run_fetch(struct tool_run *run)
 }
 
 const struct tool web_fetch_tool = {
-    .spec.name = STR_INIT("web_fetch"),
-    .spec.description = STR_INIT("Fetch a web page as Markdown or plain text. Runs no scripts."),
-    .spec.parameters = STR_INIT("{\"type\":\"object\",\"required\":[\"url\"],\"properties\":{"
-                                "\"url\":{\"type\":\"string\",\"description\":\"http or https\"},"
-                                "\"extractMode\":{\"type\":\"string\",\"enum\":[\"markdown\","
-                                "\"text\"]}," UNTRUSTED_PARAMETERS "}}"),
+    .spec = &web_fetch_spec,
     .effect = TOOL_READS,
     .run = run_fetch,
 };

@@ -106,26 +106,6 @@ static void run_browser(struct tool_run *run)
 }
 
 const struct tool browser_tool = {
-    .spec.name = STR_INIT("browser"),
-    .spec.description = STR_INIT(
-        "Use a web browser. navigate, snapshot and act each return the page as text, in which what "
-        "can be used has a ref such as e12. act takes a kind: click or hover (ref), type (ref, "
-        "text; replaces what the field held), press (key), select (ref, values) or wait (timeMs)."),
-    .spec.parameters = STR_INIT(
-        "{\"type\":\"object\",\"required\":[\"action\"],\"properties\":{"
-        "\"action\":{\"type\":\"string\","
-        "\"enum\":[\"navigate\",\"snapshot\",\"screenshot\",\"act\",\"close\"]},"
-        "\"url\":{\"type\":\"string\"},"
-        "\"kind\":{\"type\":\"string\","
-        "\"enum\":[\"click\",\"hover\",\"type\",\"press\",\"select\",\"wait\"]},"
-        "\"ref\":{\"type\":\"string\"},"
-        "\"text\":{\"type\":\"string\"},"
-        "\"submit\":{\"type\":\"boolean\",\"description\":\"Press Enter after typing\"},"
-        "\"key\":{\"type\":\"string\",\"description\":\"Such as Enter, PageDown or Control+a\"},"
-        "\"values\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}},"
-        "\"doubleClick\":{\"type\":\"boolean\"},"
-        "\"accept\":{\"type\":\"boolean\",\"description\":\"Say yes if a dialog asks\"},"
-        "\"timeMs\":{\"type\":\"integer\",\"minimum\":0,\"maximum\":30000},"
-        "\"fullPage\":{\"type\":\"boolean\"}," UNTRUSTED_PARAMETERS "}}"),
+    .spec = &browser_spec,
     .run = run_browser,
 };

@@ -69,41 +69,8 @@ static void run_github(struct tool_run *run)
     tool_call_service(run, "github", &github_request_record, &request, on_reply);
 }
 
-#define TEXT(name, description)                                                                    \
-    "\"" name "\":{\"type\":\"string\",\"description\":\"" description "\"},"
-
-/* clang-format off */
 const struct tool github_tool = {
-    .spec.name = STR_INIT("github"),
-    .spec.description = STR_INIT(
-        "Issues, pull requests, files and search on GitHub. Actions that change something work "
-        "only if the operator has allowed writing. get_file also lists a folder."),
-    .spec.parameters = STR_INIT(
-        "{\"type\":\"object\",\"required\":[\"action\"],\"additionalProperties\":false,"
-        "\"properties\":{\"action\":{\"type\":\"string\",\"enum\":["
-        "\"list_issues\",\"get_issue\",\"list_comments\",\"list_pulls\",\"get_pull\","
-        "\"list_pull_files\",\"list_reviews\",\"list_review_comments\",\"list_branches\","
-        "\"get_file\",\"search_issues\",\"search_code\",\"search_repositories\",\"create_issue\","
-        "\"update_issue\",\"add_comment\",\"create_pull\",\"create_branch\",\"put_file\"]},"
-        TEXT("repo", "owner/name")
-        "\"number\":{\"type\":\"integer\",\"minimum\":1},"
-        "\"state\":{\"type\":\"string\",\"enum\":[\"open\",\"closed\",\"all\"]},"
-        "\"labels\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}},"
-        TEXT("q", "A query in GitHub's search syntax")
-        TEXT("path", "Of a file or folder")
-        TEXT("ref", "The branch, tag or commit to read, or the branch to create")
-        TEXT("title", "Of an issue or pull request")
-        TEXT("body", "Of an issue, pull request or comment")
-        TEXT("head", "The branch that a pull request merges")
-        TEXT("base", "The branch that it merges into")
-        TEXT("branch", "That put_file commits to")
-        TEXT("message", "Of that commit")
-        TEXT("content", "The file's whole new text")
-        TEXT("sha", "Of the file that is replaced, or of the commit where a new branch starts")
-        "\"page\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":100000},"
-        "\"per_page\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":100},"
-        UNTRUSTED_PARAMETERS "}}"),
+    .spec = &github_spec,
     .only_reads = only_reads,
     .run = run_github,
 };
-/* clang-format on */

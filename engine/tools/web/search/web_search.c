@@ -181,15 +181,7 @@ static void run_search(struct tool_run *run)
 }
 
 const struct tool web_search_tool = {
-    .spec.name = STR_INIT("web_search"),
-    .spec.description = STR_INIT("Search the web. Gives titles, URLs and snippets."),
-    .spec.parameters = STR_INIT(
-        "{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{"
-        "\"query\":{\"type\":\"string\"},"
-        "\"count\":{\"type\":\"integer\",\"minimum\":1,\"maximum\":10},"
-        "\"country\":{\"type\":\"string\",\"description\":\"Two letters, such as DE\"},"
-        "\"language\":{\"type\":\"string\",\"description\":\"Two letters, such as de\"},"
-        "\"freshness\":{\"type\":\"string\",\"enum\":[\"day\",\"week\",\"month\",\"year\"]}}}"),
+    .spec = &web_search_spec,
     .effect = TOOL_READS,
     .unavailable = unavailable,
     .run = run_search,
