@@ -23,13 +23,9 @@ STDLIB = libartifact.a libbase.a
 
 include stdlib/base/local.mk
 include stdlib/artifact/local.mk
-include stdlib/artifact/schedule.mk
 include stdlib/prelude/local.mk
 include grammar/local.mk
-include grammar/cron.mk
-include compiler/config/local.mk
 include compiler/local.mk
-include compiler/lint/local.mk
 include engine/local.mk
 include examples/local.mk
 include doc/local.mk

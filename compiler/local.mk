@@ -1,31 +1,107 @@
-include stdlib/prelude/tables.mk
-
 bin_PROGRAMS += occ
-occ_LDADD = libconfig.a libgrammar.a libprelude.a $(STDLIB) $(BASE_LIBS) $(COMPILER_LIBS)
+occ_LDADD = libgrammar.a libprelude.a $(STDLIB) $(BASE_LIBS) $(COMPILER_LIBS)
 occ_SOURCES = \
+	compiler/analysis/delegation.c \
+	compiler/analysis/delegation.h \
+	compiler/analysis/reach.c \
+	compiler/analysis/reach.h \
+	compiler/analysis/topology.c \
+	compiler/analysis/topology.h \
+	compiler/commands/analysis.c \
+	compiler/commands/analysis.h \
 	compiler/commands/check.c \
 	compiler/commands/command.c \
 	compiler/commands/command.h \
 	compiler/commands/commands.def \
 	compiler/commands/compile.c \
-	compiler/commands/describe.c \
-	compiler/commands/describe.h \
+	compiler/commands/diff.c \
+	compiler/commands/explain.c \
 	compiler/commands/fix.c \
+	compiler/commands/graph.c \
 	compiler/commands/init.c \
 	compiler/commands/init.json5 \
 	compiler/commands/manifest.c \
 	compiler/commands/parse.c \
+	compiler/commands/pipeline.c \
+	compiler/commands/pipeline.h \
 	compiler/commands/route.c \
 	compiler/commands/route_batch.c \
 	compiler/commands/route_batch.h \
-	compiler/commands/schema.c \
 	compiler/commands/route_explain.c \
 	compiler/commands/route_explain.h \
+	compiler/commands/schema.c \
 	compiler/commands/table.c \
+	compiler/commands/test.c \
+	compiler/config/config.c \
+	compiler/config/config.h \
+	compiler/config/paths.c \
+	compiler/config/paths.h \
+	compiler/config/pattern.c \
+	compiler/config/pattern.h \
+	compiler/config/rules.def \
+	compiler/diagnostics/diag.c \
+	compiler/diagnostics/diag.h \
+	compiler/diagnostics/format_github.c \
+	compiler/diagnostics/format_json.c \
+	compiler/diagnostics/format_sarif.c \
+	compiler/diagnostics/format_text.c \
+	compiler/diagnostics/formats.def \
+	compiler/diagnostics/privacy.c \
+	compiler/diagnostics/privacy.h \
+	compiler/diagnostics/report.c \
+	compiler/diagnostics/report.h \
+	compiler/diagnostics/rule_docs.c \
+	compiler/diagnostics/rule_docs.h \
+	compiler/diagnostics/suggest.c \
+	compiler/diagnostics/suggest.h \
+	compiler/diff/agents.c \
+	compiler/diff/claims.c \
+	compiler/diff/claims.h \
+	compiler/diff/diff.c \
+	compiler/diff/diff.h \
+	compiler/diff/format_json.c \
+	compiler/diff/format_markdown.c \
+	compiler/diff/format_text.c \
+	compiler/diff/grants.c \
+	compiler/diff/grants.h \
+	compiler/diff/lists.c \
+	compiler/diff/lists.h \
+	compiler/diff/message.c \
+	compiler/diff/message.h \
+	compiler/diff/policies.c \
+	compiler/diff/policies.h \
+	compiler/diff/routes.c \
+	compiler/diff/senders.c \
+	compiler/diff/visit.c \
+	compiler/diff/visit.h \
 	compiler/emit/emit.c \
 	compiler/emit/emit.h \
 	compiler/emit/index_builder.c \
 	compiler/emit/index_builder.h \
+	compiler/expect/expect.h \
+	compiler/expect/formats.c \
+	compiler/expect/judge.c \
+	compiler/expect/read.c \
+	compiler/fix/fix.c \
+	compiler/fix/fix.h \
+	compiler/fix/layout.c \
+	compiler/fix/layout.h \
+	compiler/fix/patch.c \
+	compiler/fix/patch.h \
+	compiler/fix/print.c \
+	compiler/graph/dot.c \
+	compiler/graph/graph.c \
+	compiler/graph/graph.h \
+	compiler/graph/html.c \
+	compiler/graph/mermaid.c \
+	compiler/graph/page.css \
+	compiler/load/include.c \
+	compiler/load/load.c \
+	compiler/load/load.h \
+	compiler/load/read.c \
+	compiler/load/read.h \
+	compiler/load/variables.c \
+	compiler/load/variables.h \
 	compiler/lower/access.c \
 	compiler/lower/accounts.c \
 	compiler/lower/accounts.h \
@@ -76,11 +152,35 @@ occ_SOURCES = \
 	compiler/lower/unsupported.c \
 	compiler/lower/values.c \
 	compiler/main.c \
-	compiler/output.c \
-	compiler/output.h \
-	compiler/pipeline.c \
-	compiler/pipeline.h
+	compiler/migrate/migrate.c \
+	compiler/migrate/migrate.h \
+	compiler/migrate/migration.c \
+	compiler/migrate/migration.h \
+	compiler/migrate/roster.c \
+	compiler/migrate/single_agent.c \
+	compiler/migrate/steps.c \
+	compiler/output/describe.c \
+	compiler/output/describe.h \
+	compiler/output/example.c \
+	compiler/output/example.h \
+	compiler/output/output.c \
+	compiler/output/output.h \
+	compiler/validate/mismatch.c \
+	compiler/validate/mismatch.h \
+	compiler/validate/semantic/agents.c \
+	compiler/validate/semantic/check.h \
+	compiler/validate/semantic/checks.def \
+	compiler/validate/semantic/gateway.c \
+	compiler/validate/semantic/models.c \
+	compiler/validate/semantic/plugins.c \
+	compiler/validate/semantic/semantic.c \
+	compiler/validate/semantic/semantic.h \
+	compiler/validate/semantic/tools.c \
+	compiler/validate/validate.c \
+	compiler/validate/validate.h
 
 compiler/commands/init.$(OBJEXT): compiler/commands/init.json5
+compiler/diagnostics/rule_docs.$(OBJEXT): $(srcdir)/doc/rules.md $(srcdir)/doc/config-rules.md
+compiler/graph/html.$(OBJEXT): compiler/graph/page.css
 
-include compiler/analysis.mk
+include compiler/lint/local.mk

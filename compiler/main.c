@@ -1,6 +1,6 @@
 /* occ: finds the command, parses its options and runs it. */
 #include "compiler/commands/command.h"
-#include "compiler/config/suggest.h"
+#include "compiler/diagnostics/suggest.h"
 
 #include <errno.h>
 #include <getopt.h>

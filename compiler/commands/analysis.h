@@ -2,7 +2,7 @@
 #ifndef OCL_COMMANDS_ANALYSIS_H
 #define OCL_COMMANDS_ANALYSIS_H
 
-#include "compiler/pipeline.h"
+#include "compiler/commands/pipeline.h"
 
 /* Finds the value of --format among names that end in NULL, of which the first is the default, and
  * checks that standard input is read at most once. False after saying what is wrong. */

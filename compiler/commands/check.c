@@ -1,6 +1,6 @@
 /* occ check FILE... */
-#include "compiler/config/report.h"
-#include "compiler/pipeline.h"
+#include "compiler/commands/pipeline.h"
+#include "compiler/diagnostics/report.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@ enum { FORMAT, STRICT };
 static const struct command_option options[] = {
     [FORMAT] = {"format", "NAME", "of the report:"
 #define REPORT_FORMAT(name) " " #name
-#include "compiler/config/formats.def"
+#include "compiler/diagnostics/formats.def"
 #undef REPORT_FORMAT
                 ,
                 0},

@@ -3,7 +3,7 @@
 #ifndef OCL_COMMANDS_COMMAND_H
 #define OCL_COMMANDS_COMMAND_H
 
-#include "compiler/config/config.h"
+#include "compiler/load/load.h"
 
 enum exit_status {
     EXIT_FINE,

@@ -1,6 +1,6 @@
 /* occ FILE -o OUT */
+#include "compiler/commands/pipeline.h"
 #include "compiler/emit/emit.h"
-#include "compiler/pipeline.h"
 #include "stdlib/base/file.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "compiler/commands/command.h"
 
-#include "compiler/config/fix/fix.h"
-#include "compiler/config/report.h"
+#include "compiler/diagnostics/report.h"
+#include "compiler/fix/fix.h"
 #include "compiler/lower/program.h"
 #include "stdlib/base/file.h"
 

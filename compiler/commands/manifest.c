@@ -1,6 +1,6 @@
 /* occ manifest FILE */
-#include "compiler/output.h"
-#include "compiler/pipeline.h"
+#include "compiler/commands/pipeline.h"
+#include "compiler/output/output.h"
 #include "stdlib/base/json_writer.h"
 
 enum { AGENT };

@@ -1,6 +1,6 @@
 #include "compiler/commands/command.h"
 
-#include "compiler/config/report.h"
+#include "compiler/diagnostics/report.h"
 #include "stdlib/base/json_writer.h"
 
 static enum exit_status run(const struct invocation *invocation)

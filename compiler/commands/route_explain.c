@@ -2,7 +2,7 @@
  * here by reading every row. */
 #include "compiler/commands/route_explain.h"
 
-#include "compiler/commands/describe.h"
+#include "compiler/output/describe.h"
 #include "stdlib/artifact/ids.h"
 
 enum { ROWS_SHOWN = 10 }; /* of each kind */

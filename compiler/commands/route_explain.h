@@ -2,7 +2,7 @@
 #ifndef OCL_COMMANDS_ROUTE_EXPLAIN_H
 #define OCL_COMMANDS_ROUTE_EXPLAIN_H
 
-#include "compiler/pipeline.h"
+#include "compiler/commands/pipeline.h"
 #include "stdlib/artifact/admission.h"
 
 /* The sender may be NULL. */

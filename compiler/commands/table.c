@@ -1,7 +1,7 @@
 /* occ table FILE */
-#include "compiler/commands/describe.h"
-#include "compiler/config/report.h"
-#include "compiler/pipeline.h"
+#include "compiler/commands/pipeline.h"
+#include "compiler/diagnostics/report.h"
+#include "compiler/output/describe.h"
 
 #include <unistd.h>
 #include <utf8proc.h>

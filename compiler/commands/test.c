@@ -1,6 +1,6 @@
 /* occ test FILE EXPECTATIONS */
 #include "compiler/commands/analysis.h"
-#include "compiler/config/report.h"
+#include "compiler/diagnostics/report.h"
 #include "compiler/expect/expect.h"
 
 enum { FORMAT };

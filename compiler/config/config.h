@@ -1,5 +1,4 @@
-/* Loads a config: parses it, expands $include, substitutes ${VAR}, migrates retired keys and checks
- * the result against the schema and the target's rules.
+/* A config in memory: what load.h fills in, and every later stage reads.
  *
  * Variables. A string in a secret place (AST_SECRET) is left as written, for template.h to split.
  * Any other is substituted and marked AST_SUBSTITUTED; ast_written() still has its text. If a
@@ -12,8 +11,8 @@
 #ifndef OCL_CONFIG_CONFIG_H
 #define OCL_CONFIG_CONFIG_H
 
-#include "compiler/config/diag.h"
 #include "compiler/config/pattern.h"
+#include "compiler/diagnostics/diag.h"
 #include "grammar/json5.h"
 #include "stdlib/base/error.h"
 #include "stdlib/base/map.h"
@@ -36,12 +35,22 @@ struct config_change {
     bool is_removal;
 };
 
-struct config_options {
-    const char *path;   /* "-" for standard input */
-    enum target target; /* from the command line, which beats the comment */
-    enum config_purpose purpose;
-    const struct map *texts; /* optional: a struct buf to read in place of the file at each path */
+/* The rules of rules.def, by symbol and as a table. */
+struct config_rule {
+    const char *id;
+    const char *summary;
 };
+
+enum {
+#define CONFIG_RULE(symbol, id, summary) CONFIG_RULE_##symbol,
+#include "compiler/config/rules.def"
+#undef CONFIG_RULE
+    CONFIG_RULE_COUNT
+};
+
+extern const struct config_rule config_rules[CONFIG_RULE_COUNT];
+
+#define RULE_ID(symbol) (config_rules[CONFIG_RULE_##symbol].id)
 
 /* Starts as the zero value, and must not move once loaded. */
 struct config {
@@ -66,11 +75,6 @@ struct config {
     bool has_templates;
 };
 
-/* False only if the file cannot be read. What is wrong inside it goes to config->diags. */
-MUST_USE bool config_load(struct config *config, const struct config_options *options,
-                          struct error *error);
-/* Reads the one file as JSON5 of any shape, and no more. The root is NULL after an error. */
-MUST_USE bool config_parse(struct config *config, const char *path, struct error *error);
 void config_release(struct config *config);
 
 /* From the environment, ./.env, the .env beside the config, or env.vars. Empty if unset. */

@@ -1,6 +1,6 @@
 #include "compiler/diff/claims.h"
 
-#include "compiler/lint/network.h"
+#include "compiler/analysis/topology.h"
 #include "stdlib/artifact/layout.h"
 
 /* Which of the indexed facts some claims of a tier have. */
@@ -56,7 +56,7 @@ struct route_input claims_blank_message(const struct claims *claims, struct str 
 {
     return (struct route_input){
         .channel = channel,
-        .peer.kind = claims->kind == PEER_GROUP ? network_room_kind(channel) : claims->kind,
+        .peer.kind = claims->kind == PEER_GROUP ? topology_room_kind(channel) : claims->kind,
         .roles = {roles, 0, 2},
     };
 }

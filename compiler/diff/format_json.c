@@ -1,7 +1,7 @@
 /* One JSON object for programs: {"routes": [...], "agents": [...]}. */
 #include "compiler/diff/diff.h"
 #include "compiler/diff/message.h"
-#include "compiler/output.h"
+#include "compiler/output/output.h"
 #include "stdlib/base/json_writer.h"
 
 static void put_destination(struct buf *out, const char *key, const struct destination *to)

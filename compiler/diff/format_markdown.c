@@ -2,7 +2,7 @@
  * or mention of it. */
 #include "compiler/diff/diff.h"
 #include "compiler/diff/message.h"
-#include "compiler/lint/example.h"
+#include "compiler/output/example.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. */
 enum { TABLE_BYTES = 24000, SPAN_BYTES = 300 };

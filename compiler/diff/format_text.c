@@ -1,8 +1,8 @@
 /* For a terminal. Like diff(1), it prints nothing if there is no difference. */
 #include "compiler/diff/diff.h"
 #include "compiler/diff/message.h"
-#include "compiler/lint/example.h"
-#include "compiler/output.h"
+#include "compiler/output/example.h"
+#include "compiler/output/output.h"
 
 static void add_line(struct buf *out, const char *start, struct str text)
 {

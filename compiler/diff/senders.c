@@ -1,9 +1,9 @@
 /* Who each agent answers. Every place that either artifact names, in a policy or in a binding, is
  * tried on both with each kind of sender that its lists tell apart, unless neither its policy nor
  * its route changes. */
+#include "compiler/analysis/topology.h"
 #include "compiler/diff/policies.h"
 #include "compiler/diff/visit.h"
-#include "compiler/lint/network.h"
 #include "stdlib/artifact/ids.h"
 #include "stdlib/artifact/layout.h"
 
@@ -182,7 +182,7 @@ static void visit_policy(struct survey *survey, const struct visited_bot *bot)
     visit_within(survey, bot, (struct route_input){.peer.kind = PEER_DIRECT});
     if (str_is(bot->channel, WEBCHAT_CHANNEL))
         return;
-    visit_within(survey, bot, (struct route_input){.peer.kind = network_room_kind(bot->channel)});
+    visit_within(survey, bot, (struct route_input){.peer.kind = topology_room_kind(bot->channel)});
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         const struct access_account *policy = bot->policies[side];
         const struct lists *lists = &visits->diff->lists[side];

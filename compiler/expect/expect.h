@@ -2,7 +2,7 @@
 #ifndef OCL_EXPECT_EXPECT_H
 #define OCL_EXPECT_EXPECT_H
 
-#include "compiler/lint/reach.h"
+#include "compiler/analysis/reach.h"
 
 struct expectation {
     const struct ast *node; /* checked, so that its members have the right kinds */

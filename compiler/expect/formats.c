@@ -1,5 +1,5 @@
 #include "compiler/expect/expect.h"
-#include "compiler/markup.h"
+#include "compiler/output/output.h"
 #include "stdlib/base/json_writer.h"
 
 static struct str path_of(const struct expectations *expectations)

@@ -1,6 +1,6 @@
+#include "compiler/analysis/delegation.h"
 #include "compiler/expect/expect.h"
-#include "compiler/lint/example.h"
-#include "compiler/lint/onward.h"
+#include "compiler/output/example.h"
 #include "stdlib/prelude/tools.h"
 
 enum { PATHS_SHOWN = 3 };
@@ -161,7 +161,7 @@ static const struct paths *paths_to(struct judge *judge, const struct ast *agent
         judge->reach.incomplete |= !reach_analyse(&judge->reach, expectations->program);
         VEC_EACH (path, &judge->reach.paths)
             file_path(judge, *path);
-        VEC_EACH (path, &judge->reach.onward)
+        VEC_EACH (path, &judge->reach.delegated)
             file_path(judge, *path);
     }
     return &judge
@@ -191,7 +191,7 @@ static bool uses_memory(const struct reach_path *path, const struct ast *name, b
 
 static struct str describe_detour(struct arena *arena, const struct reach_path *path)
 {
-    return path->via ? arena_printf(arena, " (%s)", onward_describe(arena, path).ptr) : STR("");
+    return path->via ? arena_printf(arena, " (%s)", delegation_describe(arena, path).ptr) : STR("");
 }
 
 static void judge_reach(struct judge *judge, const struct ast *node)

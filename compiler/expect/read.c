@@ -1,5 +1,4 @@
-#include "compiler/config/rules.h"
-#include "compiler/config/suggest.h"
+#include "compiler/diagnostics/suggest.h"
 #include "compiler/expect/expect.h"
 #include "stdlib/artifact/ids.h"
 #include "stdlib/prelude/channels.h"

@@ -1,6 +1,6 @@
 /* A Graphviz digraph. Node ids are numbers, so a config's text stands only in labels. */
 #include "compiler/graph/graph.h"
-#include "compiler/markup.h"
+#include "compiler/output/output.h"
 
 /* Graphviz expands \N and the like even in an HTML label. */
 static void add_text(struct buf *out, struct str text)

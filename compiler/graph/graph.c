@@ -1,7 +1,7 @@
 #include "compiler/graph/graph.h"
 
-#include "compiler/commands/describe.h"
-#include "compiler/lint/reach.h"
+#include "compiler/analysis/reach.h"
+#include "compiler/output/describe.h"
 
 #include <stdlib.h>
 
@@ -214,7 +214,7 @@ static void add_bindings(struct builder *builder)
     struct graph *graph = builder->graph;
     AUTO(reach_release) struct reach reach = {0};
     bool is_analysed = reach_analyse(&reach, program);
-    VEC_EACH (channel, &reach.network.channels)
+    VEC_EACH (channel, &reach.topology.channels)
         hub_named(builder, &graph->channels, &builder->channels, (*channel)->name);
 
     struct audience *of_rows =
@@ -234,7 +234,7 @@ static void add_bindings(struct builder *builder)
         of_rows[row].is_unknown = !is_analysed || reach.verdicts[row] == REACH_UNKNOWN;
         add_binding(builder, binding, binding->match.channel, of_rows[row]);
     }
-    for (uint32_t i = 0; i < reach.network.channels.count; i++) {
+    for (uint32_t i = 0; i < reach.topology.channels.count; i++) {
         if (of_channels[i].kinds)
             add_binding(builder, &program->fallback, graph->channels.items[i]->name,
                         of_channels[i]);

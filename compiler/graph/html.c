@@ -2,7 +2,7 @@
  * and each channel or namespace a line that runs down beside the rows and stops at those that use
  * it. So the browser does the layout, and no line crosses a box however many agents there are. */
 #include "compiler/graph/graph.h"
-#include "compiler/markup.h"
+#include "compiler/output/output.h"
 
 EMBED(graph_page_style, "compiler/graph/page.css");
 

@@ -1,7 +1,7 @@
 #include "compiler/lint/exposure.h"
 
+#include "compiler/analysis/delegation.h"
 #include "compiler/lint/names.h"
-#include "compiler/lint/onward.h"
 #include "compiler/lint/rows.h"
 
 bool exposure_is_strangers(const struct lint *lint, const struct reach_path *path)
@@ -16,7 +16,7 @@ void exposure_each_strangers_path(struct lint *lint, exposure_check *check)
         if (exposure_is_strangers(lint, *path))
             check(lint, *path);
     }
-    VEC_EACH (path, &lint->reach.onward) {
+    VEC_EACH (path, &lint->reach.delegated) {
         if (exposure_is_strangers(lint, *path))
             check(lint, *path);
     }
@@ -90,7 +90,7 @@ void exposure_report(struct lint *lint, const struct reach_path *path, const cha
                     is_bound ? lint_quote(lint, row_field(row, ROW_CHANNEL))
                              : lint_quote_key(lint, path->channel->node),
                     is_bound ? ast_path(&lint->arena, row->node).ptr : "the default route",
-                    onward_describe(&lint->arena, path).ptr, tool, why);
+                    delegation_describe(&lint->arena, path).ptr, tool, why);
     if (is_bound)
         lint_also(lint, diag, door, "anyone is admitted here");
     lint_also(lint, diag, ast_or(ast_get(path->agent->node, "tools"), path->agent->node),

@@ -1,8 +1,8 @@
 #include "compiler/lint/lint.h"
 
-#include "compiler/config/privacy.h"
-#include "compiler/lint/example.h"
+#include "compiler/diagnostics/privacy.h"
 #include "compiler/lint/silence.h"
+#include "compiler/output/example.h"
 #include "stdlib/artifact/ids.h"
 
 struct lint_rule {
@@ -42,7 +42,7 @@ static void find_faults(struct lint *lint)
         if ((*diag)->severity == SEVERITY_ERROR && (*diag)->node)
             map_put(&lint->faulty, NODE_KEY((*diag)->node), *diag);
     }
-    lint->rows = ARENA_ARRAY(&lint->reach.network.arena, enum row_state, program->bindings.count);
+    lint->rows = ARENA_ARRAY(&lint->reach.topology.arena, enum row_state, program->bindings.count);
     for (uint32_t row = 0; row < program->bindings.count; row++) {
         if (map_get(&lint->faulty, NODE_KEY(program->bindings.items[row].node)))
             lint->rows[row] = ROW_DOUBTED;
@@ -75,7 +75,7 @@ void lint_run(const struct program *program)
         .shared = ast_at(config->root, "agents.defaults"),
         .for_engine = config->target == TARGET_ENGINE,
         .diags = &config->diags,
-        .network = &lint.reach.network,
+        .topology = &lint.reach.topology,
     };
     if (reach_analyse(&lint.reach, program)) {
         run_rules(&lint);
@@ -116,9 +116,9 @@ void lint_example(struct lint *lint, struct diag *diag, const struct binding *bi
                   const struct route_input *message, const struct sender *sender)
 {
     bool from_binding = binding->origin != BINDING_IMPLIED;
-    unsigned flags = from_binding ? network_flags_within(binding->node) : 0;
+    unsigned flags = from_binding ? topology_flags_within(binding->node) : 0;
     if (sender)
-        flags |= network_channel(lint->network, message->channel)->flags;
+        flags |= topology_channel(lint->topology, message->channel)->flags;
     struct str options = example_options(&lint->arena, message, sender);
     if (!(flags & AST_SUBSTITUTED) && !privacy_suspects(options))
         diag_hint(lint->diags, diag, "try it: occ route FILE%s %s",

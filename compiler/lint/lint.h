@@ -5,8 +5,8 @@
 #ifndef OCL_LINT_LINT_H
 #define OCL_LINT_LINT_H
 
+#include "compiler/analysis/reach.h"
 #include "compiler/config/paths.h"
-#include "compiler/lint/reach.h"
 
 /* Runs every rule for the config's target, then applies the comments that silence findings. */
 void lint_run(const struct program *program);
@@ -26,7 +26,7 @@ struct lint {
     struct diags *diags;
     struct arena arena; /* lasts until the rule returns */
     struct reach reach;
-    const struct network *network;
+    const struct topology *topology;
     struct map agents; /* by id */
     enum row_state *rows;
     struct lowering lowering; /* for the helpers of lowering that need only an arena and a target */

@@ -1,10 +1,5 @@
 occ_SOURCES += \
-	compiler/commands/explain.c \
 	compiler/lint/agent_uses.h \
-	compiler/lint/catalog.c \
-	compiler/lint/catalog.h \
-	compiler/lint/example.c \
-	compiler/lint/example.h \
 	compiler/lint/exposure.c \
 	compiler/lint/exposure.h \
 	compiler/lint/folders.c \
@@ -13,12 +8,6 @@ occ_SOURCES += \
 	compiler/lint/lint.h \
 	compiler/lint/names.c \
 	compiler/lint/names.h \
-	compiler/lint/network.c \
-	compiler/lint/network.h \
-	compiler/lint/onward.c \
-	compiler/lint/onward.h \
-	compiler/lint/reach.c \
-	compiler/lint/reach.h \
 	compiler/lint/rows.c \
 	compiler/lint/rows.h \
 	compiler/lint/rules.def \
@@ -79,5 +68,3 @@ occ_SOURCES += \
 	compiler/lint/silence.h \
 	compiler/lint/tool_entries.c \
 	compiler/lint/tool_entries.h
-
-compiler/lint/catalog.$(OBJEXT): $(srcdir)/doc/rules.md $(srcdir)/doc/config-rules.md

@@ -1,6 +1,6 @@
 #include "compiler/lint/names.h"
 
-#include "compiler/config/validate.h"
+#include "compiler/validate/validate.h"
 #include "stdlib/prelude/schema/known.h"
 
 static const struct schema_node *channels_schema(void)
@@ -14,7 +14,7 @@ bool names_is_channel(struct str name)
            (channel_has_policy(name) && validate_find_member(channels_schema(), name));
 }
 
-bool names_has_known_policy(const struct lint *lint, const struct network_channel *channel)
+bool names_has_known_policy(const struct lint *lint, const struct topology_channel *channel)
 {
     return lint->for_engine || names_is_channel(channel->name);
 }

@@ -2,7 +2,7 @@
 #ifndef OCL_LINT_NAMES_H
 #define OCL_LINT_NAMES_H
 
-#include "compiler/config/suggest.h"
+#include "compiler/diagnostics/suggest.h"
 #include "compiler/lint/lint.h"
 
 /* Whether a folded name is one of OpenClaw's channels, or WebChat. */
@@ -10,7 +10,7 @@ bool names_is_channel(struct str name);
 void names_consider_channels(struct suggestion *suggestion);
 
 /* Whether the target applies the access rules that occ knows. A plugin's channel has its own. */
-bool names_has_known_policy(const struct lint *lint, const struct network_channel *channel);
+bool names_has_known_policy(const struct lint *lint, const struct topology_channel *channel);
 
 /* Offers each of a|b|c. */
 void names_consider(struct suggestion *suggestion, const char *words);

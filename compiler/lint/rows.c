@@ -19,14 +19,14 @@ struct ast *row_field(const struct binding *row, enum row_field field)
     return ast_get(row->node, by_user ? "users" : nested[field]);
 }
 
-struct network_channel *row_channel(const struct lint *lint, const struct binding *row)
+struct topology_channel *row_channel(const struct lint *lint, const struct binding *row)
 {
-    return network_channel(lint->network, row->match.channel);
+    return topology_channel(lint->topology, row->match.channel);
 }
 
 bool row_is_known(const struct binding *row)
 {
-    return !(network_flags_within(row_node(row)) & (AST_UNSET | AST_INVALID));
+    return !(topology_flags_within(row_node(row)) & (AST_UNSET | AST_INVALID));
 }
 
 void row_also_winner(struct lint *lint, struct diag *diag, const struct binding *winner)

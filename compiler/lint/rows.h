@@ -33,7 +33,7 @@ struct ast *row_node(const struct binding *row);
 /* The value that a field was made from, whichever way the binding is spelt; or NULL. */
 struct ast *row_field(const struct binding *row, enum row_field field);
 
-struct network_channel *row_channel(const struct lint *lint, const struct binding *row);
+struct topology_channel *row_channel(const struct lint *lint, const struct binding *row);
 
 /* Whether every value that it matches by is known here. */
 bool row_is_known(const struct binding *row);

@@ -1,6 +1,6 @@
 #include "compiler/lint/silence.h"
 
-#include "compiler/lint/catalog.h"
+#include "compiler/diagnostics/rule_docs.h"
 #include "compiler/lint/lint.h"
 
 #include <ctype.h>
@@ -101,16 +101,16 @@ static struct directive *directive_for(struct silencer *silencer, const struct d
     return found;
 }
 
-static void report_unused(struct config *config, const struct catalog *catalog,
+static void report_unused(struct config *config, const struct rule_docs *docs,
                           const struct directive *directive)
 {
     struct diags *diags = &config->diags;
-    if (!catalog_find(catalog, directive->rule)) {
+    if (!rule_docs_find(docs, directive->rule)) {
         struct diag *diag =
             diag_at_span(diags, SEVERITY_WARNING, UNUSED_IGNORE, directive->comment,
                          "there is no rule %s to ignore", diag_quote_str(diags, directive->rule));
         if (diags_want_hints(diags))
-            diag_suggest(diags, diag, catalog_nearest(catalog, directive->rule));
+            diag_suggest(diags, diag, rule_docs_nearest(docs, directive->rule));
     } else if (directive->meets_error) {
         diag_at_span(diags, SEVERITY_WARNING, UNUSED_IGNORE, directive->comment,
                      "an error cannot be ignored");
@@ -134,10 +134,10 @@ static void apply_directives(struct silencer *silencer)
             diag_suppress(diags, *diag);
         }
     }
-    struct catalog catalog = catalog_read(&silencer->arena);
+    struct rule_docs docs = rule_docs_read(&silencer->arena);
     VEC_EACH (directive, &silencer->directives) {
         if (!(*directive)->used)
-            report_unused(silencer->config, &catalog, *directive);
+            report_unused(silencer->config, &docs, *directive);
     }
 }
 

@@ -1,7 +1,7 @@
 /* The agents' cron jobs. */
 #include "compiler/lower/cron.h"
 
-#include "compiler/config/suggest.h"
+#include "compiler/diagnostics/suggest.h"
 #include "grammar/cron.h"
 #include "stdlib/artifact/zone.h"
 #include "stdlib/base/file.h"

@@ -1,5 +1,5 @@
 /* The agents, however they are spelt, and the one that gets what no binding takes. */
-#include "compiler/config/suggest.h"
+#include "compiler/diagnostics/suggest.h"
 #include "compiler/lower/lower.h"
 #include "stdlib/artifact/ids.h"
 

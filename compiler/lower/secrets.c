@@ -1,7 +1,7 @@
 /* Gives each secret a name, and notes where the engine will find its value. */
-#include "compiler/config/privacy.h"
-#include "compiler/config/template.h"
+#include "compiler/diagnostics/privacy.h"
 #include "compiler/lower/lower.h"
+#include "grammar/template.h"
 
 #include <limits.h>
 #include <stdlib.h>

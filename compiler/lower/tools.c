@@ -1,5 +1,5 @@
 /* Which tools an agent has: those that pass every layer of policy, or those that it lists. */
-#include "compiler/config/suggest.h"
+#include "compiler/diagnostics/suggest.h"
 #include "compiler/lower/policy.h"
 
 enum { MAX_LAYERS = 7 };

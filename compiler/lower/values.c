@@ -1,5 +1,5 @@
 /* Reading values from the tree, and complaining about them. */
-#include "compiler/config/privacy.h"
+#include "compiler/diagnostics/privacy.h"
 #include "compiler/lower/lower.h"
 
 static struct str memo_key(struct buf *room, const void *kind, struct str key)

@@ -29,6 +29,8 @@ libartifact_a_SOURCES = \
 	stdlib/artifact/router.h \
 	stdlib/artifact/sandbox.c \
 	stdlib/artifact/sandbox.h \
+	stdlib/artifact/schedule.c \
+	stdlib/artifact/schedule.h \
 	stdlib/artifact/secret.c \
 	stdlib/artifact/secret.h \
 	stdlib/artifact/send_policy.c \
@@ -41,4 +43,6 @@ libartifact_a_SOURCES = \
 	stdlib/artifact/table.h \
 	stdlib/artifact/team.c \
 	stdlib/artifact/team.h \
-	stdlib/artifact/verify.c
+	stdlib/artifact/verify.c \
+	stdlib/artifact/zone.c \
+	stdlib/artifact/zone.h

@@ -2,9 +2,10 @@
  * verifier accepts. */
 #include "tests/fuzz/fuzz.h"
 
-#include "compiler/config/report.h"
+#include "compiler/diagnostics/report.h"
 #include "compiler/emit/emit.h"
 #include "compiler/lint/lint.h"
+#include "compiler/load/load.h"
 #include "stdlib/base/unicode.h"
 #include "tests/fuzz/readers.h"
 

@@ -9,7 +9,7 @@ static void check_direct(struct lint *lint, const struct bot *bot)
     if (direct->disabled || direct->places)
         return;
     if (direct->policy == POLICY_OPEN &&
-        !network_lists(lint->network, direct->senders, STR(ACCESS_ANY))) {
+        !topology_lists(lint->topology, direct->senders, STR(ACCESS_ANY))) {
         struct diag *diag =
             lint_report(lint, policy, "\"open\" admits %s, since allowFrom lacks \"*\"",
                         direct->senders ? "only those listed" : "nobody");
@@ -37,7 +37,7 @@ static void check_rooms(struct lint *lint, const struct bot *bot)
 
 void lint_closed_policy(struct lint *lint)
 {
-    VEC_EACH (channel, &lint->network->channels) {
+    VEC_EACH (channel, &lint->topology->channels) {
         VEC_EACH (bot, &(*channel)->bots) {
             if (!bot->enabled || !bot->access || (*channel)->flags & AST_UNSET ||
                 !names_has_known_policy(lint, *channel))

@@ -15,16 +15,16 @@ struct cover {
 
 static bool loses(struct cover *cover, struct route_input message, enum peer_kind kind)
 {
-    const struct network *network = cover->lint->network;
+    const struct topology *topology = cover->lint->topology;
     message.peer.kind = kind;
-    message.peer.id = str_or(message.peer.id, network->other);
+    message.peer.id = str_or(message.peer.id, topology->other);
     if (!peer_fits(&message.peer, cover->row->match.place))
         return true;
     if (!*cover->tries)
         return false;
     --*cover->tries;
-    const struct binding *winner = network_route(network, &message);
-    if (!winner || winner == cover->row || winner == &network->program->fallback)
+    const struct binding *winner = topology_route(topology, &message);
+    if (!winner || winner == cover->row || winner == &topology->program->fallback)
         return false;
     *VEC_PUSH(&cover->lint->arena, &cover->winners) = winner;
     if (winner->agent != cover->row->agent && !cover->example.channel.len)
@@ -35,16 +35,16 @@ static bool loses(struct cover *cover, struct route_input message, enum peer_kin
 static bool loses_any_chat(struct cover *cover, struct route_input message)
 {
     bool in_guild = message.guild_id.len && str_is(message.channel, "discord");
-    return loses(cover, message, network_room_kind(message.channel)) &&
+    return loses(cover, message, topology_room_kind(message.channel)) &&
            (in_guild || loses(cover, message, PEER_DIRECT));
 }
 
 static bool is_covered(struct cover *cover)
 {
     const struct match *match = &cover->row->match;
-    const struct network_channel *channel = row_channel(cover->lint, cover->row);
+    const struct topology_channel *channel = row_channel(cover->lint, cover->row);
     for (uint64_t cell = 0; cell < cells_count(match); cell++) {
-        struct route_input message = network_least_message(cover->lint->network, match, cell);
+        struct route_input message = topology_least_message(cover->lint->topology, match, cell);
         if (match->account.len || channel->takes_any_account) {
             if (!loses_any_chat(cover, message))
                 return false;

@@ -5,7 +5,7 @@ void lint_default_policy(struct lint *lint)
 {
     AUTO(map_release) struct map seen = {0};
     ROWS_EACH_SOUND (row, lint) {
-        struct network_channel *channel = row_channel(lint, row);
+        struct topology_channel *channel = row_channel(lint, row);
         if (channel->node || !channel->profile->api_root || map_get(&seen, channel->name))
             continue;
         map_put(&seen, channel->name, channel);

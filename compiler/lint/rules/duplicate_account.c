@@ -4,10 +4,10 @@
 
 void lint_duplicate_account(struct lint *lint)
 {
-    VEC_EACH (channel, &lint->network->channels) {
+    VEC_EACH (channel, &lint->topology->channels) {
         AST_EACH (node, ast_get((*channel)->node, "accounts")) {
             char room[ID_SLUG_MAX];
-            const struct bot *bot = network_bot(*channel, id_account(ast_key(node), room));
+            const struct bot *bot = topology_bot(*channel, id_account(ast_key(node), room));
             if (!node->key || !bot || bot->node == node)
                 continue;
             struct diag *diag = lint_report(

@@ -22,11 +22,11 @@ static struct ast *token_in(const struct ast *block, const struct channel_token 
     return ast_or(file, ast_get(block, token->key));
 }
 
-static void check_channel(struct lint *lint, const struct network_channel *channel)
+static void check_channel(struct lint *lint, const struct topology_channel *channel)
 {
     AUTO(map_release) struct map owners = {0};
     const struct channel_token *kind = channel->profile->tokens;
-    const struct bot *usual = network_bot(channel, STR(DEFAULT_ACCOUNT));
+    const struct bot *usual = topology_bot(channel, STR(DEFAULT_ACCOUNT));
     struct ast *shared = token_in(channel->node, kind);
     if (shared && usual && usual->enabled && usual->account.own &&
         !token_in(usual->account.own, kind))
@@ -65,7 +65,7 @@ static void check_hooks(struct lint *lint)
 void lint_duplicate_token(struct lint *lint)
 {
     check_hooks(lint);
-    VEC_EACH (channel, &lint->network->channels) {
+    VEC_EACH (channel, &lint->topology->channels) {
         if ((*channel)->node && (*channel)->profile->tokens[0].key)
             check_channel(lint, *channel);
     }

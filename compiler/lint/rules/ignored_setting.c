@@ -61,7 +61,7 @@ static const struct ast *groups_are_open(UNUSED struct lint *lint, const struct 
 
 static const struct ast *channel_has_own_default(struct lint *lint, const struct ast *node)
 {
-    VEC_EACH (channel, &lint->network->channels) {
+    VEC_EACH (channel, &lint->topology->channels) {
         if ((*channel)->node && (*channel)->profile->api_root &&
             !ast_get((*channel)->node, "groupPolicy") && !str_is(ast_str(node), "allowlist"))
             return (*channel)->node;

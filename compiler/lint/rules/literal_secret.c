@@ -1,5 +1,5 @@
 /* Credentials that are written out in the file. */
-#include "compiler/config/privacy.h"
+#include "compiler/diagnostics/privacy.h"
 #include "compiler/lint/lint.h"
 #include "stdlib/prelude/schema/places.h"
 

@@ -118,7 +118,7 @@ static void check_listed(struct lint *lint, const struct channel_ids *ids, enum 
     }
 }
 
-static void check_lists(struct lint *lint, const struct network_channel *channel)
+static void check_lists(struct lint *lint, const struct topology_channel *channel)
 {
     const struct channel_ids *ids = ids_of(channel->name);
     if (!ids || !channel->node || (ids->openclaw_resolves && !lint->for_engine))
@@ -138,6 +138,6 @@ void lint_malformed_id(struct lint *lint)
         if (ids)
             *row_state(lint, row) = check_row(lint, ids, row);
     }
-    VEC_EACH (channel, &lint->network->channels)
+    VEC_EACH (channel, &lint->topology->channels)
         check_lists(lint, *channel);
 }

@@ -36,7 +36,7 @@ static void check_bot(struct lint *lint, const struct bot *bot)
 
 void lint_missing_credential(struct lint *lint)
 {
-    VEC_EACH (channel, &lint->network->channels) {
+    VEC_EACH (channel, &lint->topology->channels) {
         VEC_EACH (bot, &(*channel)->bots) {
             if (bot->enabled && (*channel)->profile->api_root)
                 check_bot(lint, bot);

@@ -8,8 +8,8 @@
 static const struct binding *winner_of(const struct lint *lint, const struct binding *row,
                                        uint64_t cell)
 {
-    struct route_input message = network_least_message(lint->network, &row->match, cell);
-    const struct binding *winner = network_route(lint->network, &message);
+    struct route_input message = topology_least_message(lint->topology, &row->match, cell);
+    const struct binding *winner = topology_route(lint->topology, &message);
     return winner && winner != &lint->program->fallback && winner < row ? winner : row;
 }
 
@@ -32,7 +32,7 @@ static void report(struct lint *lint, const struct binding *row)
         lint_agent_name(lint, row->agent));
     for (uint64_t cell = 0; cell < cells_count(&row->match); cell++)
         row_also_winner(lint, diag, cell ? winner_of(lint, row, cell) : first);
-    struct route_input message = network_least_message(lint->network, &row->match, 0);
+    struct route_input message = topology_least_message(lint->topology, &row->match, 0);
     lint_example(lint, diag, row, &message, NULL);
 }
 

@@ -29,7 +29,7 @@ static void report(struct lint *lint, const struct reach_path *path, const char 
 /* The same for all the ids that session.identityLinks joins. */
 static struct str person_of(struct lint *lint, struct str channel, struct str id)
 {
-    const struct index *index = &lint->network->artifact->index;
+    const struct index *index = &lint->topology->artifact->index;
     const struct strs *names = &lint->program->link_names;
     struct str qualified =
         unicode_fold(&lint->arena, ARENA_CONCAT(&lint->arena, channel, STR(":"), id));
@@ -43,15 +43,15 @@ static struct str person_of(struct lint *lint, struct str channel, struct str id
 static void check_listed(struct lint *lint, const struct bot *bot)
 {
     AUTO(map_release) struct map first_by_agent = {0};
-    VEC_EACH (item, &lint->network->scopes[bot->access->direct.senders]) {
+    VEC_EACH (item, &lint->topology->scopes[bot->access->direct.senders]) {
         struct reach_path path = {
             .bot = bot,
             .message = {bot->account.channel, bot->account.id, {PEER_DIRECT, (*item)->key, {0}}},
             .sender = {.id = (*item)->key},
         };
-        const struct binding *row = path.binding = network_route(lint->network, &path.message);
+        const struct binding *row = path.binding = topology_route(lint->topology, &path.message);
         if (!row || row->agent == NO_AGENT || row->dm_scope != DM_SCOPE_MAIN ||
-            !admission_decide(lint->network->artifact, &path.message, &path.sender).listed)
+            !admission_decide(lint->topology->artifact, &path.message, &path.sender).listed)
             continue;
         struct str agent = lint->program->agents.items[row->agent]->manifest.id;
         const struct list_item *first = map_get(&first_by_agent, agent);
@@ -72,7 +72,7 @@ void lint_shared_history(struct lint *lint)
             report(lint, *path, "all strangers");
     }
     bool *seen = ARENA_ARRAY(&lint->arena, bool, lint->program->scope_count);
-    VEC_EACH (channel, &lint->network->channels) {
+    VEC_EACH (channel, &lint->topology->channels) {
         VEC_EACH (bot, &(*channel)->bots) {
             if (!bot->enabled || !bot->access || seen[bot->access->direct.senders])
                 continue;

@@ -6,7 +6,7 @@
 /* OpenClaw also knows guilds by their slug and Slack's rooms by qualified keys, which only the
  * service can match to an id; and of its other channels, occ knows only the common rules. On a
  * channel that is not listed, the engine takes whatever a bridge brings. */
-static bool knows_policy(struct lint *lint, const struct network_channel *channel)
+static bool knows_policy(struct lint *lint, const struct topology_channel *channel)
 {
     if (channel->flags & (AST_UNSET | AST_INVALID))
         return false;
@@ -28,7 +28,7 @@ struct standing {
 };
 
 static const struct standing *standing_of(struct lint *lint, struct map *standings,
-                                          const struct network_channel *channel)
+                                          const struct topology_channel *channel)
 {
     struct standing *standing = map_get(standings, channel->name);
     if (standing)
@@ -59,17 +59,17 @@ static const struct ast *setting_behind(const struct bot *bot, bool is_direct)
 
 static void check_row(struct lint *lint, const struct binding *row, const struct bot *bot)
 {
-    struct route_input message = network_least_message(lint->network, &row->match, 0);
+    struct route_input message = topology_least_message(lint->topology, &row->match, 0);
     message.account = bot->account.id;
     if (message.peer.kind == PEER_NONE)
         message.peer =
-            (struct peer){.kind = network_room_kind(message.channel), .id = lint->network->other};
+            (struct peer){.kind = topology_room_kind(message.channel), .id = lint->topology->other};
     bool is_direct = message.peer.kind == PEER_DIRECT;
-    struct sender sender = {.id = is_direct ? message.peer.id : lint->network->other,
+    struct sender sender = {.id = is_direct ? message.peer.id : lint->topology->other,
                             .mentioned = !is_direct};
-    if (network_route(lint->network, &message) != row)
+    if (topology_route(lint->topology, &message) != row)
         return;
-    struct admission admission = admission_decide(lint->network->artifact, &message, &sender);
+    struct admission admission = admission_decide(lint->topology->artifact, &message, &sender);
     if (admission.verdict != ADMISSION_DROP)
         return;
     *row_state(lint, row) = ROW_DEAD;
@@ -92,10 +92,10 @@ void lint_unadmitted_binding(struct lint *lint)
         if (row_verdict(lint, row) != REACH_NEVER || !row_is_known(row) ||
             map_get(&living, NODE_KEY(row->node)))
             continue;
-        const struct network_channel *channel = row_channel(lint, row);
+        const struct topology_channel *channel = row_channel(lint, row);
         const struct standing *standing = standing_of(lint, &standings, channel);
         const struct bot *bot =
-            row->match.account.len ? network_bot(channel, row->match.account) : standing->bot;
+            row->match.account.len ? topology_bot(channel, row->match.account) : standing->bot;
         /* A binding for a whole account waits for whatever is admitted later. */
         bool is_narrow = match_tier(&row->match) < TIER_ACCOUNT;
         if (bot && (!bot->enabled || (standing->is_known && is_narrow)))

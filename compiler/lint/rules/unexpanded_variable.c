@@ -1,6 +1,6 @@
 /* A value that is meant as a variable, in a form that is left as it is. */
-#include "compiler/config/template.h"
 #include "compiler/lint/lint.h"
+#include "grammar/template.h"
 
 static bool is_unexpanded(struct str text)
 {

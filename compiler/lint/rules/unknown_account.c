@@ -1,16 +1,16 @@
 /* Names of accounts that their channel does not have. */
-#include "compiler/config/suggest.h"
+#include "compiler/diagnostics/suggest.h"
 #include "compiler/lint/rows.h"
 #include "stdlib/artifact/ids.h"
 
 /* Returns whether it reported. */
-static bool check_account(struct lint *lint, const struct network_channel *channel,
+static bool check_account(struct lint *lint, const struct topology_channel *channel,
                           const struct ast *node)
 {
     char room[ID_SLUG_MAX];
     struct str id = id_account(ast_str(node), room);
     if (!channel || !channel->node || channel->takes_any_account || !lint_is_known(node) ||
-        network_bot(channel, id))
+        topology_bot(channel, id))
         return false;
     struct diag *diag = lint_report(lint, node, "%s has no account %s",
                                     lint_quote_key(lint, channel->node), lint_quote(lint, node));
@@ -28,20 +28,20 @@ static bool check_account(struct lint *lint, const struct network_channel *chann
     return true;
 }
 
-static const struct network_channel *channel_at(struct lint *lint, const struct ast *name)
+static const struct topology_channel *channel_at(struct lint *lint, const struct ast *name)
 {
-    return network_channel(lint->network, unicode_fold(&lint->arena, ast_str(name)));
+    return topology_channel(lint->topology, unicode_fold(&lint->arena, ast_str(name)));
 }
 
 void lint_unknown_account(struct lint *lint)
 {
     ROWS_EACH_SOUND (row, lint) {
-        const struct network_channel *channel = row_channel(lint, row);
-        if (row->match.account.len && !network_bot(channel, row->match.account) &&
+        const struct topology_channel *channel = row_channel(lint, row);
+        if (row->match.account.len && !topology_bot(channel, row->match.account) &&
             check_account(lint, channel, row_field(row, ROW_ACCOUNT)))
             *row_state(lint, row) = ROW_DEAD;
     }
-    VEC_EACH (channel, &lint->network->channels)
+    VEC_EACH (channel, &lint->topology->channels)
         check_account(lint, *channel, ast_get((*channel)->node, "defaultAccount"));
     VEC_EACH (agent, &lint->program->agents) {
         check_account(lint, channel_at(lint, lint_inherited(lint, *agent, "heartbeat.target")),

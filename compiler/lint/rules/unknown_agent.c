@@ -1,5 +1,5 @@
 /* Names of agents that validate although the roster lacks them. Lowering reports the others. */
-#include "compiler/config/suggest.h"
+#include "compiler/diagnostics/suggest.h"
 #include "compiler/lint/agent_uses.h"
 #include "compiler/lint/lint.h"
 

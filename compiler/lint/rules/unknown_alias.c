@@ -1,5 +1,5 @@
 /* A model named by a bare word that nothing defines is taken for one of OpenAI's. */
-#include "compiler/config/suggest.h"
+#include "compiler/diagnostics/suggest.h"
 #include "compiler/lint/lint.h"
 
 #include <ctype.h>

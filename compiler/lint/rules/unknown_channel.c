@@ -7,7 +7,7 @@
 /* A bridge or a plugin may bring a channel of any plain name. Returns whether it reported. */
 static bool check_name(struct lint *lint, const struct ast *node, struct str name, bool open)
 {
-    const struct network_channel *channel = network_channel(lint->network, name);
+    const struct topology_channel *channel = topology_channel(lint->topology, name);
     if (names_is_channel(name) || (channel && channel->node) || ast_has(node, AST_UNSET))
         return false;
     struct str rest;
@@ -36,7 +36,7 @@ static void check_prefix(struct lint *lint, const struct ast *node)
     if (ast_has(node, AST_UNSET | AST_SUBSTITUTED) ||
         !str_cut(unicode_fold(&lint->arena, unicode_trim(ast_str(node))), ':', &suggestion.typed,
                  &id) ||
-        network_channel(lint->network, suggestion.typed) || names_is_channel(suggestion.typed))
+        topology_channel(lint->topology, suggestion.typed) || names_is_channel(suggestion.typed))
         return;
     names_consider_channels(&suggestion);
     if (suggestion.best.len)

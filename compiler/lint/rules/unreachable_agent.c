@@ -32,7 +32,7 @@ void lint_unreachable_agent(struct lint *lint)
     const struct program *program = lint->program;
     bool *is_used = ARENA_ARRAY(&lint->arena, bool, program->agents.count);
     /* Without channels, every agent is meant to be asked for by name. */
-    if (!lint->network->channels.count || !find_uses(lint, is_used))
+    if (!lint->topology->channels.count || !find_uses(lint, is_used))
         return;
     VEC_EACH (agent, &program->agents) {
         const struct ast *node = (*agent)->node;

@@ -1,4 +1,4 @@
-# The schema, as static tables that are part of libconfig.a.
+# The schema, as static tables that are part of libprelude.a.
 SCHEMA_INPUTS = \
 	stdlib/prelude/schema/openclaw.json \
 	stdlib/prelude/schema/corrections.json \
