@@ -25,6 +25,7 @@ include tests/analysis/local.mk
 include tests/stores/local.mk
 include tests/packaging/local.mk
 include tests/docs/local.mk
+include tests/layers/local.mk
 include tests/cluster/local.mk
 include tests/abuse/local.mk
 include tests/fuzz/local.mk
