@@ -4,7 +4,8 @@
 --   part:ID          a part that is pending or set aside. It has a field try:MEMBER while the
 --                    result of that member's try is not known
 --   outbox_pending   the ids of pending parts, scored by when they were made
---   outbox_aside     the same for those set aside, which are deleted after seen_id_seconds
+--   outbox_aside     those set aside, scored by when they were, and deleted seen_id_seconds later.
+--                    Each has the field created, unless version 0.1.0 scored it by that time
 --   lane:LANE        the ids of a chat's pending parts, in order
 --   lanes:ACCOUNT    the lanes that have any
 --   reply:KEY        the ids of a reply's parts that are not sent, each between spaces; once all
@@ -60,10 +61,15 @@ local function dequeue(id)
   return created
 end
 
+local function keep_aside(id, created, since)
+  redis.call('ZADD', aside, since, id)
+  set(id, 'created', created)
+end
+
 local function set_aside(id, reason)
   local created = dequeue(id)
   if created then
-    redis.call('ZADD', aside, created, id)
+    keep_aside(id, created, lib.now)
     set(id, 'reason', reason)
   end
 end
@@ -87,7 +93,7 @@ local is_new = {}
 
 -- A reply's parts come in one batch. What follows text is given for those from a single node.
 function ops.outbox_add(key, is_first, index, channel, account, chat, thread, reply_to, text,
-                        created, state, unanswered, plain, reason)
+                        created, state, unanswered, plain, reason, set_aside_ms)
   if is_first ~= '' then is_new[key] = redis.call('EXISTS', lib.key('reply', key)) == 0 end
   if not is_new[key] then return end
   local id = string.format('%d', redis.call('INCR', lib.key('outbox_id')))
@@ -96,7 +102,7 @@ function ops.outbox_add(key, is_first, index, channel, account, chat, thread, re
     'thread', thread, 'reply_to', reply_to, 'text', text, 'unanswered', unanswered or 0,
     'plain', plain or 0, 'reason', reason or '')
   if state == 'set-aside' then
-    redis.call('ZADD', aside, created, id)
+    keep_aside(id, created, set_aside_ms)
   else
     enqueue(id, created or lib.now, true, place(channel, account, chat))
   end
@@ -186,7 +192,8 @@ function ops.outbox_list(most, characters)
     local flat = redis.call('ZRANGE', ids, 0, most - 1, 'WITHSCORES')
     for i = 1, #flat, 2 do
       local channel, account, chat, text = get(flat[i], 'channel', 'account', 'chat', 'text')
-      rows[#rows + 1] = { tonumber(flat[i]), state, flat[i + 1], channel, account, chat,
+      local created = ids == aside and get(flat[i], 'created') or flat[i + 1]
+      rows[#rows + 1] = { tonumber(flat[i]), state, created, channel, account, chat,
         reason_of(flat[i]), first_characters(text, tonumber(characters)) }
     end
   end
@@ -232,7 +239,15 @@ end
 
 -- This is what ends the wait of a part whose account no node has. Returns how many expired.
 function ops.outbox_tend(max_age_ms, kept_ms, reason)
-  for _, id in ipairs(older_than(aside, kept_ms)) do delete(id) end
+  for _, id in ipairs(older_than(aside, kept_ms)) do
+    if get(id, 'created') then
+      delete(id)
+    else
+      -- Nothing says when it was set aside, so it gets the latest time at which that can have been.
+      local created = redis.call('ZSCORE', aside, id)
+      keep_aside(id, created, created + max_age_ms)
+    end
+  end
   local expired = older_than(pending, max_age_ms)
   for _, id in ipairs(expired) do set_aside(id, reason) end
   return #expired

@@ -230,7 +230,8 @@ bool outbox_copy(struct cluster *to, struct database *from, size_t *copied, stru
     return cluster_copy_rows(
         to, "outbox_add", from,
         "SELECT key, iif(id = min(id) OVER (PARTITION BY key), '1', ''), part, channel, account,"
-        " chat, thread, reply_to, text, created_ms, state, unanswered, plain, reason"
+        " chat, thread, reply_to, text, created_ms, state, unanswered, plain, reason,"
+        " coalesce(set_aside_ms, created_ms)"
         " FROM outbox WHERE state <> 'sent' ORDER BY id",
         copied, error);
 }

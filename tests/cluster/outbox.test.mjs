@@ -1,6 +1,7 @@
 // Replies, which any node may add and only an account's holder sends.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sending } from '../channels/start.mjs';
 import { refusal } from '../channels/telegram.mjs';
 import { merge } from '../support/engine.mjs';
@@ -155,4 +156,36 @@ test('a turn that has passed on sends nothing, though its node has joined again'
   process.kill(worker, 'SIGCONT');
   assert.equal((await a.waitForLog('tool call')).outcome, 'failed');
   assert.deepEqual(mock.posts, []);
+});
+
+const DAY_MS = 86_400_000;
+const asideKey = (redis) => redis.cli('KEYS', '*::outbox_aside');
+
+test('a reply is kept for seven days from when it is set aside, however old it is by then', async (t) => {
+  const { nodes: [node], mock, redis } = await startBots(t, 'telegram', { size: 1, limits: SHORT_LEASE });
+  failSends(mock, () => refusal(500, 'Internal Server Error'));
+  mock.say({ text: 'hi' });
+  const { id } = await until(async () => (await outboxAt(node))[0]);
+  const made = Date.now() - 8 * DAY_MS;
+  redis.cli('ZADD', redis.cli('KEYS', '*::outbox_pending'), `${made}`, `${id}`);
+  await node.waitForLog('reply set aside');
+  await sleep(SHORT_LEASE.cluster_lease_ms); // several beats
+  const [row] = await outboxAt(node);
+  assert.equal(row?.state, 'set-aside');
+  assert.ok(Math.abs(Date.parse(row.created) - made) < 1000);
+  redis.cli('ZINCRBY', asideKey(redis), `${-7 * DAY_MS}`, `${id}`);
+  await emptied(node);
+});
+
+test('a reply that version 0.1.0 set aside is kept as if it had first waited its whole day', async (t) => {
+  const { nodes: [node], mock, redis } = await startBots(t, 'telegram', { size: 1, limits: SHORT_LEASE });
+  failSends(mock, () => refusal(403, 'Forbidden'));
+  for (const text of ['kept', 'expired']) mock.say({ text });
+  await until(async () => (await outboxAt(node)).filter(({ state }) => state === 'set-aside').length === 2);
+  for (const [id, days] of [[1, 7.5], [2, 8.5]]) {
+    redis.cli('HDEL', redis.cli('KEYS', `*::part:${id}`), 'created');
+    redis.cli('ZADD', asideKey(redis), `${Date.now() - days * DAY_MS}`, `${id}`);
+  }
+  await until(async () => (await outboxAt(node)).length < 2);
+  assert.deepEqual((await outboxAt(node)).map(({ text }) => text), ['re: kept']);
 });
