@@ -145,8 +145,7 @@ static struct job_chain *chain_for(struct claim *claim, uint32_t handoffs)
 static void take_up_history(struct turn_request *request, const redisReply *items)
 {
     request->replay |= flag_of(items, ITEM_REPLAY);
-    /* A replay finds its own turn in the store, and would add it to a history that has it. */
-    request->moved = flag_of(items, ITEM_MOVED) || request->replay;
+    request->moved = flag_of(items, ITEM_MOVED);
 }
 
 static bool run_job(struct claim *claim, const redisReply *items)

@@ -334,6 +334,8 @@ void dispatcher_run(struct dispatcher *dispatcher, struct job *job)
 {
     struct conversation *conversation = conversation_for(dispatcher, job);
     job->request.job = ++dispatcher->last_job;
+    /* From here on it keeps its place, so the tries that follow are not overtaken. */
+    job->request.overtaken = job->request.replay;
     job->conversation = conversation;
     job_join_chain(job);
     job->submitted_ms = clock_steady_ms();

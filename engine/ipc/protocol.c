@@ -15,8 +15,8 @@ RECORD(worker_secrets, FIELD_LIST(worker_secrets, secrets, named_value),
        FIELD_LIST(worker_secrets, environment, named_value));
 RECORD(utterance, FIELD(utterance, from_agent), FIELD(utterance, text));
 RECORD(turn_request, FIELD(turn_request, job), FIELD(turn_request, session),
-       FIELD(turn_request, turn), FIELD(turn_request, replay), FIELD(turn_request, moved),
-       FIELD(turn_request, text), FIELD(turn_request, speaker),
+       FIELD(turn_request, turn), FIELD(turn_request, replay), FIELD(turn_request, overtaken),
+       FIELD(turn_request, moved), FIELD(turn_request, text), FIELD(turn_request, speaker),
        FIELD_LIST(turn_request, files, part), FIELD(turn_request, sender_name),
        FIELD(turn_request, via), FIELD_ENUM(turn_request, audience, audience_names),
        FIELD_LIST(turn_request, opening, message), FIELD_LIST(turn_request, steps, message),

@@ -51,6 +51,7 @@ struct turn_request {
     struct str session;
     struct str turn; /* unique, and the same each time that this turn is sent */
     bool replay;     /* it may have been sent before, so its reply may be stored already */
+    bool overtaken;  /* for a replay: any number of turns may have been stored since it began */
     bool moved;      /* another node may have added to the session since it last ran here */
     struct str text;
     struct parts files;

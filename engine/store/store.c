@@ -5,9 +5,9 @@
 #include "engine/store/blob.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* A turn that is sent again can have been overtaken only by the few that queued behind it, so the
- * search for one that was never stored need not read the whole session. */
+/* How far back a turn is looked for, unless the query says that it may be older. */
 enum { RECENT_TURNS = 100 };
 
 /* As base64 they take half of the 32 MB that a request may hold; the rest is the new turn's. */
@@ -30,6 +30,7 @@ struct call {
     struct str last_turn;
     struct message summary;
     bool met_first_kept;
+    bool met_question; /* of the turn that is looked for */
     size_t media;
     uint64_t media_bytes;
 
@@ -75,13 +76,12 @@ static void count_turn(struct call *call, const struct message *message)
 }
 
 /* These three return whether older messages are wanted. */
-static bool take_if_of_turn(struct call *call, const struct message *message)
+static bool take_step(struct call *call, const struct message *message)
 {
     struct store_query *query = call->query;
-    if (message->role != ROLE_SUMMARY && str_eq(message->turn, query->turn))
-        *VEC_PUSH(query->arena, &query->found) = *message;
-    count_turn(call, message);
-    return call->turns <= RECENT_TURNS;
+    *VEC_PUSH(query->arena, &query->found) = *message;
+    call->met_question |= message->role == ROLE_USER;
+    return true;
 }
 
 static bool take_recent(struct call *call, const struct message *message)
@@ -116,7 +116,7 @@ static bool take(struct call *call, const struct message *message)
 {
     struct store_query *query = call->query;
     if (!query->whole)
-        return (query->turn.len ? take_if_of_turn : take_recent)(call, message);
+        return (query->turn.len ? take_step : take_recent)(call, message);
     *VEC_PUSH(query->arena, &query->found) = *message;
     return true;
 }
@@ -194,6 +194,29 @@ static void put_in_order(struct call *call)
     }
 }
 
+/* Whether a line is no step of the turn that is looked for. It keeps nothing of such a line, since
+ * a search may cross a whole session, and damage to another turn does not end it. */
+static bool pass_over(struct call *call, struct str line, bool *wants_more)
+{
+    const struct store_query *query = call->query;
+    AUTO(arena_release) struct arena scratch = {0};
+    struct message message;
+    struct error damage;
+    if (!message_read_line_apart(&message, line, &scratch, &scratch, &damage))
+        return !memmem(str_ptr(line), line.len, query->turn.ptr, query->turn.len);
+    if (message.role == ROLE_SUMMARY)
+        return true;
+    if (str_eq(message.turn, query->turn))
+        return false;
+    if (!query->however_old && !str_eq(message.turn, call->last_turn)) {
+        message.turn = arena_copy(query->arena, message.turn);
+        count_turn(call, &message);
+    }
+    /* All that a turn has before its question is stored along with that. */
+    *wants_more = !call->met_question && call->turns <= RECENT_TURNS;
+    return true;
+}
+
 static void read_page(struct call *call, uint64_t cursor);
 
 static void on_page(void *context, const struct store_answer *answer, const struct error *error)
@@ -202,6 +225,8 @@ static void on_page(void *context, const struct store_answer *answer, const stru
     struct store_query *query = call->query;
     bool wants_more = !error;
     for (size_t i = 0; wants_more && i < answer->lines.count; i++) {
+        if (query->turn.len && pass_over(call, answer->lines.items[i], &wants_more))
+            continue;
         struct message message;
         struct error damage;
         AUTO(arena_release) struct arena for_base64 = {0};

@@ -20,6 +20,7 @@ struct store_query {
     struct str session;
     /* If set, exactly the messages of this turn, if it is a recent one, and no summary. */
     struct str turn;
+    bool however_old; /* it need not be recent; if it was never stored, the whole session is read */
     /* Otherwise the newest messages, until so many bytes of text are passed, back to and with the
      * last reset. If a summary is met on the way, it comes first, in place of all that it covers.
      */

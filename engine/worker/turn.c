@@ -329,8 +329,11 @@ static void begin(struct turn *turn, enum past past)
 /* Without a turn's key, it finds the session's last message. */
 static void look_up(struct turn *turn, struct str key, store_done *done)
 {
-    turn->query = (struct store_query){
-        .session = turn->request.session, .turn = key, .verbatim = true, .arena = &turn->arena};
+    turn->query = (struct store_query){.session = turn->request.session,
+                                       .turn = key,
+                                       .however_old = turn->request.overtaken,
+                                       .verbatim = true,
+                                       .arena = &turn->arena};
     store_load(turn->worker->store, &turn->query, done, turn);
 }
 
@@ -509,7 +512,8 @@ void turn_start(struct worker *worker, const struct turn_request *request)
     turn->worker = worker;
     record_clone(&turn_request_record, request, &turn->arena, &turn->request);
     request = &turn->request;
-    if (request->moved)
+    /* A later turn may have loaded the steps of this one, which would then be shown twice. */
+    if (request->moved || request->overtaken)
         history_free(history_cache_take(worker->histories, request->session));
     turn->ask = (struct ask){.worker = worker,
                              .arena = &turn->arena,

@@ -3,7 +3,8 @@ OUTCOME_SCENARIOS = \
 	tests/outcomes/outages.test.mjs \
 	tests/outcomes/prompt.test.mjs \
 	tests/outcomes/remedies.test.mjs \
-	tests/outcomes/replies.test.mjs
+	tests/outcomes/replies.test.mjs \
+	tests/outcomes/reruns.test.mjs
 TESTS += $(OUTCOME_SCENARIOS)
 EXTRA_DIST += $(OUTCOME_SCENARIOS) tests/outcomes/support.mjs
 
