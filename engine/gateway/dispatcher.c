@@ -16,7 +16,6 @@ enum { DOUBTFUL_TRIES = 8 };
 struct agent {
     struct str id;
     struct runner *runner;
-    uint64_t daily_tokens; /* 0 for no cap */
     size_t jobs;
     uint64_t answered;
     LIST_ENTRY(agent) siblings;
@@ -113,27 +112,10 @@ static void charge_sender(struct dispatcher *dispatcher, struct job *job, size_t
     }
 }
 
-static void on_job_done(struct job *job, const struct job_result *result);
-
-static bool is_over_budget(const struct job *job)
-{
-    const struct agent *agent = job->conversation->agent;
-    struct ledger *ledger = job->conversation->dispatcher->gateway->ledger;
-    /* A replay was paid for when it began, and its reply may be stored already. */
-    return job->kind == JOB_TURN && !job->request.replay && agent->daily_tokens &&
-           ledger_tally(ledger, agent->id)->tokens_today >= agent->daily_tokens;
-}
-
 static void on_retry(void *context)
 {
     struct conversation *conversation = context;
-    struct job *job = TAILQ_FIRST(&conversation->jobs);
-    if (is_over_budget(job))
-        on_job_done(
-            job, &(struct job_result){.outcome = OUTCOME_OVER_BUDGET,
-                                      .text = STR("the agent has used its budget.daily_tokens")});
-    else
-        runner_submit(conversation->agent->runner, job);
+    runner_submit(conversation->agent->runner, TAILQ_FIRST(&conversation->jobs));
 }
 
 static void retry_after(struct conversation *conversation, int64_t wait_ms)
@@ -169,11 +151,7 @@ static void run_if_due(struct job *job)
         return;
     }
     conversation->retries = 0;
-    /* A refusal comes from the loop, like any other result. */
-    if (conversation->dispatcher->gateway->phase != GATEWAY_STOPPING && is_over_budget(job))
-        retry_after(conversation, 0);
-    else
-        runner_submit(conversation->agent->runner, job);
+    runner_submit(conversation->agent->runner, job);
 }
 
 void dispatcher_withdraw(struct job *job)
@@ -234,6 +212,8 @@ static bool delay(struct job *job, const struct job_result *result)
         job->on_delayed(job);
     }
     job->request.replay = true;
+    /* Other nodes go on spending while it waits. */
+    ledger_refresh(gateway->ledger, NULL, NULL);
     conversation->answered_before = conversation->agent->answered;
     retry_after(conversation,
                 backoff_ms(for_store ? limits->channel_backoff_ms : limits->provider_backoff_ms,
@@ -296,19 +276,12 @@ static void on_job_done(struct job *job, const struct job_result *result)
         turn_callers_away(job->conversation, result);
 }
 
-static uint64_t budget_of(const struct artifact *artifact, struct str id)
-{
-    AUTO(arena_release) struct arena arena = {0};
-    return artifact_manifest(artifact, artifact_find_agent(artifact, id), &arena)->daily_tokens;
-}
-
 static struct agent *agent_for(struct dispatcher *dispatcher, struct str id)
 {
     struct agent *agent = map_get(&dispatcher->agents_by_id, id);
     if (!agent) {
         agent = NEW(struct agent);
         agent->id = str_clone(id);
-        agent->daily_tokens = budget_of(dispatcher->gateway->deployment->artifact, id);
         agent->runner = runner_new(dispatcher->gateway, agent->id, on_job_done);
         map_put(&dispatcher->agents_by_id, agent->id, agent);
         LIST_INSERT_HEAD(&dispatcher->agents, agent, siblings);
@@ -407,7 +380,6 @@ void dispatcher_reload(struct dispatcher *dispatcher)
     for (struct agent *agent = LIST_FIRST(&dispatcher->agents), *next; agent; agent = next) {
         next = LIST_NEXT(agent, siblings);
         if (artifact_find_agent(artifact, agent->id) != NO_AGENT) {
-            agent->daily_tokens = budget_of(artifact, agent->id);
             runner_reload(agent->runner);
         } else if (agent->jobs == 0) {
             remove_agent(dispatcher, agent);

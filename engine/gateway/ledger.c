@@ -107,14 +107,16 @@ static void on_totals(void *context, const redisReply *totals, const struct erro
     for (size_t i = 0; !error && i < totals->elements; i += 2)
         ledger_learn(refresh->ledger, redis_text(redis_item(totals, i)),
                      (uint64_t)redis_int(redis_item(totals, i + 1)));
-    refresh->done(refresh->ledger->gateway, refresh->context);
+    if (refresh->done)
+        refresh->done(refresh->ledger->gateway, refresh->context);
     free(refresh);
 }
 
 void ledger_refresh(struct ledger *ledger, ledger_refreshed *done, void *context)
 {
     if (!ledger->gateway->cluster) {
-        done(ledger->gateway, context);
+        if (done)
+            done(ledger->gateway, context);
         return;
     }
     struct refresh *refresh = NEW(struct refresh);

@@ -38,7 +38,7 @@ int64_t ledger_day(void);
 
 /* Takes up what the whole cluster has spent. */
 void ledger_learn(struct ledger *ledger, struct str agent, uint64_t tokens_today);
-/* Does that for every agent, and calls back now or by the next gateway_sync(). */
+/* Does that for every agent, and calls back now or by the next gateway_sync(). done may be NULL. */
 typedef void ledger_refreshed(struct gateway *gateway, void *context);
 void ledger_refresh(struct ledger *ledger, ledger_refreshed *done, void *context);
 

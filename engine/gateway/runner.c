@@ -27,6 +27,7 @@ struct runner {
     struct str agent;
     runner_job_done *done;
     struct worker_plan plan;
+    uint64_t daily_tokens; /* 0 for no cap */
     int claim_fd;
     struct job_queue waiting;
     /* Jobs for another turn. They do not wait for a free place, as that turn may be holding it. */
@@ -223,10 +224,32 @@ static struct worker_entry *worker_for(struct runner *runner, const struct job *
     return worker;
 }
 
+static void refuse(struct runner *runner, struct job *job, enum outcome outcome, struct str cause)
+{
+    TAILQ_REMOVE(queue_for(runner, job), job, in_runner);
+    fail(runner, job, outcome, cause);
+}
+
+/* False if it has failed the job. Only the worker can tell whether a replay has begun. */
+static bool check_budget(struct runner *runner, struct job *job)
+{
+    job->request.over_budget = false;
+    if (job->kind != JOB_TURN || !runner->daily_tokens)
+        return true;
+    uint64_t spent = ledger_tally(runner->gateway->ledger, runner->agent)->tokens_today;
+    job->request.over_budget = spent >= runner->daily_tokens;
+    if (!job->request.over_budget || job->request.replay)
+        return true;
+    refuse(runner, job, OUTCOME_OVER_BUDGET, STR(OVER_BUDGET_CAUSE));
+    return false;
+}
+
 static void dispatch(void *context)
 {
     struct runner *runner = context;
     for (struct job *job; (job = next_due(runner));) {
+        if (!check_budget(runner, job))
+            continue;
         const struct worker_entry *worker = worker_for(runner, job);
         if (!worker)
             return;
@@ -242,11 +265,20 @@ void runner_submit(struct runner *runner, struct job *job)
     timer_soon(&runner->dispatch);
 }
 
+static void make_plan(struct runner *runner)
+{
+    const struct artifact *artifact = runner->gateway->deployment->artifact;
+    AUTO(arena_release) struct arena arena = {0};
+    uint32_t agent = artifact_find_agent(artifact, runner->agent);
+    runner->daily_tokens = artifact_manifest(artifact, agent, &arena)->daily_tokens;
+    runner->plan = worker_plan_make(runner->gateway, runner->agent);
+}
+
 struct runner *runner_new(struct gateway *gateway, struct str agent, runner_job_done *done)
 {
     struct runner *runner = NEW(struct runner);
     *runner = (struct runner){.gateway = gateway, .agent = agent, .done = done, .claim_fd = -1};
-    runner->plan = worker_plan_make(gateway, agent);
+    make_plan(runner);
     TAILQ_INIT(&runner->waiting);
     TAILQ_INIT(&runner->handoffs);
     TAILQ_INIT(&runner->suspects);
@@ -264,7 +296,7 @@ bool runner_has_worker(const struct runner *runner)
 void runner_reload(struct runner *runner)
 {
     AUTO(worker_plan_release) struct worker_plan old = runner->plan;
-    runner->plan = worker_plan_make(runner->gateway, runner->agent);
+    make_plan(runner);
     if (!worker_plan_equal(&old, &runner->plan))
         runner_replace_worker(runner);
 }

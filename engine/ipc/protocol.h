@@ -49,10 +49,11 @@ enum audience {
 struct turn_request {
     uint64_t job;
     struct str session;
-    struct str turn; /* unique, and the same each time that this turn is sent */
-    bool replay;     /* it may have been sent before, so its reply may be stored already */
-    bool overtaken;  /* for a replay: any number of turns may have been stored since it began */
-    bool moved;      /* another node may have added to the session since it last ran here */
+    struct str turn;  /* unique, and the same each time that this turn is sent */
+    bool replay;      /* it may have been sent before, so its reply may be stored already */
+    bool overtaken;   /* for a replay: any number of turns may have been stored since it began */
+    bool over_budget; /* for a replay: it may go on from stored steps, but not begin */
+    bool moved;       /* another node may have added to the session since it last ran here */
     struct str text;
     struct parts files;
     struct str speaker;     /* in a room, who said it */
@@ -111,6 +112,8 @@ enum outcome {
 #undef OUTCOME
     OUTCOME_COUNT
 };
+
+#define OVER_BUDGET_CAUSE "the agent has used its budget.daily_tokens"
 
 static inline bool outcome_is_reply(enum outcome outcome)
 {

@@ -490,6 +490,8 @@ static void on_stored_turn(void *context, const struct error *error)
     else if (steps->count ? makes_call(found, steps->items[steps->count - 1].call_id)
                           : found->count)
         resume(turn);
+    else if (turn->request.over_budget)
+        fail(turn, OUTCOME_OVER_BUDGET, STR(OVER_BUDGET_CAUSE));
     else
         consider_past(turn);
 }
