@@ -4,11 +4,15 @@
 
 #include <stdlib.h>
 
-static const struct service *const services[] = {
-#define SERVICE(name) &name##_service,
+enum { MOST_TOOLS = 3 };
+
+static const struct service_row {
+    const struct service *service;
+    const char *tools[MOST_TOOLS];
+} rows[] = {
+#define SERVICE(name, ...) {&name##_service, {__VA_ARGS__}},
 #include "engine/gateway/services.def"
 #undef SERVICE
-    NULL,
 };
 
 static void forget(struct service_call *call)
@@ -38,6 +42,35 @@ void service_fail(struct service_call *call, const char *format, ...)
     reply(call, false, reason);
 }
 
+static const struct service_row *row_named(struct str name)
+{
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (str_is(name, rows[i].service->name))
+            return &rows[i];
+    }
+    return NULL;
+}
+
+static bool has_tool(struct service_call *call, const struct job *job, struct str tool)
+{
+    const struct manifest *agent = call->agent;
+    if (!agent || job->kind != JOB_TURN || strs_contain(&job->request.withheld_tools, tool))
+        return false;
+    struct str main_session = arena_printf(&call->arena, "agent:%s:main", agent->id.ptr);
+    return strs_contain(
+        str_eq(job->request.session, main_session) ? &agent->main_tools : &agent->tools, tool);
+}
+
+static bool is_granted(struct service_call *call, const struct job *job,
+                       const struct service_row *row)
+{
+    for (size_t i = 0; i < MOST_TOOLS && row->tools[i]; i++) {
+        if (has_tool(call, job, str_from(row->tools[i])))
+            return true;
+    }
+    return !row->tools[0];
+}
+
 void service_dispatch(struct gateway *gateway, struct service_calls *calls, struct link *link,
                       const struct job *job, const struct service_request *request)
 {
@@ -45,15 +78,21 @@ void service_dispatch(struct gateway *gateway, struct service_calls *calls, stru
     *call = (struct service_call){.gateway = gateway, .link = link, .number = request->call};
     LIST_INSERT_HEAD(calls, call, siblings);
 
-    const struct service *const *service = services;
-    while (*service && !str_is(request->service, (*service)->name))
-        service++;
+    const struct service_row *row = row_named(request->service);
     AUTO(arena_release) struct arena arena = {0};
-    void *decoded = *service ? arena_alloc(&arena, 1, (*service)->request->size) : NULL;
-    if (job && decoded && record_decode(request->payload, (*service)->request, &arena, decoded))
-        (*service)->serve(call, job, decoded);
-    else
+    void *decoded = row ? arena_alloc(&arena, 1, row->service->request->size) : NULL;
+    if (!job || !row || !record_decode(request->payload, row->service->request, &arena, decoded)) {
         service_fail(call, "the gateway cannot serve this request");
+        return;
+    }
+    /* By the config of now, which a reload may have changed since the turn began. */
+    const struct artifact *artifact = gateway->deployment->artifact;
+    uint32_t agent = artifact_find_agent(artifact, job->agent);
+    call->agent = agent == NO_AGENT ? NULL : artifact_manifest(artifact, agent, &call->arena);
+    if (is_granted(call, job, row))
+        row->service->serve(call, job, decoded);
+    else
+        service_fail(call, "this turn does not have that tool");
 }
 
 void service_abandon_all(struct service_calls *calls)

@@ -1,6 +1,7 @@
 /* What the gateway does for a turn because a worker may not: whatever needs a secret that stays in
  * the gateway, or reaches beyond the agent. A new service is one file and one row in services.def.
- * A worker is not trusted, so a service decides by the job and the artifact what is allowed. */
+ * A worker is not trusted, so a call is served only if its turn has a tool that the row names, and
+ * a service decides by the job and the artifact what else is allowed. */
 #ifndef OCL_GATEWAY_SERVICE_H
 #define OCL_GATEWAY_SERVICE_H
 
@@ -12,6 +13,9 @@ struct link;
 struct service_call {
     struct gateway *gateway;
     struct arena arena; /* lasts until the call ends */
+    /* The job's, until serve returns. NULL only if the service needs no tool and the agent is gone.
+     */
+    const struct manifest *agent;
     /* A service that ends later sets these. abandon must stop the work without ending the call. */
     void (*abandon)(struct service_call *call);
     void *state;
@@ -30,7 +34,7 @@ struct service {
     void (*serve)(struct service_call *call, const struct job *job, const void *request);
 };
 
-#define SERVICE(name) extern const struct service name##_service;
+#define SERVICE(name, ...) extern const struct service name##_service;
 #include "engine/gateway/services.def"
 #undef SERVICE
 

@@ -52,11 +52,8 @@ static void abandon(struct service_call *call)
 static void serve(struct service_call *call, const struct job *job, const void *order)
 {
     struct gateway *gateway = call->gateway;
-    const struct artifact *artifact = gateway->deployment->artifact;
-    uint32_t agent = artifact_find_agent(artifact, job->agent);
-    const struct manifest *manifest =
-        agent == NO_AGENT ? NULL : artifact_manifest(artifact, agent, &call->arena);
-    if (!manifest || !manifest->memory.shared.count) {
+    const struct manifest *manifest = call->agent;
+    if (!manifest->memory.shared.count) {
         service_fail(call, "this agent has no shared memory");
         return;
     }

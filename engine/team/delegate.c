@@ -89,7 +89,7 @@ static bool names_peer(const struct handoff *handoff, struct str named)
 static void serve_send(struct service_call *call, const struct job *job, const void *request)
 {
     const struct session_order *order = request;
-    struct handoff *handoff = handoff_new(call, job, "sessions_send", order);
+    struct handoff *handoff = handoff_new(call, job, order);
     if (!handoff)
         return;
     handoff->job.request.session = lineage_peer(&handoff->arena, handoff->job.agent, &job->request);
@@ -107,7 +107,7 @@ static void serve_spawn(struct service_call *call, const struct job *job, const 
 {
     const struct session_order *order = request;
     const struct team *team = &call->gateway->deployment->settings->team;
-    struct handoff *handoff = handoff_new(call, job, "sessions_spawn", order);
+    struct handoff *handoff = handoff_new(call, job, order);
     if (!handoff)
         return;
     if (!team_may_spawn(team, handoff->from, handoff->job.agent)) {

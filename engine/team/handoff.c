@@ -30,17 +30,7 @@ static const struct manifest *manifest_named(struct handoff *handoff, struct str
     return agent == NO_AGENT ? NULL : artifact_manifest(artifact, agent, &handoff->arena);
 }
 
-static bool has_tool(const struct handoff *handoff, struct str tool)
-{
-    const struct manifest *from = handoff->from;
-    const struct turn_request *turn = &handoff->asking->request;
-    if (!from || handoff->asking->kind != JOB_TURN || strs_contain(&turn->withheld_tools, tool))
-        return false;
-    return strs_contain(lineage_is_main(turn->session, from->id) ? &from->main_tools : &from->tools,
-                        tool);
-}
-
-struct handoff *handoff_new(struct service_call *call, const struct job *asking, const char *tool,
+struct handoff *handoff_new(struct service_call *call, const struct job *asking,
                             const struct session_order *order)
 {
     struct handoff *handoff = NEW(struct handoff);
@@ -50,10 +40,6 @@ struct handoff *handoff_new(struct service_call *call, const struct job *asking,
     handoff->asking = asking;
     handoff->from = manifest_named(handoff, asking->agent);
     handoff->to = manifest_named(handoff, unicode_fold(arena, str_or(named, asking->agent)));
-    if (!has_tool(handoff, str_from(tool))) {
-        handoff_refuse(handoff, "this turn does not have that tool");
-        return NULL;
-    }
     if (!handoff->to) {
         handoff_refuse(handoff, HANDOFF_NO_SUCH_AGENT);
         return NULL;

@@ -31,9 +31,9 @@ struct handoff {
     handoff_report *report;
 };
 
-/* Checks that the asking turn has the tool, and finds the agent that the order names. Otherwise
+/* Finds the agent that the order names. Otherwise
  * fails the call and returns NULL. The result goes to handoff_refuse() or handoff_run(). */
-struct handoff *handoff_new(struct service_call *call, const struct job *asking, const char *tool,
+struct handoff *handoff_new(struct service_call *call, const struct job *asking,
                             const struct session_order *order);
 
 void handoff_refuse(struct handoff *handoff, const char *reason);

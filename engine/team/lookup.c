@@ -56,7 +56,7 @@ static void report_history(struct buf *out, const struct handoff *handoff,
 static void serve_history(struct service_call *call, const struct job *job, const void *request)
 {
     const struct session_order *order = request;
-    struct handoff *handoff = handoff_new(call, job, "sessions_history", order);
+    struct handoff *handoff = handoff_new(call, job, order);
     if (!handoff)
         return;
     struct str session = str_or(order->session, job->request.session);
@@ -115,7 +115,7 @@ static void report_list(struct buf *out, const struct handoff *handoff,
 
 static void serve_list(struct service_call *call, const struct job *job, const void *request)
 {
-    struct handoff *handoff = handoff_new(call, job, "sessions_list", request);
+    struct handoff *handoff = handoff_new(call, job, request);
     if (!handoff)
         return;
     if (handoff->is_paired || str_eq(handoff->job.agent, job->agent))

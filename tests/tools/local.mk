@@ -3,6 +3,7 @@ TOOL_SCENARIOS = \
 	tests/tools/dialects.test.mjs \
 	tests/tools/failed-changes.test.mjs \
 	tests/tools/files.test.mjs \
+	tests/tools/grants.test.mjs \
 	tests/tools/interruption.test.mjs \
 	tests/tools/loop.test.mjs \
 	tests/tools/mcp.test.mjs \

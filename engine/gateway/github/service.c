@@ -154,30 +154,13 @@ static void start(struct service_call *call, const struct github_access *access,
     attempt(exchange);
 }
 
-/* NULL if this turn has no github tool. A reload may have removed the agent. */
-static const struct github_access *access_of(struct service_call *call, const struct job *job)
-{
-    const struct artifact *artifact = call->gateway->deployment->artifact;
-    uint32_t agent = artifact_find_agent(artifact, job->agent);
-    if (agent == NO_AGENT || strs_contain(&job->request.withheld_tools, STR("github")))
-        return NULL;
-    const struct manifest *manifest = artifact_manifest(artifact, agent, &call->arena);
-    bool in_main =
-        str_eq(job->request.session, arena_printf(&call->arena, "agent:%s:main", manifest->id.ptr));
-    return strs_contain(in_main ? &manifest->main_tools : &manifest->tools, STR("github"))
-               ? &manifest->github
-               : NULL;
-}
-
-static void serve(struct service_call *call, const struct job *job, const void *decoded)
+static void serve(struct service_call *call, UNUSED const struct job *job, const void *decoded)
 {
     const struct github_request *request = decoded;
-    const struct github_access *access = access_of(call, job);
+    const struct github_access *access = &call->agent->github;
     struct rest_call rest;
     struct error error;
-    if (!access)
-        service_fail(call, "this agent may not use GitHub");
-    else if (rest_writes(request->operation) && !access->write)
+    if (rest_writes(request->operation) && !access->write)
         service_fail(call, "this agent may only read from GitHub, since github.write is not set");
     else if (!rest_prepare(&call->arena, request, &rest, &error))
         service_fail(call, "%s", error.message);
