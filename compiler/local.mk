@@ -7,8 +7,6 @@ occ_SOURCES = \
 	compiler/analysis/reach.h \
 	compiler/analysis/topology.c \
 	compiler/analysis/topology.h \
-	compiler/commands/analysis.c \
-	compiler/commands/analysis.h \
 	compiler/commands/check.c \
 	compiler/commands/command.c \
 	compiler/commands/command.h \
@@ -55,8 +53,6 @@ occ_SOURCES = \
 	compiler/diagnostics/suggest.c \
 	compiler/diagnostics/suggest.h \
 	compiler/diff/agents.c \
-	compiler/diff/claims.c \
-	compiler/diff/claims.h \
 	compiler/diff/diff.c \
 	compiler/diff/diff.h \
 	compiler/diff/format_json.c \
@@ -66,14 +62,16 @@ occ_SOURCES = \
 	compiler/diff/grants.h \
 	compiler/diff/lists.c \
 	compiler/diff/lists.h \
+	compiler/diff/live_cells.c \
+	compiler/diff/live_cells.h \
 	compiler/diff/message.c \
 	compiler/diff/message.h \
 	compiler/diff/policies.c \
 	compiler/diff/policies.h \
+	compiler/diff/probe.c \
+	compiler/diff/probe.h \
 	compiler/diff/routes.c \
 	compiler/diff/senders.c \
-	compiler/diff/visit.c \
-	compiler/diff/visit.h \
 	compiler/emit/emit.c \
 	compiler/emit/emit.h \
 	compiler/emit/index_builder.c \
@@ -113,8 +111,6 @@ occ_SOURCES = \
 	compiler/lower/cron.c \
 	compiler/lower/cron.h \
 	compiler/lower/delivery.c \
-	compiler/lower/duration.c \
-	compiler/lower/duration.h \
 	compiler/lower/heartbeat.c \
 	compiler/lower/links.c \
 	compiler/lower/lower.c \

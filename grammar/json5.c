@@ -27,14 +27,14 @@ static void stop(struct json5_reader *reader, enum json5_problem_kind kind, stru
                  const char *message)
 {
     add_problem(reader, kind, span, message);
-    reader->stopped = reader->document.misshapen = true;
+    reader->stopped = reader->document.structure_lost = true;
 }
 
 /* The record, or NULL if the mistake only echoes an earlier one. */
 static struct json5_problem *add_mistake(struct json5_reader *reader, struct span span,
                                          const char *message)
 {
-    bool on_new_line = span.begin > reader->suspect_until && !reader->document.misshapen;
+    bool on_new_line = span.begin > reader->suspect_until && !reader->document.structure_lost;
     if (span.end >= reader->suspect_until) {
         struct str rest = str_skip(buf_str(&reader->source->text), span.end);
         const char *line_end = memchr(rest.ptr, '\n', rest.len);
@@ -60,7 +60,7 @@ void json5_missing_comma(struct json5_reader *reader, struct span next)
 {
     /* A string that touches the next token has most likely lost its closing quote. */
     char last = reader->source->text.data[reader->previous_end - 1];
-    reader->document.misshapen |=
+    reader->document.structure_lost |=
         reader->previous_end == next.begin && (last == '"' || last == '\'');
     struct span gap = {next.file, reader->previous_end, reader->previous_end};
     json5_mistake(reader, gap, "expected ',' after this value");
@@ -85,14 +85,14 @@ static int close_bracket(struct json5_reader *reader, int token, struct span spa
     int closer = reader->source->text.data[opener] == '{' ? '}' : ']';
     if (token == closer)
         return closer;
-    if (!reader->document.misshapen) {
+    if (!reader->document.structure_lost) {
         reader->quiet_until = 0;
         struct json5_problem *problem =
             add_mistake(reader, span, closer == '}' ? "expected '}'" : "expected ']'");
         if (problem)
             problem->opener = (struct span){span.file, opener, opener + 1};
     }
-    reader->document.misshapen = true;
+    reader->document.structure_lost = true;
     return closer;
 }
 
@@ -121,10 +121,10 @@ static int repair(struct json5_reader *reader, int token, struct span *span)
     case TOKEN_HASH_COMMENT:
         return stand_in(reader, *span, "a comment starts with '//', not '#'", TOKEN_COMMENT);
     case TOKEN_OPEN_COMMENT:
-        reader->document.misshapen = true;
+        reader->document.structure_lost = true;
         return stand_in(reader, *span, "this comment is never closed", TOKEN_COMMENT);
     case TOKEN_OPEN_STRING:
-        reader->document.misshapen = true;
+        reader->document.structure_lost = true;
         return stand_in(reader, *span, "this string is not closed on its line", TOKEN_DAMAGED);
     case TOKEN_CURLY_STRING:
         return stand_in(reader, *span, "curly quotes do not make a string; use straight ones (\")",

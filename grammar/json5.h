@@ -30,7 +30,8 @@ struct json5_document {
     struct ast *root;
     VEC(struct json5_problem) problems;
     uint32_t error_count;
-    bool misshapen; /* brackets or quotes did not pair up, so values may be under the wrong keys */
+    /* Brackets or quotes did not pair up, so values may be under the wrong keys. */
+    bool structure_lost;
 };
 
 /* Also fills in the source's comments. Everything else that it makes belongs to the pool. */

@@ -157,7 +157,7 @@ static const char *describe(const yypcontext_t *context, const struct json5_read
 static int yyreport_syntax_error(const yypcontext_t *context, struct json5_reader *reader)
 {
     /* Text after the end most often means that a bracket closed too much. */
-    reader->document.misshapen |= reader->document.root != NULL;
+    reader->document.structure_lost |= reader->document.root != NULL;
     json5_mistake(reader, *yypcontext_location(context), describe(context, reader));
     return 0;
 }

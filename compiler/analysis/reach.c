@@ -165,7 +165,7 @@ static void try_senders(struct search *search, struct route_input message, uint3
 }
 
 /* The senders to whom tools.toolsBySender may give more than it gives to others. */
-static void try_favoured(struct search *search, const struct route_input *message)
+static void try_senders_with_own_tools(struct search *search, const struct route_input *message)
 {
     uint32_t scope = search->program->access.agent_tools;
     uint32_t agent = search->binding->agent;
@@ -192,7 +192,7 @@ static void search_direct(struct search *search, struct route_input message)
         try_senders(search, message, access->direct.places, false);
     }
     try_senders(search, message, SCOPE_OWNERS, true);
-    try_favoured(search, &message);
+    try_senders_with_own_tools(search, &message);
 }
 
 static void try_room(struct search *search, struct route_input message,
@@ -205,7 +205,7 @@ static void try_room(struct search *search, struct route_input message,
     try_message(search, &message, search->topology->other);
     try_senders(search, message, senders, false);
     try_senders(search, message, inner->tools ? inner->tools : outer->tools, true);
-    try_favoured(search, &message);
+    try_senders_with_own_tools(search, &message);
 
     struct strs bound_roles = message.roles;
     VEC_EACH (item, items_of(search, inner->roles ? inner->roles : outer->roles)) {
@@ -302,7 +302,7 @@ static void search_rooms(struct search *search, struct route_input message)
     message.peer.kind = topology_room_kind(message.channel);
     if (!access) {
         try_message(search, &message, search->topology->other);
-        try_favoured(search, &message);
+        try_senders_with_own_tools(search, &message);
         return;
     }
     if (access->layout == LAYOUT_ROOMS)

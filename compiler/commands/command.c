@@ -1,5 +1,6 @@
 #include "compiler/commands/command.h"
 
+#include "stdlib/base/record.h"
 #include "stdlib/base/unicode.h"
 
 #include <stdio.h>
@@ -41,4 +42,20 @@ enum exit_status command_misused(const struct command *command, const char *form
 void command_print(struct str text)
 {
     fwrite(str_ptr(text), 1, text.len, stdout);
+}
+
+bool command_choose_format(const struct invocation *invocation, unsigned format_option,
+                           const char *const *names, size_t *format)
+{
+    const char *name = command_value(invocation, format_option);
+    int found = name ? record_enum_value(names, str_from(name)) : 0;
+    int from_stdin = 0;
+    for (int i = 0; i < invocation->file_count; i++)
+        from_stdin += strcmp(invocation->files[i], "-") == 0;
+    if (found < 0)
+        command_misused(invocation->command, "there is no format '%s'", name);
+    else if (from_stdin > 1)
+        command_misused(invocation->command, "only one of the files can be '-'");
+    *format = (size_t)found;
+    return found >= 0 && from_stdin <= 1;
 }

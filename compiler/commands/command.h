@@ -55,4 +55,9 @@ enum exit_status command_misused(const struct command *command, const char *form
 /* Writes to standard output, whose errors main() reports. */
 void command_print(struct str text);
 
+/* Finds the value of --format among names that end in NULL, of which the first is the default, and
+ * checks that standard input is read at most once. False after saying what is wrong. */
+MUST_USE bool command_choose_format(const struct invocation *invocation, unsigned format_option,
+                                    const char *const *names, size_t *format);
+
 #endif

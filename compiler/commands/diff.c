@@ -1,6 +1,6 @@
 /* occ diff OLD NEW */
 #include "compiler/diff/diff.h"
-#include "compiler/commands/analysis.h"
+#include "compiler/commands/pipeline.h"
 
 enum { FORMAT };
 
@@ -27,7 +27,7 @@ static enum exit_status open_side(struct unit *unit, const struct invocation *in
 static enum exit_status run(const struct invocation *invocation)
 {
     size_t format = 0;
-    if (!analysis_usage(invocation, FORMAT, format_names, &format))
+    if (!command_choose_format(invocation, FORMAT, format_names, &format))
         return EXIT_TROUBLE;
     AUTO(unit_release) struct unit before = {0};
     AUTO(unit_release) struct unit after = {0};

@@ -32,7 +32,7 @@ bool unit_analyse(struct unit *unit, const struct config_options *options)
         command_fail("%s", error.message);
         return false;
     }
-    if (!unit->config.root || unit->config.misshapen)
+    if (!unit->config.root || unit->config.structure_lost)
         return true;
     unit->program = program_lower(&unit->config);
     if (options->purpose == CONFIG_FOR_CHECK || options->purpose == CONFIG_FOR_COMPILE)
@@ -71,6 +71,18 @@ enum exit_status unit_open(struct unit *unit, const struct invocation *invocatio
         unit->artifact = artifact_open(buf_str(&unit->bytes), &error);
     }
     return unit->artifact ? EXIT_FINE : command_fail("%s", error.message);
+}
+
+enum exit_status unit_open_config(const struct invocation *invocation, unsigned format_option,
+                                  const char *const *names, size_t *format, struct unit *unit)
+{
+    if (!command_choose_format(invocation, format_option, names, format))
+        return EXIT_TROUBLE;
+    enum exit_status status = unit_open(unit, invocation);
+    if (status == EXIT_FINE && !unit->program)
+        return command_fail("%s is an artifact, and this command takes a config",
+                            invocation->files[0]);
+    return status;
 }
 
 void unit_release(struct unit *unit)

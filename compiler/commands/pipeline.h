@@ -23,6 +23,10 @@ enum exit_status unit_emit(struct unit *unit, enum severity least);
 /* Gives the unit an artifact: the command's first file, or what that compiles to. */
 enum exit_status unit_open(struct unit *unit, const struct invocation *invocation);
 
+/* command_choose_format(), then unit_open(); but an artifact is refused, so there is a program. */
+enum exit_status unit_open_config(const struct invocation *invocation, unsigned format_option,
+                                  const char *const *names, size_t *format, struct unit *unit);
+
 void unit_release(struct unit *unit);
 
 #endif

@@ -20,7 +20,7 @@ struct line {
     struct str cells[COLUMN_COUNT];
 };
 
-struct sheet {
+struct grid {
     struct arena *arena;
     VEC(struct line) lines;
     size_t widths[COLUMN_COUNT];
@@ -35,17 +35,17 @@ static size_t width_of(struct str text)
     return width;
 }
 
-static void add_line(struct sheet *sheet, struct line line)
+static void add_line(struct grid *grid, struct line line)
 {
     for (size_t i = 0; i < COLUMN_COUNT; i++)
-        sheet->widths[i] =
-            size_max(sheet->widths[i], size_min(width_of(line.cells[i]), WIDEST_COLUMN));
-    *VEC_PUSH(sheet->arena, &sheet->lines) = line;
+        grid->widths[i] =
+            size_max(grid->widths[i], size_min(width_of(line.cells[i]), WIDEST_COLUMN));
+    *VEC_PUSH(grid->arena, &grid->lines) = line;
 }
 
-static void add_row(struct sheet *sheet, const struct artifact *artifact, uint32_t number)
+static void add_row(struct grid *grid, const struct artifact *artifact, uint32_t number)
 {
-    struct arena *arena = sheet->arena;
+    struct arena *arena = grid->arena;
     struct row row = table_row(artifact, number, arena);
     struct str agent = describe_agent(artifact, row.agent);
     struct line line = {{
@@ -55,27 +55,27 @@ static void add_row(struct sheet *sheet, const struct artifact *artifact, uint32
         [AGENT] = row.trusted ? arena_printf(arena, "%s (trusted)", agent.ptr) : agent,
         [LINE] = row.line ? arena_printf(arena, "%u", row.line) : STR(""),
     }};
-    add_line(sheet, line);
+    add_line(grid, line);
 }
 
-static void print_rule(const struct sheet *sheet, const char *left, const char *middle,
+static void print_rule(const struct grid *grid, const char *left, const char *middle,
                        const char *right)
 {
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
         command_print(str_from(i ? middle : left));
-        for (size_t k = 0; k < sheet->widths[i] + 2; k++)
+        for (size_t k = 0; k < grid->widths[i] + 2; k++)
             command_print(STR("─"));
     }
     command_print(str_from(right));
     command_print(STR("\n"));
 }
 
-static void print_line(const struct sheet *sheet, struct line line, bool is_heading)
+static void print_line(const struct grid *grid, struct line line, bool is_heading)
 {
     AUTO(buf_release) struct buf out = {0};
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        int padding = (int)(sheet->widths[i] - size_min(width_of(line.cells[i]), sheet->widths[i]));
-        bool bold = sheet->color && (is_heading || i == AGENT);
+        int padding = (int)(grid->widths[i] - size_min(width_of(line.cells[i]), grid->widths[i]));
+        bool bold = grid->color && (is_heading || i == AGENT);
         bool to_right = i == LINE;
         buf_printf(&out, "│ %*s%s%.*s%s%*s ", to_right ? padding : 0, "", bold ? "\033[1m" : "",
                    STR_ARG(line.cells[i]), bold ? "\033[0m" : "", to_right ? 0 : padding, "");
@@ -84,19 +84,19 @@ static void print_line(const struct sheet *sheet, struct line line, bool is_head
     command_print(buf_str(&out));
 }
 
-static void print_sheet(const struct sheet *sheet)
+static void print_grid(const struct grid *grid)
 {
-    const struct line *lines = sheet->lines.items;
-    print_rule(sheet, "╭", "┬", "╮");
-    for (uint32_t i = 0; i < sheet->lines.count; i++) {
+    const struct line *lines = grid->lines.items;
+    print_rule(grid, "╭", "┬", "╮");
+    for (uint32_t i = 0; i < grid->lines.count; i++) {
         struct line line = lines[i];
         if (i && str_eq(line.cells[PRIORITY], lines[i - 1].cells[PRIORITY]))
             line.cells[PRIORITY] = STR("");
         else if (i)
-            print_rule(sheet, "├", "┼", "┤");
-        print_line(sheet, line, i == 0);
+            print_rule(grid, "├", "┼", "┤");
+        print_line(grid, line, i == 0);
     }
-    print_rule(sheet, "╰", "┴", "╯");
+    print_rule(grid, "╰", "┴", "╯");
 }
 
 static enum exit_status run(const struct invocation *invocation)
@@ -107,15 +107,15 @@ static enum exit_status run(const struct invocation *invocation)
         return status;
 
     AUTO(arena_release) struct arena arena = {0};
-    struct sheet sheet = {.arena = &arena, .color = report_wants_color(STDOUT_FILENO)};
-    add_line(&sheet, (struct line){{STR("Priority"), STR("Channel"), STR("Matches"), STR("Agent"),
-                                    STR("Line")}});
+    struct grid grid = {.arena = &arena, .color = report_wants_color(STDOUT_FILENO)};
+    add_line(&grid, (struct line){{STR("Priority"), STR("Channel"), STR("Matches"), STR("Agent"),
+                                   STR("Line")}});
     for (uint32_t i = 0; i < table_row_count(unit.artifact); i++)
-        add_row(&sheet, unit.artifact, i);
+        add_row(&grid, unit.artifact, i);
     struct str fallback = describe_agent(unit.artifact, artifact_default_agent(unit.artifact));
-    add_line(&sheet, (struct line){{str_from(priorities[TIER_DEFAULT]), STR("any"),
-                                    STR("everything else"), fallback, STR("")}});
-    print_sheet(&sheet);
+    add_line(&grid, (struct line){{str_from(priorities[TIER_DEFAULT]), STR("any"),
+                                   STR("everything else"), fallback, STR("")}});
+    print_grid(&grid);
     return EXIT_FINE;
 }
 

@@ -1,5 +1,5 @@
 /* occ test FILE EXPECTATIONS */
-#include "compiler/commands/analysis.h"
+#include "compiler/commands/pipeline.h"
 #include "compiler/diagnostics/report.h"
 #include "compiler/expect/expect.h"
 
@@ -30,8 +30,7 @@ static enum exit_status run(const struct invocation *invocation)
 {
     size_t format = 0;
     AUTO(unit_release) struct unit unit = {0};
-    enum exit_status status =
-        analysis_open_config(invocation, FORMAT, format_names, &format, &unit);
+    enum exit_status status = unit_open_config(invocation, FORMAT, format_names, &format, &unit);
     if (status != EXIT_FINE)
         return status;
     AUTO(expectations_release)

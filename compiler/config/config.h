@@ -68,10 +68,10 @@ struct config {
     struct map variables; /* from .env files and env.vars; see config_variable() */
     const struct map *texts;
     VEC(struct config_change) changes;
-    VEC(struct json5_problem) miscoded; /* the strings that are not UTF-8 */
-    VEC(struct ast *) secret_refs;      /* every {source, provider, id} */
-    bool garbled;                       /* some file has a syntax error, or could not be included */
-    bool misshapen;                     /* so badly that values may be under the wrong keys */
+    VEC(struct json5_problem) invalid_utf8; /* the strings that are not UTF-8 */
+    VEC(struct ast *) secret_refs;          /* every {source, provider, id} */
+    bool unparsable;     /* some file has a syntax error, or could not be included */
+    bool structure_lost; /* so badly that values may be under the wrong keys */
     bool has_templates;
 };
 

@@ -3,7 +3,7 @@
 #include "grammar/json5.h"
 #include "grammar/template.h"
 #include "stdlib/base/map.h"
-#include "stdlib/prelude/schema/places.h"
+#include "stdlib/prelude/schema/key_names.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -70,7 +70,7 @@ bool privacy_is_secret(const struct ast *node)
                ((is_argument(node) || str_contains(text, STR("://"))) && privacy_suspects(text));
     /* Under a key that is misspelt, or one that was dropped. */
     for (; node && !ast_has(node, AST_KNOWN); node = node->parent) {
-        if (ast_has(node, AST_INVALID) || place_is_secret(ast_key(node)))
+        if (ast_has(node, AST_INVALID) || key_name_is_secret(ast_key(node)))
             return true;
     }
     return ast_has(node, AST_SECRET);

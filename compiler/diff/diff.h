@@ -2,8 +2,8 @@
 #ifndef OCL_DIFF_DIFF_H
 #define OCL_DIFF_DIFF_H
 
-#include "compiler/diff/claims.h"
 #include "compiler/diff/lists.h"
+#include "compiler/diff/live_cells.h"
 
 enum side { BEFORE, AFTER, SIDE_COUNT };
 

@@ -1,6 +1,6 @@
 #include "compiler/diff/grants.h"
 
-#include "compiler/diff/visit.h"
+#include "compiler/diff/probe.h"
 #include "stdlib/artifact/layout.h"
 #include "stdlib/base/hash.h"
 
@@ -91,9 +91,9 @@ static void add_sender_limits(struct grant_reader *reader, const struct manifest
 {
     const struct artifact *artifact = reader->artifact;
     const struct access_rule *own =
-        visit_rule(artifact, artifact->access.agent_tools, manifest->id);
+        probe_rule(artifact, artifact->access.agent_tools, manifest->id);
     const struct access_rule *rules[] = {
-        own, visit_rule(artifact, artifact->access.agent_tools, STR(ACCESS_ANY))};
+        own, probe_rule(artifact, artifact->access.agent_tools, STR(ACCESS_ANY))};
     size_t count = find_tool_set(artifact, own, STR(ACCESS_ANY)) == INDEX_MISSING ? 2 : 1;
     for (size_t i = 0; i < count; i++) {
         VEC_EACH (key, lists_keys(reader->lists, rules[i] ? rules[i]->tools : SCOPE_NONE)) {

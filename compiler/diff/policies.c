@@ -1,6 +1,6 @@
 #include "compiler/diff/policies.h"
 
-#include "compiler/diff/visit.h"
+#include "compiler/diff/probe.h"
 #include "stdlib/artifact/layout.h"
 
 /* Compares what two lists hold under a key that both have. */
@@ -67,8 +67,8 @@ static bool places_match(struct policy_matcher *matcher, const uint32_t scopes[s
                          struct str key)
 {
     const struct diff *diff = matcher->diff;
-    const struct access_rule *old = visit_rule(diff->artifacts[BEFORE], scopes[BEFORE], key);
-    const struct access_rule *new = visit_rule(diff->artifacts[AFTER], scopes[AFTER], key);
+    const struct access_rule *old = probe_rule(diff->artifacts[BEFORE], scopes[BEFORE], key);
+    const struct access_rule *new = probe_rule(diff->artifacts[AFTER], scopes[AFTER], key);
     return old && new &&rules_match(matcher, old, new);
 }
 

@@ -1,6 +1,6 @@
-/* A message changes its route when the claim that wins it (see claims.h) changes its outcome, or
- * when another claim wins it. Then one of the two is missing from the other table, or they have
- * swapped places. So only such claims are searched, each against the rivals that it can share a
+/* A message changes its route when the cell that wins it (see live_cells.h) changes its outcome, or
+ * when another cell wins it. Then one of the two is missing from the other table, or they have
+ * swapped places. So only such cells are searched, each against the rivals that it can share a
  * message with, and the real router judges every candidate. */
 #include "compiler/diff/diff.h"
 #include "compiler/diff/message.h"
@@ -18,15 +18,15 @@ struct comparison {
     struct arena arena;
     struct strs channels;
     struct unnamed unnamed;
-    struct claims claims[SIDE_COUNT]; /* for one kind of peer at a time */
-    struct map listed;                /* changes, by their facts */
+    struct live_cells cells[SIDE_COUNT]; /* for one kind of peer at a time */
+    struct map listed;                   /* changes, by their facts */
 };
 
-/* The search for what becomes of one claim's messages in the other table. */
+/* The search for what becomes of one cell's messages in the other table. */
 struct search {
     struct comparison *comparison;
-    const struct claim *claim;
-    enum side side;     /* of the claim */
+    const struct live_cell *cell;
+    enum side side;     /* of the cell */
     bool is_link;       /* it only names a peer whose identity link changes */
     uint32_t least_row; /* the other table's winner for its least message */
     bool least_changes;
@@ -121,17 +121,17 @@ static struct route_change *list_change(struct comparison *comparison, struct ro
     return kept;
 }
 
-/* Tries the least message of the claim and, if there is one, a rival. */
-static bool try_message(struct search *search, const struct claim *rival, bool as_parent)
+/* Tries the least message of the cell and, if there is one, a rival. */
+static bool try_message(struct search *search, const struct live_cell *rival, bool as_parent)
 {
     struct comparison *comparison = search->comparison;
-    const struct claims *claims = &comparison->claims[search->side];
+    const struct live_cells *cells = &comparison->cells[search->side];
     struct str roles[2];
-    struct route_change change = {.facts =
-                                      claims_blank_message(claims, search->claim->channel, roles)};
-    claim_apply(search->claim, &change.facts, false);
+    struct route_change change = {
+        .facts = live_cells_blank_message(cells, search->cell->channel, roles)};
+    live_cell_apply(search->cell, &change.facts, false);
     if (rival)
-        claim_apply(rival, &change.facts, as_parent);
+        live_cell_apply(rival, &change.facts, as_parent);
     if (change.facts.roles.count == 2 && str_compare(roles[0], roles[1]) > 0) {
         struct str first = roles[0];
         roles[0] = roles[1];
@@ -139,7 +139,7 @@ static bool try_message(struct search *search, const struct claim *rival, bool a
     }
 
     struct route routes[SIDE_COUNT];
-    struct route_input message = claims_complete(claims, change.facts);
+    struct route_input message = live_cells_complete(cells, change.facts);
     bool differs = route_both(comparison->diff, &message, routes, &change);
     const struct route *theirs = &routes[other_side(search->side)];
     if (!rival)
@@ -147,7 +147,7 @@ static bool try_message(struct search *search, const struct claim *rival, bool a
     if (!differs || (rival && theirs->row != rival->row))
         return false;
     if (search->is_link ? !str_eq(change.sides[BEFORE].agent, change.sides[AFTER].agent)
-                        : routes[search->side].row != search->claim->row)
+                        : routes[search->side].row != search->cell->row)
         return false;
     if (search->found++ > RIVALS_LISTED)
         search->first->has_more = true;
@@ -168,44 +168,48 @@ static bool adds_nothing(const struct search *search, struct outcome theirs)
 {
     if (search->is_link)
         return !theirs.scope;
-    const struct claims *claims = &search->comparison->claims[other_side(search->side)];
+    const struct live_cells *cells = &search->comparison->cells[other_side(search->side)];
     const struct artifact *artifact = search->comparison->diff->artifacts[search->side];
-    struct outcome own = search->claim->outcome;
+    struct outcome own = search->cell->outcome;
     if (own.agent != NO_AGENT) {
-        own.agent = artifact_find_agent(claims->artifact, artifact_agent_id(artifact, own.agent));
+        own.agent = artifact_find_agent(cells->artifact, artifact_agent_id(artifact, own.agent));
         own.scope =
             own.agent == NO_AGENT ? UINT32_MAX : own.scope; /* it is gone: nothing equals it */
     }
-    return outcome_eq(theirs, own) || outcome_eq(theirs, claims_outcome(claims, search->least_row));
+    return outcome_eq(theirs, own) ||
+           outcome_eq(theirs, live_cells_outcome(cells, search->least_row));
 }
 
-/* Skips rivals whose twins beat the claim, since a message that they share is not the claim's. */
-static uint32_t next_rival(const struct search *search, const struct twin_index *twins,
-                           uint32_t from, bool as_parent)
+/* Skips rivals whose counterparts beat the cell, since a message that they share is not its own. */
+static uint32_t next_rival(const struct search *search,
+                           const struct counterpart_index *counterparts, uint32_t from,
+                           bool as_parent)
 {
-    return as_parent || search->is_link ? from : twin_index_next(twins, from, search->claim);
+    return as_parent || search->is_link ? from
+                                        : counterpart_index_next(counterparts, from, search->cell);
 }
 
 static void try_group(struct search *search, const struct rival_group *group, bool unusual,
                       bool as_parent)
 {
-    const struct claim *claim = search->claim;
+    const struct live_cell *cell = search->cell;
     for (uint32_t i = 0;
-         (i = next_rival(search, &group->twins, i, as_parent)) < group->claims.count; i++) {
-        const struct claim *rival = group->claims.items[i];
+         (i = next_rival(search, &group->counterparts, i, as_parent)) < group->cells.count; i++) {
+        const struct live_cell *rival = group->cells.items[i];
         if (is_done(search, unusual) || (!as_parent && rival->row >= search->least_row))
             return;
-        if (!claim->twin || (rival->twin && rival->twin->position > claim->position))
+        if (!cell->counterpart ||
+            (rival->counterpart && rival->counterpart->position > cell->position))
             try_message(search, rival, as_parent);
     }
 }
 
 static void try_set(struct search *search, const struct rivals *set, bool unusual, bool as_parent)
 {
-    for (uint32_t i = 0; (i = next_rival(search, &set->twins, i, as_parent)) < set->groups.count;
-         i++) {
+    for (uint32_t i = 0;
+         (i = next_rival(search, &set->counterparts, i, as_parent)) < set->groups.count; i++) {
         const struct rival_group *group = set->groups.items[i];
-        const struct claim *first = group->claims.items[0];
+        const struct live_cell *first = group->cells.items[0];
         if (is_done(search, unusual) || (!as_parent && first->row >= search->least_row))
             return;
         if (!adds_nothing(search, first->outcome))
@@ -216,23 +220,23 @@ static void try_set(struct search *search, const struct rivals *set, bool unusua
 /* No channel has direct chats in a server, or both servers and workspaces. */
 static bool is_unusual(const struct search *search, const struct rivals *set)
 {
-    unsigned homes = (search->claim->asked & HOME_FACTS) | set->homes;
-    bool in_room = search->comparison->claims[BEFORE].kind == PEER_GROUP;
+    unsigned homes = (search->cell->asked & HOME_FACTS) | set->homes;
+    bool in_room = search->comparison->cells[BEFORE].kind == PEER_GROUP;
     return homes & FACT_BIT(FACT_GUILD) && (!in_room || homes != FACT_BIT(FACT_GUILD));
 }
 
-/* A rival of a stronger tier is left to its own search, as is a new one beside a kept claim. */
+/* A rival of a stronger tier is left to its own search, as is a new one beside a kept cell. */
 static void try_rivals(struct search *search, bool unusual, bool as_parent)
 {
-    const struct claim *claim = search->claim;
-    struct claims *theirs = &search->comparison->claims[other_side(search->side)];
+    const struct live_cell *cell = search->cell;
+    struct live_cells *theirs = &search->comparison->cells[other_side(search->side)];
     if (is_done(search, unusual))
         return;
-    const struct rival_sets *sets = claims_rivals(theirs, claim, as_parent ? ~PLACE_FACTS : ~0U);
+    const struct rival_sets *sets = live_cells_rivals(theirs, cell, as_parent ? ~PLACE_FACTS : ~0U);
     VEC_EACH (each, sets) {
         const struct rivals *set = *each;
-        bool own_tier_only = claim->twin || as_parent;
-        if (set->tier < claim->tier || (own_tier_only && set->tier != claim->tier))
+        bool own_tier_only = cell->counterpart || as_parent;
+        if (set->tier < cell->tier || (own_tier_only && set->tier != cell->tier))
             continue;
         if (as_parent || search->is_link || is_unusual(search, set) == unusual)
             try_set(search, set, unusual, as_parent);
@@ -241,16 +245,16 @@ static void try_rivals(struct search *search, bool unusual, bool as_parent)
 
 /* Unusual messages, and threads that are bound by their own id, are listed only if the least
  * message does not stand for them. Returns whether any route changes. */
-static bool search_claim(struct search search)
+static bool search_cell(struct search search)
 {
-    const struct claim *claim = search.claim;
+    const struct live_cell *cell = search.cell;
     search.least_changes = try_message(&search, NULL, false);
-    if (claim->twin && !claim->reordered)
+    if (cell->counterpart && !cell->reordered)
         return search.found;
     if (!search.is_link)
         try_rivals(&search, false, false);
     try_rivals(&search, true, false);
-    if (!claim->twin && claim->facts[FACT_PEER].len)
+    if (!cell->counterpart && cell->facts[FACT_PEER].len)
         try_rivals(&search, true, true);
     return search.found;
 }
@@ -275,9 +279,9 @@ static void search_link(struct comparison *comparison, struct str channel, struc
     char *spelt = memcpy(arena_alloc(&diff->arena, id.len + 1, 1), id.ptr, id.len);
     for (size_t i = 0; i < id.len && channel_profile_of(channel)->upper_case_ids; i++)
         spelt[i] = (char)toupper((unsigned char)spelt[i]);
-    struct claim link = {
+    struct live_cell link = {
         .channel = channel, .facts[FACT_PEER] = {spelt, id.len}, .asked = FACT_BIT(FACT_PEER)};
-    search_claim((struct search){comparison, &link, BEFORE, .is_link = true});
+    search_cell((struct search){comparison, &link, BEFORE, .is_link = true});
 }
 
 /* An entry of a link is "channel:id", or an id on any channel. */
@@ -301,15 +305,15 @@ static void search_links(struct comparison *comparison, enum side side)
 }
 
 /* A direct chat has no server, and so no roles. */
-static void note_bound(struct diff *diff, const struct claims *claims, const struct claim *claim,
-                       bool is_rerouted)
+static void note_bound(struct diff *diff, const struct live_cells *cells,
+                       const struct live_cell *cell, bool is_rerouted)
 {
     unsigned of_servers = FACT_BIT(FACT_GUILD) | FACT_BIT(FACT_ROLE);
-    if (claims->kind == PEER_NONE || (claims->kind == PEER_DIRECT && claim->asked & of_servers))
+    if (cells->kind == PEER_NONE || (cells->kind == PEER_DIRECT && cell->asked & of_servers))
         return;
     struct str roles[2];
-    struct route_input place = claims_blank_message(claims, claim->channel, roles);
-    claim_apply(claim, &place, false);
+    struct route_input place = live_cells_blank_message(cells, cell->channel, roles);
+    live_cell_apply(cell, &place, false);
     keep_roles(diff, &place);
     struct bound_place *bound = ARENA_NEW(&diff->arena, struct bound_place);
     *bound = (struct bound_place){place, is_rerouted};
@@ -318,26 +322,26 @@ static void note_bound(struct diff *diff, const struct claims *claims, const str
 
 static void compare_kind(struct comparison *comparison, enum peer_kind kind)
 {
-    struct claims *claims = comparison->claims;
+    struct live_cells *cells = comparison->cells;
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-        claims[side] =
-            (struct claims){comparison->diff->artifacts[side], &comparison->unnamed, .kind = kind};
-        claims_collect(&claims[side], &comparison->diff->rows[side], &comparison->channels);
+        cells[side] = (struct live_cells){comparison->diff->artifacts[side], &comparison->unnamed,
+                                          .kind = kind};
+        live_cells_collect(&cells[side], &comparison->diff->rows[side], &comparison->channels);
     }
-    claims_pair(&claims[BEFORE], &claims[AFTER]);
+    live_cells_pair(&cells[BEFORE], &cells[AFTER]);
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-        VEC_EACH (claim, &claims[side].all) {
-            bool is_first_seen = side == BEFORE || !(*claim)->twin;
-            bool is_rerouted = (is_first_seen || (*claim)->reordered) &&
-                               search_claim((struct search){comparison, *claim, .side = side});
+        VEC_EACH (cell, &cells[side].all) {
+            bool is_first_seen = side == BEFORE || !(*cell)->counterpart;
+            bool is_rerouted = (is_first_seen || (*cell)->reordered) &&
+                               search_cell((struct search){comparison, *cell, .side = side});
             if (is_first_seen || is_rerouted)
-                note_bound(comparison->diff, &claims[side], *claim, is_rerouted);
+                note_bound(comparison->diff, &cells[side], *cell, is_rerouted);
         }
         if (kind == PEER_DIRECT)
             search_links(comparison, side);
     }
-    claims_release(&claims[BEFORE]);
-    claims_release(&claims[AFTER]);
+    live_cells_release(&cells[BEFORE]);
+    live_cells_release(&cells[AFTER]);
 }
 
 static void note_channel(struct comparison *comparison, struct map *channels, struct str channel)

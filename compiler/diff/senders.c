@@ -3,16 +3,16 @@
  * its route changes. */
 #include "compiler/analysis/topology.h"
 #include "compiler/diff/policies.h"
-#include "compiler/diff/visit.h"
+#include "compiler/diff/probe.h"
 #include "stdlib/artifact/ids.h"
 #include "stdlib/artifact/layout.h"
 
 struct bots {
-    VEC_FIELDS(struct visited_bot *);
+    VEC_FIELDS(struct probed_bot *);
 };
 
 struct survey {
-    struct visits visits;
+    struct probes probes;
     struct arena *arena;
     struct bots bots;
     struct map bots_by_key;        /* by "channel:account" */
@@ -32,7 +32,7 @@ static const struct access_account *find_policy(const struct artifact *artifact,
     return found == INDEX_MISSING ? NULL : &artifact->access.accounts.items[found];
 }
 
-static void file_bot(struct arena *arena, struct map *by_channel, struct visited_bot *bot)
+static void file_bot(struct arena *arena, struct map *by_channel, struct probed_bot *bot)
 {
     if (!map_get(by_channel, bot->channel))
         map_put(by_channel, bot->channel, ARENA_NEW(arena, struct bots));
@@ -44,15 +44,15 @@ static void add_bot(struct survey *survey, enum side side, struct str channel, s
 {
     struct arena *arena = survey->arena;
     struct str key = bot_key(arena, channel, account);
-    struct visited_bot *bot = map_get(&survey->bots_by_key, key);
+    struct probed_bot *bot = map_get(&survey->bots_by_key, key);
     if (!bot) {
-        bot = ARENA_NEW(arena, struct visited_bot);
-        *bot = (struct visited_bot){.channel = channel, .account = account};
+        bot = ARENA_NEW(arena, struct probed_bot);
+        *bot = (struct probed_bot){.channel = channel, .account = account};
         map_put(&survey->bots_by_key, key, bot);
         *VEC_PUSH(arena, &survey->bots) = bot;
         file_bot(arena, &survey->bots_by_channel, bot);
     }
-    const struct artifact *artifact = survey->visits.diff->artifacts[side];
+    const struct artifact *artifact = survey->probes.diff->artifacts[side];
     const struct access_account *own = find_policy(artifact, key);
     bot->exists[side] = true;
     bot->policies[side] = own ? own : find_policy(artifact, channel);
@@ -62,7 +62,7 @@ static void add_bot(struct survey *survey, enum side side, struct str channel, s
  * that its bindings name. */
 static void add_bots(struct survey *survey, enum side side)
 {
-    const struct diff *diff = survey->visits.diff;
+    const struct diff *diff = survey->probes.diff;
     const struct artifact *artifact = diff->artifacts[side];
     const struct strs *keys = lists_keys(&diff->lists[side], SCOPE_ACCOUNTS);
     AUTO(map_release) struct map has_accounts = {0};
@@ -97,26 +97,26 @@ static struct str unless_wildcard(struct str key)
 /* A place on its way down one side's policy, which fills in what it leaves open. */
 struct descent {
     struct survey *survey;
-    const struct visited_bot *bot;
+    const struct probed_bot *bot;
     const struct artifact *artifact;
     const struct lists *lists;
     enum access_layout layout;
 };
 
-/* Visits a place, and the narrower ones that either side's policy lists. */
-static void visit_within(struct survey *survey, const struct visited_bot *bot,
+/* Probes a place, and the narrower ones that either side's policy lists. */
+static void probe_within(struct survey *survey, const struct probed_bot *bot,
                          struct route_input place);
 
-static void visit_inner_places(const struct descent *descent, struct route_input place,
+static void probe_inner_places(const struct descent *descent, struct route_input place,
                                const struct access_rule *outer)
 {
     struct survey *survey = descent->survey;
-    struct str unnamed = survey->visits.unnamed;
+    struct str unnamed = survey->probes.unnamed;
     bool is_open = descent->layout == LAYOUT_ROOMS ? !str_contains(place.peer.id, STR(ACCESS_TOPIC))
                                                    : !place.peer.id.len && !place.peer.name.len;
     const struct strs *keys =
         lists_keys(descent->lists, outer && is_open ? outer->places : SCOPE_NONE);
-    for (size_t i = 0; i < keys->count && visits_go_on(&descent->survey->visits); i++) {
+    for (size_t i = 0; i < keys->count && probes_go_on(&descent->survey->probes); i++) {
         struct route_input narrower = place;
         struct str key = unless_wildcard(keys->items[i]);
         if (descent->layout == LAYOUT_ROOMS)
@@ -127,79 +127,79 @@ static void visit_inner_places(const struct descent *descent, struct route_input
             narrower.peer.name = key;
         else
             narrower.peer.id = key;
-        visit_place(&survey->visits, descent->bot, narrower);
+        probe_place(&survey->probes, descent->bot, narrower);
     }
 }
 
-static void visit_outer_places(const struct descent *descent, struct route_input place,
+static void probe_outer_places(const struct descent *descent, struct route_input place,
                                uint32_t places)
 {
-    struct str *id = visit_outer_place(&place, descent->layout);
+    struct str *id = probe_outer_place(&place, descent->layout);
     if (id->len) {
-        const struct access_rule *own = visit_rule(descent->artifact, places, *id);
-        visit_inner_places(descent, place,
-                           own ? own : visit_rule(descent->artifact, places, STR(ACCESS_ANY)));
+        const struct access_rule *own = probe_rule(descent->artifact, places, *id);
+        probe_inner_places(descent, place,
+                           own ? own : probe_rule(descent->artifact, places, STR(ACCESS_ANY)));
         return;
     }
     const struct strs *keys = lists_keys(descent->lists, places);
-    for (size_t i = 0; i < keys->count && visits_go_on(&descent->survey->visits); i++) {
+    for (size_t i = 0; i < keys->count && probes_go_on(&descent->survey->probes); i++) {
         *id = unless_wildcard(keys->items[i]);
         if (id->len) /* the other side may divide it differently */
-            visit_within(descent->survey, descent->bot, place);
-        visit_inner_places(descent, place, visit_rule(descent->artifact, places, keys->items[i]));
+            probe_within(descent->survey, descent->bot, place);
+        probe_inner_places(descent, place, probe_rule(descent->artifact, places, keys->items[i]));
     }
 }
 
-static void visit_within(struct survey *survey, const struct visited_bot *bot,
+static void probe_within(struct survey *survey, const struct probed_bot *bot,
                          struct route_input place)
 {
-    const struct diff *diff = survey->visits.diff;
+    const struct diff *diff = survey->probes.diff;
     bool is_direct = place.peer.kind == PEER_DIRECT;
-    visit_place(&survey->visits, bot, place);
+    probe_place(&survey->probes, bot, place);
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         const struct access_account *policy = bot->policies[side];
         if (!policy)
             continue;
         struct descent descent = {survey, bot, diff->artifacts[side], &diff->lists[side],
                                   is_direct ? LAYOUT_ROOMS : policy->layout};
-        visit_outer_places(&descent, place,
+        probe_outer_places(&descent, place,
                            is_direct ? policy->direct.places : policy->rooms.places);
     }
 }
 
-static void visit_owners(struct survey *survey, const struct visited_bot *bot, enum side side)
+static void probe_owners(struct survey *survey, const struct probed_bot *bot, enum side side)
 {
-    VEC_EACH (key, lists_keys(&survey->visits.diff->lists[side], SCOPE_OWNERS)) {
-        struct str id = visit_sender_on(bot->channel, *key);
+    VEC_EACH (key, lists_keys(&survey->probes.diff->lists[side], SCOPE_OWNERS)) {
+        struct str id = probe_sender_on(bot->channel, *key);
         if (id.len)
-            visit_place(&survey->visits, bot, (struct route_input){.peer = {PEER_DIRECT, id}});
+            probe_place(&survey->probes, bot, (struct route_input){.peer = {PEER_DIRECT, id}});
     }
 }
 
-static void visit_policy(struct survey *survey, const struct visited_bot *bot)
+static void probe_policy(struct survey *survey, const struct probed_bot *bot)
 {
-    struct visits *visits = &survey->visits;
-    visit_within(survey, bot, (struct route_input){.peer.kind = PEER_DIRECT});
+    struct probes *probes = &survey->probes;
+    probe_within(survey, bot, (struct route_input){.peer.kind = PEER_DIRECT});
     if (str_is(bot->channel, WEBCHAT_CHANNEL))
         return;
-    visit_within(survey, bot, (struct route_input){.peer.kind = topology_room_kind(bot->channel)});
+    probe_within(survey, bot, (struct route_input){.peer.kind = topology_room_kind(bot->channel)});
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         const struct access_account *policy = bot->policies[side];
-        const struct lists *lists = &visits->diff->lists[side];
-        visit_owners(survey, bot, side);
+        const struct lists *lists = &probes->diff->lists[side];
+        probe_owners(survey, bot, side);
         if (!policy)
             continue;
         VEC_EACH (id, lists_keys(lists, policy->direct.senders))
-            visit_place(visits, bot,
+            probe_place(probes, bot,
                         (struct route_input){.peer = {PEER_DIRECT, unless_wildcard(*id)}});
         VEC_EACH (id, lists_keys(lists, policy->group_chats))
-            visit_place(visits, bot,
+            probe_place(probes, bot,
                         (struct route_input){.peer = {PEER_GROUP, unless_wildcard(*id)}});
     }
 }
 
 /* Accounts that inherit all their lists have equal policies, and so equal keys. */
-static struct str policy_key(struct arena *arena, const struct visited_bot *bot)
+static struct str policy_key(struct arena *arena, const struct probed_bot *bot)
 {
     AUTO(buf_release) struct buf key = {0};
     buf_add(&key, bot->channel);
@@ -215,7 +215,7 @@ static struct str policy_key(struct arena *arena, const struct visited_bot *bot)
     return arena_copy(arena, buf_str(&key));
 }
 
-static bool is_among(const struct map *accounts, struct arena *arena, const struct visited_bot *bot)
+static bool is_among(const struct map *accounts, struct arena *arena, const struct probed_bot *bot)
 {
     return map_get(accounts, bot_key(arena, STR(""), STR(""))) ||
            map_get(accounts, bot_key(arena, bot->channel, STR(""))) ||
@@ -224,28 +224,28 @@ static bool is_among(const struct map *accounts, struct arena *arena, const stru
 
 /* The first account with a pair of policies shows where they differ, and the others go only there.
  */
-static const struct places *visit_changes(struct survey *survey, struct map *known,
-                                          const struct visited_bot *bot)
+static const struct places *probe_changes(struct survey *survey, struct map *known,
+                                          const struct probed_bot *bot)
 {
     struct str key = policy_key(survey->arena, bot);
     struct places *changes = map_get(known, key);
     if (changes) {
-        for (uint32_t i = 0; i < changes->count && !survey->visits.diff->incomplete; i++)
-            visit_place(&survey->visits, bot, changes->items[i]);
+        for (uint32_t i = 0; i < changes->count && !survey->probes.diff->incomplete; i++)
+            probe_place(&survey->probes, bot, changes->items[i]);
         return changes;
     }
     changes = ARENA_NEW(survey->arena, struct places);
     map_put(known, key, changes);
-    survey->visits.changes = changes;
-    visit_policy(survey, bot);
-    survey->visits.changes = NULL;
+    survey->probes.changes = changes;
+    probe_policy(survey, bot);
+    survey->probes.changes = NULL;
     return changes;
 }
 
-/* A change of route for one peer is left to visit_conversations(). */
-static void visit_policies(struct survey *survey)
+/* A change of route for one peer is left to probe_conversations(). */
+static void probe_policies(struct survey *survey)
 {
-    const struct diff *diff = survey->visits.diff;
+    const struct diff *diff = survey->probes.diff;
     struct arena *arena = survey->arena;
     AUTO(map_release) struct map rerouted = {0};
     AUTO(map_release) struct map known = {0};
@@ -256,19 +256,19 @@ static void visit_policies(struct survey *survey)
             map_put(&rerouted, bot_key(arena, facts->channel, facts->account), change);
     }
     for (uint32_t i = 0; i < survey->bots.count && !diff->incomplete; i++) {
-        struct visited_bot *bot = survey->bots.items[i];
+        struct probed_bot *bot = survey->bots.items[i];
         bool is_same = bot->exists[BEFORE] == bot->exists[AFTER] &&
                        policies_match(&matcher, bot->policies[BEFORE], bot->policies[AFTER]);
-        bot->admits_differently = !is_same && visit_changes(survey, &known, bot)->count;
+        bot->admits_differently = !is_same && probe_changes(survey, &known, bot)->count;
         if (bot->admits_differently)
             file_bot(arena, &survey->changed_by_channel, bot);
         if (is_among(&rerouted, arena, bot))
-            visit_policy(survey, bot);
+            probe_policy(survey, bot);
     }
     map_release(&matcher.verdicts);
 }
 
-static bool lists_group_chat(const struct diff *diff, const struct visited_bot *bot, struct str id)
+static bool lists_group_chat(const struct diff *diff, const struct probed_bot *bot, struct str id)
 {
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         const struct access_account *policy = bot->policies[side];
@@ -279,18 +279,18 @@ static bool lists_group_chat(const struct diff *diff, const struct visited_bot *
     return false;
 }
 
-static void visit_bound(struct survey *survey, const struct visited_bot *bot,
+static void probe_bound(struct survey *survey, const struct probed_bot *bot,
                         struct route_input place)
 {
-    visit_within(survey, bot, place);
+    probe_within(survey, bot, place);
     if (place.peer.kind != PEER_DIRECT &&
-        lists_group_chat(survey->visits.diff, bot, place.peer.id)) {
+        lists_group_chat(survey->probes.diff, bot, place.peer.id)) {
         place.peer.kind = PEER_GROUP;
-        visit_place(&survey->visits, bot, place);
+        probe_place(&survey->probes, bot, place);
     }
 }
 
-static void visit_conversations(struct survey *survey, const struct bound_place *bound)
+static void probe_conversations(struct survey *survey, const struct bound_place *bound)
 {
     struct route_input place = bound->place;
     const struct bots *bots = map_get(
@@ -298,28 +298,28 @@ static void visit_conversations(struct survey *survey, const struct bound_place 
     if (!bots || (str_is(place.channel, WEBCHAT_CHANNEL) && place.peer.kind != PEER_DIRECT))
         return;
     if (place.account.len) {
-        const struct visited_bot *bot =
+        const struct probed_bot *bot =
             map_get(&survey->bots_by_key, bot_key(survey->arena, place.channel, place.account));
         if (bot && (bound->is_rerouted || bot->admits_differently))
-            visit_bound(survey, bot, place);
+            probe_bound(survey, bot, place);
         return;
     }
-    for (uint32_t i = 0; i < bots->count && !survey->visits.diff->incomplete; i++)
-        visit_bound(survey, bots->items[i], place);
+    for (uint32_t i = 0; i < bots->count && !survey->probes.diff->incomplete; i++)
+        probe_bound(survey, bots->items[i], place);
 }
 
 void diff_senders(struct diff *diff)
 {
-    struct survey survey = {.visits.diff = diff};
-    survey.arena = &survey.visits.arena;
-    visits_begin(&survey.visits);
+    struct survey survey = {.probes.diff = diff};
+    survey.arena = &survey.probes.arena;
+    probes_begin(&survey.probes);
     add_bots(&survey, BEFORE);
     add_bots(&survey, AFTER);
-    visit_policies(&survey);
+    probe_policies(&survey);
     VEC_EACH (bound, &diff->bound)
-        visit_conversations(&survey, *bound);
+        probe_conversations(&survey, *bound);
     map_release(&survey.changed_by_channel);
     map_release(&survey.bots_by_key);
     map_release(&survey.bots_by_channel);
-    visits_release(&survey.visits);
+    probes_release(&survey.probes);
 }

@@ -189,7 +189,7 @@ static bool uses_memory(const struct reach_path *path, const struct ast *name, b
     return !name;
 }
 
-static struct str describe_detour(struct arena *arena, const struct reach_path *path)
+static struct str describe_delegation(struct arena *arena, const struct reach_path *path)
 {
     return path->via ? arena_printf(arena, " (%s)", delegation_describe(arena, path).ptr) : STR("");
 }
@@ -216,7 +216,7 @@ static void judge_reach(struct judge *judge, const struct ast *node)
         if (some || found++ == PATHS_SHOWN)
             return;
         fail(judge, "this message reaches %s%s%s%s: %s", path->agent->manifest.id.ptr,
-             tool ? " with " : "", ast_str(tool).ptr, describe_detour(judge->arena, path).ptr,
+             tool ? " with " : "", ast_str(tool).ptr, describe_delegation(judge->arena, path).ptr,
              example_options(judge->arena, &path->message, &path->sender).ptr);
     }
     if (!found && judge->reach.incomplete)

@@ -14,7 +14,7 @@ struct range {
 };
 
 /* Lines of the old text, and those of the new text that stand for them. */
-struct stretch {
+struct line_change {
     struct range old;
     struct range new;
 };
@@ -23,7 +23,7 @@ struct diff {
     struct arena arena;
     struct strs old;
     struct strs new;
-    VEC(struct stretch) changes;
+    VEC(struct line_change) changes;
 };
 
 struct anchor {
@@ -44,9 +44,9 @@ static struct strs split_lines(struct arena *arena, struct str text)
     return lines;
 }
 
-static void count_lines(struct diff *diff, struct stretch stretch, struct map *anchors)
+static void count_lines(struct diff *diff, struct line_change change, struct map *anchors)
 {
-    for (uint32_t i = stretch.old.begin; i < stretch.old.end; i++) {
+    for (uint32_t i = change.old.begin; i < change.old.end; i++) {
         struct anchor *anchor = map_get(anchors, diff->old.items[i]);
         if (!anchor) {
             anchor = ARENA_NEW(&diff->arena, struct anchor);
@@ -55,7 +55,7 @@ static void count_lines(struct diff *diff, struct stretch stretch, struct map *a
         anchor->old_count++;
         anchor->old_line = i;
     }
-    for (uint32_t i = stretch.new.begin; i < stretch.new.end; i++) {
+    for (uint32_t i = change.new.begin; i < change.new.end; i++) {
         struct anchor *anchor = map_get(anchors, diff->new.items[i]);
         if (anchor) {
             anchor->new_count++;
@@ -65,12 +65,12 @@ static void count_lines(struct diff *diff, struct stretch stretch, struct map *a
 }
 
 /* The longest chain of unique lines that are in the same order on both sides, from its first. */
-static const struct anchor *find_anchors(struct diff *diff, struct stretch stretch)
+static const struct anchor *find_anchors(struct diff *diff, struct line_change change)
 {
     AUTO(map_release) struct map anchors = {0};
-    count_lines(diff, stretch, &anchors);
+    count_lines(diff, change, &anchors);
     VEC(struct anchor *) piles = {0};
-    for (uint32_t i = stretch.old.end; i-- > stretch.old.begin;) {
+    for (uint32_t i = change.old.end; i-- > change.old.begin;) {
         struct anchor *anchor = map_get(&anchors, diff->old.items[i]);
         if (anchor->old_count != 1 || anchor->new_count != 1)
             continue;
@@ -88,12 +88,12 @@ static const struct anchor *find_anchors(struct diff *diff, struct stretch stret
     return piles.count ? piles.items[piles.count - 1] : NULL;
 }
 
-static bool both_have_lines(struct stretch stretch)
+static bool both_have_lines(struct line_change change)
 {
-    return stretch.old.begin < stretch.old.end && stretch.new.begin < stretch.new.end;
+    return change.old.begin < change.old.end && change.new.begin < change.new.end;
 }
 
-static void compare(struct diff *diff, struct stretch rest, unsigned pass)
+static void compare(struct diff *diff, struct line_change rest, unsigned pass)
 {
     const struct str *old = diff->old.items;
     const struct str *new = diff->new.items;
@@ -114,8 +114,8 @@ static void compare(struct diff *diff, struct stretch rest, unsigned pass)
     }
     for (; anchor; anchor = anchor->link) {
         compare(diff,
-                (struct stretch){{rest.old.begin, anchor->old_line},
-                                 {rest.new.begin, anchor->new_line}},
+                (struct line_change){{rest.old.begin, anchor->old_line},
+                                     {rest.new.begin, anchor->new_line}},
                 pass + 1);
         rest.old.begin = anchor->old_line + 1;
         rest.new.begin = anchor->new_line + 1;
@@ -138,8 +138,8 @@ static void put_range(struct buf *out, char sign, uint32_t begin, uint32_t end)
     buf_printf(out, " %c%u,%u", sign, begin + (begin < end), end - begin);
 }
 
-static void put_hunk(struct buf *out, const struct diff *diff, const struct stretch *first,
-                     const struct stretch *last, unsigned context)
+static void put_hunk(struct buf *out, const struct diff *diff, const struct line_change *first,
+                     const struct line_change *last, unsigned context)
 {
     uint32_t before = (uint32_t)size_min(context, first->old.begin);
     uint32_t after = (uint32_t)size_min(context, diff->old.count - last->old.end);
@@ -148,7 +148,7 @@ static void put_hunk(struct buf *out, const struct diff *diff, const struct stre
     put_range(out, '+', first->new.begin - before, last->new.end + after);
     buf_add(out, STR(" @@\n"));
     uint32_t at = first->old.begin - before;
-    for (const struct stretch *change = first; change <= last; change++) {
+    for (const struct line_change *change = first; change <= last; change++) {
         put_lines(out, ' ', &diff->old, (struct range){at, change->old.begin});
         put_lines(out, '-', &diff->old, change->old);
         put_lines(out, '+', &diff->new, change->new);
@@ -163,7 +163,7 @@ void patch_add(struct buf *out, struct str path, struct str before, struct str a
     struct diff diff = {0};
     diff.old = split_lines(&diff.arena, before);
     diff.new = split_lines(&diff.arena, after);
-    compare(&diff, (struct stretch){{0, diff.old.count}, {0, diff.new.count}}, 0);
+    compare(&diff, (struct line_change){{0, diff.old.count}, {0, diff.new.count}}, 0);
     str_consume(&path, STR("./"));
     const char *slash = str_starts_with(path, STR("/")) ? "" : "/";
     /* The tab tells patch where a name with spaces ends. */
@@ -171,7 +171,7 @@ void patch_add(struct buf *out, struct str path, struct str before, struct str a
     if (diff.changes.count)
         buf_printf(out, "--- a%s%.*s%s\n+++ b%s%.*s%s\n", slash, STR_ARG(path), end, slash,
                    STR_ARG(path), end);
-    const struct stretch *changes = diff.changes.items;
+    const struct line_change *changes = diff.changes.items;
     for (uint32_t first = 0, last = 0; first < diff.changes.count; first = ++last) {
         while (last + 1 < diff.changes.count &&
                changes[last + 1].old.begin - changes[last].old.end <= 2 * context)

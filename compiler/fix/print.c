@@ -35,8 +35,8 @@ struct block {
 };
 
 static struct str print_value(struct printer *printer, const struct slot *slot);
-static struct piece print_newcomer(struct printer *printer, const struct block *block,
-                                   const struct ast *node);
+static struct piece print_new_member(struct printer *printer, const struct block *block,
+                                     const struct ast *node);
 
 static struct sources *sources_of(const struct printer *printer)
 {
@@ -129,15 +129,15 @@ static void keep_comments(struct printer *printer, struct block *block, const st
 }
 
 /* Keeps the comments of a removed slot, between two offsets, less those that move elsewhere. */
-static void salvage(struct printer *printer, struct block *block, const struct slot *slot,
-                    uint32_t begin, uint32_t end)
+static void keep_removed_comments(struct printer *printer, struct block *block,
+                                  const struct slot *slot, uint32_t begin, uint32_t end)
 {
     if (slot->is_moved)
         return;
     for (uint32_t i = 0; slot->inner && i < slot->inner->slots.count; i++) {
         const struct slot *inner = &slot->inner->slots.items[i];
         keep_comments(printer, block, slot, begin, inner->lead);
-        salvage(printer, block, inner, inner->lead, inner->tail_end);
+        keep_removed_comments(printer, block, inner, inner->lead, inner->tail_end);
         begin = inner->tail_end;
     }
     keep_comments(printer, block, slot, begin, end);
@@ -233,7 +233,7 @@ static struct str print_new_value(struct printer *printer, const struct block *o
         new_block(printer, outer->is_tall, joined(printer, outer->indent, printer->indent_step));
     block.ends_in_comma = outer->ends_in_comma && outer->is_tall;
     AST_EACH (child, node)
-        add_piece(printer, &block, print_newcomer(printer, &block, child));
+        add_piece(printer, &block, print_new_member(printer, &block, child));
     bool is_object = ast_is(node, AST_OBJECT);
     return finish_block(printer, &block, is_object ? '{' : '[',
                         joined(printer, outer->gap, is_object ? STR("}") : STR("]")));
@@ -250,8 +250,8 @@ static struct piece print_renamed(struct printer *printer, const struct slot *sl
     return piece;
 }
 
-static struct piece print_newcomer(struct printer *printer, const struct block *block,
-                                   const struct ast *node)
+static struct piece print_new_member(struct printer *printer, const struct block *block,
+                                     const struct ast *node)
 {
     if (ast_has(node, AST_SYNTHETIC)) {
         struct str key = node->key ? joined(printer, print_key(printer, node), STR(": ")) : STR("");
@@ -274,13 +274,13 @@ static void add_slot(struct printer *printer, struct block *block, const struct 
     if (!slot->is_removed)
         add_piece(printer, block, print_slot(printer, slot));
     else
-        salvage(printer, block, slot, slot->lead, slot->tail_end);
+        keep_removed_comments(printer, block, slot, slot->lead, slot->tail_end);
     VEC_EACH (node, &slot->followers) {
         bool stays =
             !ast_has(*node, AST_SYNTHETIC) && layout_slot_of(printer->layouts, *node) == slot;
         add_piece(printer, block,
                   stays ? print_renamed(printer, slot, *node)
-                        : print_newcomer(printer, block, *node));
+                        : print_new_member(printer, block, *node));
     }
     /* What takes a member's place takes the blank lines before it too. */
     struct str lead = text_of(printer, slot, slot->lead, slot->written->key_begin);
@@ -307,7 +307,7 @@ static struct str print_container(struct printer *printer, const struct slot *ou
     VEC_EACH (slot, &layout->slots)
         add_slot(printer, &block, slot);
     VEC_EACH (node, &layout->additions)
-        add_piece(printer, &block, print_newcomer(printer, &block, *node));
+        add_piece(printer, &block, print_new_member(printer, &block, *node));
     struct piece *opening = block.pieces.items;
     if (opening && !unicode_trim(opening->lead).len && !unicode_trim(first_lead).len)
         opening->lead = first || !is_tall ? first_lead : block.gap;
@@ -324,7 +324,7 @@ static struct str print_value(struct printer *printer, const struct slot *slot)
     return slot->inner ? print_container(printer, slot) : text;
 }
 
-static void learn_habits(struct printer *printer, const struct slot *root, struct str text)
+static void detect_style(struct printer *printer, const struct slot *root, struct str text)
 {
     const struct slot first = {.written = ast_first(root->written)};
     printer->line_end = str_contains(text, STR("\r\n")) ? STR("\r\n") : STR("\n");
@@ -342,7 +342,7 @@ void layout_print(struct layouts *layouts, uint32_t file, struct buf *out)
     const struct slot *root = layouts->roots[file - 1];
     struct str text = buf_str(&layouts->config->sources.files.items[file - 1]->text);
     struct printer printer = {.layouts = layouts};
-    learn_habits(&printer, root, text);
+    detect_style(&printer, root, text);
     buf_add(out, str_first(text, root->written->begin));
     buf_add(out, print_value(&printer, root));
     buf_add(out, str_skip(text, root->written->end));

@@ -67,21 +67,21 @@ const char *exposure_host_shell(struct lint *lint, const struct reach_path *path
     return is_elevated(lint, path) ? "tools.elevated lets anyone leave the sandbox" : NULL;
 }
 
-static const struct ast *door_of(const struct reach_path *path)
+static const struct ast *admitting_setting(const struct reach_path *path)
 {
     bool is_direct = path->message.peer.kind == PEER_DIRECT;
-    struct ast *door =
+    struct ast *admitted_by =
         account_setting(&path->bot->account, is_direct ? "allowFrom" : "groupPolicy");
-    return ast_or(door, ast_or(ast_get(path->bot->node, "public"), path->bot->node));
+    return ast_or(admitted_by, ast_or(ast_get(path->bot->node, "public"), path->bot->node));
 }
 
 void exposure_report(struct lint *lint, const struct reach_path *path, const char *harm,
                      const char *tool, const char *why)
 {
     const struct binding *row = path->binding;
-    const struct ast *door = door_of(path);
+    const struct ast *admitted_by = admitting_setting(path);
     bool is_bound = row != &lint->program->fallback && row_is_written(row);
-    const struct ast *place = is_bound ? row_node(row) : door;
+    const struct ast *place = is_bound ? row_node(row) : admitted_by;
     if (!place)
         return;
     struct diag *diag =
@@ -92,7 +92,7 @@ void exposure_report(struct lint *lint, const struct reach_path *path, const cha
                     is_bound ? ast_path(&lint->arena, row->node).ptr : "the default route",
                     delegation_describe(&lint->arena, path).ptr, tool, why);
     if (is_bound)
-        lint_also(lint, diag, door, "anyone is admitted here");
+        lint_also(lint, diag, admitted_by, "anyone is admitted here");
     lint_also(lint, diag, ast_or(ast_get(path->agent->node, "tools"), path->agent->node),
               "the agent has the tool");
     lint_example(lint, diag, row, &path->message, &path->sender);

@@ -33,7 +33,7 @@ static bool refuse(struct includer *includer, const char *rule, const struct ast
     va_start(args, format);
     diag_vadd(&includer->config->diags, SEVERITY_ERROR, rule, node, ast_span(node), format, args);
     va_end(args);
-    includer->config->garbled = true;
+    includer->config->unparsable = true;
     return false;
 }
 
@@ -239,5 +239,5 @@ void read_includes(struct config *config, struct ast *root)
         add_root(&includer, folder);
     }
     expand(&includer, root, 0);
-    config->misshapen |= includer.exhausted;
+    config->structure_lost |= includer.exhausted;
 }

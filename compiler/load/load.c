@@ -116,7 +116,7 @@ bool config_parse(struct config *config, const char *path, struct error *error)
     config->root = diags_failed(&config->diags) ? NULL : root;
     if (root && config->diags.records.count) {
         /* The schema says which values the excerpts may show. Its own verdict is not wanted. */
-        config->misshapen = true;
+        config->structure_lost = true;
         config->target = TARGET_OPENCLAW;
         validate(config, root);
     }
@@ -138,11 +138,11 @@ bool config_load(struct config *config, const struct config_options *options, st
     read_includes(config, root);
     read_report_encoding(config);
     variables_substitute(config, root);
-    if (ast_is(root, AST_OBJECT) && !config->misshapen)
+    if (ast_is(root, AST_OBJECT) && !config->structure_lost)
         migrate(config, root);
     validate(config, root);
     variables_settle(config, root);
-    if (!config->garbled && ast_is(root, AST_OBJECT)) {
+    if (!config->unparsable && ast_is(root, AST_OBJECT)) {
         config->root = root;
         check_one_roster(config, ast_get(root, "agents"));
         validate_semantics(config);

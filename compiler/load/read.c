@@ -42,12 +42,12 @@ struct ast *read_tree(struct config *config, struct source *source)
     struct json5_document document = json5_read(&config->sources, source, &config->pool);
     VEC_EACH (problem, &document.problems) {
         if (problem->kind == JSON5_INVALID_UTF8)
-            *VEC_PUSH(&config->arena, &config->miscoded) = *problem;
+            *VEC_PUSH(&config->arena, &config->invalid_utf8) = *problem;
         else
             report_problem(&config->diags, problem);
     }
-    config->garbled |= document.error_count > 0;
-    config->misshapen |= document.misshapen;
+    config->unparsable |= document.error_count > 0;
+    config->structure_lost |= document.structure_lost;
     return document.root;
 }
 
@@ -55,7 +55,7 @@ void read_report_encoding(struct config *config)
 {
     /* OpenClaw reads such a string, with other characters in place of those that are lost. */
     enum severity severity = config->target == TARGET_OPENCLAW ? SEVERITY_WARNING : SEVERITY_ERROR;
-    VEC_EACH (problem, &config->miscoded)
+    VEC_EACH (problem, &config->invalid_utf8)
         diag_at_span(&config->diags, severity, RULE_ID(encoding), problem->span, "%s",
                      problem->message);
 }

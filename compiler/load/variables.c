@@ -53,7 +53,7 @@ static void add_variable(struct substitution *state, struct ast *node, struct st
     } else {
         diag_at(&state->config->diags, SEVERITY_ERROR, RULE_ID(too_large), node,
                 "variables add more than %zu MiB to the config", CONFIG_MAX_BYTES / MIB);
-        state->config->garbled = state->config->misshapen = true;
+        state->config->unparsable = state->config->structure_lost = true;
     }
 }
 

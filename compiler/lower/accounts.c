@@ -10,7 +10,7 @@ struct account account_default(const struct lowering *lowering, struct str name,
         .id = STR(DEFAULT_ACCOUNT),
         .profile = channel_profile_of(name),
         .shared = channel,
-        .unplugged = lower_plugin_is_off(lowering, name),
+        .plugin_off = lower_plugin_is_off(lowering, name),
     };
 }
 
@@ -49,7 +49,7 @@ struct ast *account_rooms(const struct account *account)
 
 bool account_is_enabled(const struct account *account)
 {
-    return !account->unplugged && ast_bool(ast_get(account->shared, "enabled"), true) &&
+    return !account->plugin_off && ast_bool(ast_get(account->shared, "enabled"), true) &&
            ast_bool(ast_get(account->own, "enabled"), true);
 }
 

@@ -11,7 +11,7 @@ struct account {
     const struct channel_profile *profile;
     struct ast *own; /* NULL for a default account that "accounts" does not list */
     struct ast *shared;
-    bool unplugged; /* "plugins" switches its channel off */
+    bool plugin_off; /* "plugins" switches its channel off */
 };
 
 struct accounts {

@@ -237,11 +237,11 @@ static void lower_topics(struct lowering *lowering, struct ast *channel)
     }
 }
 
-static void lower_channel_bindings(struct lowering *lowering, const struct agent *heir)
+static void lower_channel_bindings(struct lowering *lowering, const struct agent *default_agent)
 {
     AUTO(map_release) struct map bound_whole = {0};
     VEC_EACH (row, &lowering->program->bindings) {
-        if (heir && match_tier(&row->match) == TIER_CHANNEL && !row->match.roles.count)
+        if (default_agent && match_tier(&row->match) == TIER_CHANNEL && !row->match.roles.count)
             map_put(&bound_whole, row->match.channel, row->node);
     }
     AST_EACH (channel, ast_get(lowering->root, "channels")) {
@@ -251,9 +251,10 @@ static void lower_channel_bindings(struct lowering *lowering, const struct agent
             continue;
         if (channel_profile_of(name)->topics_choose_agents)
             lower_topics(lowering, channel);
-        if (heir && !map_get(&bound_whole, name)) {
+        if (default_agent && !map_get(&bound_whole, name)) {
             map_put(&bound_whole, name, channel);
-            struct binding binding = new_binding(lowering, BINDING_IMPLIED, channel, heir->number);
+            struct binding binding =
+                new_binding(lowering, BINDING_IMPLIED, channel, default_agent->number);
             binding.match.channel = name;
             add_row(lowering, binding);
         }
@@ -329,7 +330,7 @@ void lower_bindings(struct lowering *lowering)
     program->fallback.group_scope =
         lower_enum(ast_get(session, "groupScope"), group_scope_names, GROUP_SCOPE_GROUP);
 
-    const struct agent *heir = lower_channel_heir(lowering);
+    const struct agent *default_agent = lower_default_channel_agent(lowering);
     VEC_RESERVE(lowering->arena, &program->bindings,
                 ast_count(ast_get(lowering->root, "bindings")) +
                     ast_count(ast_get(lowering->root, "channels")));
@@ -339,7 +340,7 @@ void lower_bindings(struct lowering *lowering)
     }
     AST_EACH (node, ast_get(lowering->root, "bindings"))
         lower_top_level(lowering, node);
-    lower_channel_bindings(lowering, heir);
+    lower_channel_bindings(lowering, default_agent);
     check_rows(lowering);
     if (program->bindings.count)
         qsort(program->bindings.items, program->bindings.count, sizeof(struct binding),

@@ -1,7 +1,6 @@
 /* OpenClaw's heartbeat, as one more job. Unlike OpenClaw, the engine has none unless it is set. */
 #include "compiler/lower/accounts.h"
 #include "compiler/lower/cron.h"
-#include "compiler/lower/duration.h"
 #include "stdlib/artifact/ids.h"
 
 #include <stdlib.h>
@@ -164,7 +163,7 @@ static void lower_heartbeat(struct lowering *lowering, struct agent *agent, stru
     struct cron_job job = {
         .name = STR(HEARTBEAT_JOB),
         .schedule = arena_printf(lowering->arena, "every %s", every.ptr),
-        .compiled.interval = duration_seconds(every, 60),
+        .compiled.interval = lower_seconds(every, 60),
         .prompt = str_or(unicode_trim(prompt), STR(DEFAULT_PROMPT)),
         .is_heartbeat = true,
     };

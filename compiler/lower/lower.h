@@ -70,6 +70,9 @@ struct str lower_path_join(struct lowering *lowering, struct str folder, struct 
 /* A positive number times the unit, cut to the range of the result. */
 uint32_t lower_u32(const struct ast *node, uint32_t unit, uint32_t otherwise);
 uint64_t lower_u64(const struct ast *node, uint64_t otherwise);
+/* A duration as OpenClaw writes it, such as "90s" or "1h30m", or 0 if it is none. The text is in
+ * lower case, and ends in a NUL. A bare number counts bare_unit seconds. */
+uint32_t lower_seconds(struct str text, uint32_t bare_unit);
 /* The position of the node's text in names. */
 unsigned lower_enum(const struct ast *node, const char *const *names, unsigned otherwise);
 
@@ -105,7 +108,7 @@ struct agent *lower_agent_reference(struct lowering *lowering, struct ast *node,
 /* Adds "main" if the roster lacks it. */
 struct agent *lower_implied_main(struct lowering *lowering);
 /* The agent that configured channels are bound to without being asked, or NULL. */
-struct agent *lower_channel_heir(const struct lowering *lowering);
+struct agent *lower_default_channel_agent(const struct lowering *lowering);
 
 /* The other stages. */
 

@@ -1,6 +1,5 @@
 /* An agent's manifest: its folders, prompt and store, and the stages for the rest. */
 #include "compiler/lower/cron.h"
-#include "compiler/lower/duration.h"
 #include "compiler/lower/lower.h"
 
 static struct str lower_workspace(struct lowering *lowering, const struct agent *agent)
@@ -85,7 +84,7 @@ static uint32_t lower_duration(struct lowering *lowering, struct ast *node, uint
 {
     if (!ast_is(node, AST_STRING))
         return lower_u32(node, bare_unit, 0);
-    return duration_seconds(unicode_fold(lowering->arena, lower_text(lowering, node)), bare_unit);
+    return lower_seconds(unicode_fold(lowering->arena, lower_text(lowering, node)), bare_unit);
 }
 
 static void lower_retention(struct lowering *lowering, struct store_choice *store)

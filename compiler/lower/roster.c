@@ -77,7 +77,7 @@ static void mark_default(struct lowering *lowering, struct agent *agent, struct 
     }
 }
 
-struct agent *lower_channel_heir(const struct lowering *lowering)
+struct agent *lower_default_channel_agent(const struct lowering *lowering)
 {
     if (lowering->program->agents.count < 2)
         return NULL;

@@ -77,9 +77,9 @@ static uint64_t tools_of_plugins_off(const struct lowering *lowering)
 
 void lower_withheld_tools(struct lowering *lowering)
 {
-    uint64_t unplugged = tools_of_plugins_off(lowering);
+    uint64_t plugin_off = tools_of_plugins_off(lowering);
     VEC_EACH (agent, &lowering->program->agents)
-        (*agent)->withheld_tools = unplugged;
+        (*agent)->withheld_tools = plugin_off;
     for (const struct setting_effect *effect = setting_effects; effect->path; effect++) {
         if (!effect->withheld || (effect->lack && !lowering->for_engine))
             continue;

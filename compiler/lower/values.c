@@ -2,6 +2,8 @@
 #include "compiler/diagnostics/privacy.h"
 #include "compiler/lower/lower.h"
 
+#include <stdlib.h>
+
 static struct str memo_key(struct buf *room, const void *kind, struct str key)
 {
     buf_add(room, NODE_KEY(kind));
@@ -216,6 +218,30 @@ unsigned lower_enum(const struct ast *node, const char *const *names, unsigned o
 {
     int value = node ? record_enum_value(names, ast_str(node)) : -1;
     return value < 0 ? otherwise : (unsigned)value;
+}
+
+uint32_t lower_seconds(struct str text, uint32_t bare_unit)
+{
+    const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = {{"ms", 0.001}, {"s", 1},         {"m", 60},
+                 {"h", 3600},   {"d", 24 * 3600}, {"", bare_unit}};
+    double total = 0;
+    while (text.len) {
+        char *end = NULL;
+        double number = strtod(text.ptr, &end);
+        if (end == text.ptr)
+            return 0;
+        text = str_skip(text, (size_t)(end - text.ptr));
+        size_t unit = 0;
+        while (!str_consume(&text, str_from(units[unit].suffix)))
+            unit++;
+        total += number * units[unit].seconds;
+    }
+    if (total > 0)
+        return total < 1 ? 1 : total < UINT32_MAX ? (uint32_t)total : UINT32_MAX;
+    return 0;
 }
 
 uint32_t lower_new_scope(struct lowering *lowering)

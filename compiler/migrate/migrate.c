@@ -173,6 +173,6 @@ void migrate(struct config *config, struct ast *root)
         VEC_EACH (base, &bases)
             apply((struct migration){.config = config, .root = root, .base = *base}, row, &scratch);
     }
-    if (!config->garbled)
+    if (!config->unparsable)
         migrate_ownership(config, root);
 }

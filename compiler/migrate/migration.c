@@ -184,7 +184,7 @@ static bool is_open(const struct route *route, const struct ast *leaving)
 }
 
 /* The object that is to hold the last key. */
-static struct ast *pave(const struct migration *migration, const struct route *route)
+static struct ast *make_parents(const struct migration *migration, const struct route *route)
 {
     struct ast *at = route->start;
     for (uint32_t i = 0; i + 1 < route->keys.count; i++) {
@@ -201,7 +201,7 @@ struct ast *migration_put(const struct migration *migration, const char *to, str
     struct route route = plan_route(migration, to);
     if (!is_open(&route, NULL))
         return NULL;
-    struct ast *object = pave(migration, &route);
+    struct ast *object = make_parents(migration, &route);
     if (!ast_find(object, last_key(&route)))
         add_member(migration->config, object, last_key(&route), value);
     return ast_find(object, last_key(&route));
@@ -246,7 +246,7 @@ static void report_move(const struct migration *migration, const struct route *r
 static void relocate(const struct migration *migration, const struct route *route)
 {
     lift(migration->config, migration->node);
-    settle(migration->config, migration->node, pave(migration, route), last_key(route));
+    settle(migration->config, migration->node, make_parents(migration, route), last_key(route));
 }
 
 void migration_move(const struct migration *migration, const char *to)

@@ -5,7 +5,7 @@
 #include "compiler/migrate/migration.h"
 #include "compiler/validate/mismatch.h"
 #include "stdlib/base/unicode.h"
-#include "stdlib/prelude/schema/places.h"
+#include "stdlib/prelude/schema/key_names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static bool blame(struct walk walk, struct ast *node)
     if (walk.is_trial || walk.is_silent || ast_has(node, AST_INVALID))
         return false;
     ast_mark(node, AST_INVALID);
-    return !walk.config->misshapen;
+    return !walk.config->structure_lost;
 }
 
 static bool is_for_engine(struct walk walk)
@@ -188,7 +188,7 @@ static void mark_as_meant(struct walk walk, struct ast *member, const struct sch
 {
     struct str meant = mismatch_suggest_key(member, object).best;
     walk.is_silent = true;
-    if (meant.len && !place_is_secret(ast_key(member)))
+    if (meant.len && !key_name_is_secret(ast_key(member)))
         check(walk, member, &schema_nodes[validate_find_member(object, meant)->node]);
 }
 
@@ -207,8 +207,8 @@ static unsigned check_member(struct walk walk, struct ast *member, const struct 
         }
         return 1;
     }
-    bool is_free = schema->types == SCHEMA_ANY_TYPE || (!entry && walk.config->misshapen);
-    if (is_free && place_is_secret(ast_key(member)))
+    bool is_free = schema->types == SCHEMA_ANY_TYPE || (!entry && walk.config->structure_lost);
+    if (is_free && key_name_is_secret(ast_key(member)))
         walk.inherited |= SCHEMA_SECRET;
     if (!is_extension || is_for_engine(walk))
         return check(walk, member, schema);
@@ -341,7 +341,7 @@ static unsigned check_bare_id(struct walk walk, struct ast *node)
     if (walk.is_trial || walk.is_silent)
         return is_error;
     node->kind = AST_STRING;
-    if (is_error && !walk.config->misshapen) {
+    if (is_error && !walk.config->structure_lost) {
         migration_report(walk.config, RULE_ID(unquoted_id), node, ast_span(node),
                          "OpenClaw needs this id in quotes");
         migration_rewrite(walk.config, node, AST_STRING, ast_str(node));

@@ -5,7 +5,7 @@
 #include "compiler/config/config.h"
 #include "stdlib/prelude/schema/schema.h"
 
-/* Reports what does not fit, unless the config is misshapen, and marks each node AST_KNOWN,
+/* Reports what does not fit, unless the config's structure is lost, and marks each node AST_KNOWN,
  * AST_SECRET and AST_INVALID as it deserves. For the engine, a bare integer id becomes a string. */
 void validate(struct config *config, struct ast *root);
 

@@ -19,17 +19,17 @@ static int64_t hour_on(struct tm day, int days_back, uint32_t hour)
     return (int64_t)mktime(&moment) * SECOND_MS;
 }
 
-static int64_t last_strike_of(uint32_t hour, int64_t now_ms)
+static int64_t last_daily_reset(uint32_t hour, int64_t now_ms)
 {
     struct tm today;
     localtime_r(&(time_t){now_ms / SECOND_MS}, &today);
-    int64_t strike = hour_on(today, 0, hour);
-    return strike <= now_ms ? strike : hour_on(today, 1, hour);
+    int64_t reset = hour_on(today, 0, hour);
+    return reset <= now_ms ? reset : hour_on(today, 1, hour);
 }
 
 static uint64_t cutoff_of(const struct reset_rule *rule, int64_t now_ms)
 {
-    int64_t daily = rule->daily ? last_strike_of(rule->at_hour, now_ms) : 0;
+    int64_t daily = rule->daily ? last_daily_reset(rule->at_hour, now_ms) : 0;
     int64_t idle = rule->idle_minutes ? now_ms - (int64_t)rule->idle_minutes * MINUTE_MS : 0;
     return (uint64_t)(idle > daily ? idle : daily);
 }

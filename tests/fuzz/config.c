@@ -45,7 +45,7 @@ void fuzz_one(struct str input)
     struct config_options options = {.path = PATH, .purpose = CONFIG_FOR_CHECK, .texts = &texts};
     REQUIRE(config_load(&config, &options, &error));
 
-    if (config.root && !config.misshapen) {
+    if (config.root && !config.structure_lost) {
         struct program *program = program_lower(&config);
         lint_run(program);
         if (config.target == TARGET_ENGINE && !diags_failed(&config.diags))

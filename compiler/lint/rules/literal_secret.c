@@ -1,7 +1,7 @@
 /* Credentials that are written out in the file. */
 #include "compiler/diagnostics/privacy.h"
 #include "compiler/lint/lint.h"
-#include "stdlib/prelude/schema/places.h"
+#include "stdlib/prelude/schema/key_names.h"
 
 /* A local model server takes any word as its key, and no real key is this short. */
 enum { SHORTEST_API_KEY = 16 };
@@ -69,7 +69,7 @@ static bool is_literal_secret(struct lint *lint, const struct ast *node, struct 
                (is_secret_name(lint, option) && privacy_suspects(text));
     if (str_is(key, "apiKey") || str_is(key, "key"))
         return text.len >= SHORTEST_API_KEY;
-    return (place_is_secret(key) && !str_is(key, "code")) || privacy_suspects(text);
+    return (key_name_is_secret(key) && !str_is(key, "code")) || privacy_suspects(text);
 }
 
 static void check_tree(struct lint *lint, const struct ast *parent)

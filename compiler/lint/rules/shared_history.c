@@ -14,15 +14,16 @@ static void report(struct lint *lint, const struct reach_path *path, const char 
     bool is_direct = path->message.peer.kind == PEER_DIRECT;
     struct ast *scope =
         scope_setting(lint, path->binding, is_direct ? "session.dmScope" : "session.groupScope");
-    struct ast *door =
+    struct ast *admitted_by =
         account_setting(&path->bot->account, is_direct ? "allowFrom" : "groupPolicy");
-    door = ast_or(door, path->bot->node);
-    struct diag *diag = lint_report(
-        lint, ast_or(scope, door), "%s share one history with %s, since session.%s is \"main\"%s",
-        who, lint_agent_name(lint, path->binding->agent), is_direct ? "dmScope" : "groupScope",
-        scope ? "" : " by default");
+    admitted_by = ast_or(admitted_by, path->bot->node);
+    struct diag *diag =
+        lint_report(lint, ast_or(scope, admitted_by),
+                    "%s share one history with %s, since session.%s is \"main\"%s", who,
+                    lint_agent_name(lint, path->binding->agent),
+                    is_direct ? "dmScope" : "groupScope", scope ? "" : " by default");
     if (scope)
-        lint_also(lint, diag, door, "they are admitted here");
+        lint_also(lint, diag, admitted_by, "they are admitted here");
     lint_example(lint, diag, path->binding, &path->message, &path->sender);
 }
 

@@ -22,25 +22,25 @@ static bool knows_policy(struct lint *lint, const struct topology_channel *chann
     return channel->profile->api_root && !ast_get(lint->root, "accessGroups");
 }
 
-struct standing {
+struct channel_status {
     bool is_known;
     const struct bot *bot; /* an enabled one, if there is any */
 };
 
-static const struct standing *standing_of(struct lint *lint, struct map *standings,
-                                          const struct topology_channel *channel)
+static const struct channel_status *status_of(struct lint *lint, struct map *statuses,
+                                              const struct topology_channel *channel)
 {
-    struct standing *standing = map_get(standings, channel->name);
-    if (standing)
-        return standing;
-    standing = ARENA_NEW(&lint->arena, struct standing);
-    standing->is_known = knows_policy(lint, channel);
+    struct channel_status *status = map_get(statuses, channel->name);
+    if (status)
+        return status;
+    status = ARENA_NEW(&lint->arena, struct channel_status);
+    status->is_known = knows_policy(lint, channel);
     VEC_EACH (bot, &channel->bots) {
-        if (!standing->bot || (bot->enabled && !standing->bot->enabled))
-            standing->bot = bot;
+        if (!status->bot || (bot->enabled && !status->bot->enabled))
+            status->bot = bot;
     }
-    map_put(standings, channel->name, standing);
-    return standing;
+    map_put(statuses, channel->name, status);
+    return status;
 }
 
 static const struct ast *setting_behind(const struct bot *bot, bool is_direct)
@@ -82,7 +82,7 @@ static void check_row(struct lint *lint, const struct binding *row, const struct
 
 void lint_unadmitted_binding(struct lint *lint)
 {
-    AUTO(map_release) struct map standings = {0};
+    AUTO(map_release) struct map statuses = {0};
     AUTO(map_release) struct map living = {0};
     VEC_EACH (row, &lint->program->bindings) {
         if (row->origin == BINDING_NESTED && row_verdict(lint, row) != REACH_NEVER)
@@ -93,12 +93,12 @@ void lint_unadmitted_binding(struct lint *lint)
             map_get(&living, NODE_KEY(row->node)))
             continue;
         const struct topology_channel *channel = row_channel(lint, row);
-        const struct standing *standing = standing_of(lint, &standings, channel);
+        const struct channel_status *status = status_of(lint, &statuses, channel);
         const struct bot *bot =
-            row->match.account.len ? topology_bot(channel, row->match.account) : standing->bot;
+            row->match.account.len ? topology_bot(channel, row->match.account) : status->bot;
         /* A binding for a whole account waits for whatever is admitted later. */
         bool is_narrow = match_tier(&row->match) < TIER_ACCOUNT;
-        if (bot && (!bot->enabled || (standing->is_known && is_narrow)))
+        if (bot && (!bot->enabled || (status->is_known && is_narrow)))
             check_row(lint, row, bot);
     }
 }

@@ -1,7 +1,7 @@
 #include "stdlib/prelude/schema/editor.h"
 
 #include "stdlib/base/alloc.h"
-#include "stdlib/prelude/schema/places.h"
+#include "stdlib/prelude/schema/key_names.h"
 
 #include <json-c/json_tokener.h>
 #include <json-c/linkhash.h>
@@ -50,7 +50,7 @@ static void widen(struct json_object *schema, bool is_id)
     widen(json_get(schema, "additionalProperties"), false);
     if (json_get(schema, "properties")) {
         json_object_object_foreach (json_get(schema, "properties"), key, member)
-            widen(member, place_is_id(str_from(key)));
+            widen(member, key_name_is_id(str_from(key)));
     }
 
     struct str type = json_get_str(schema, "type");

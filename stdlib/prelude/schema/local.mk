@@ -5,9 +5,9 @@ SCHEMA_INPUTS = \
 	stdlib/prelude/schema/extensions.json
 SCHEMA_SOURCES = \
 	stdlib/prelude/schema/aliases.def \
+	stdlib/prelude/schema/key_names.c \
+	stdlib/prelude/schema/key_names.h \
 	stdlib/prelude/schema/known.h \
-	stdlib/prelude/schema/places.c \
-	stdlib/prelude/schema/places.h \
 	stdlib/prelude/schema/retired.def \
 	stdlib/prelude/schema/retired_models.def \
 	stdlib/prelude/schema/schema.h
@@ -21,9 +21,9 @@ stdlib_prelude_schema_generate_SOURCES = \
 	stdlib/prelude/schema/editor.c \
 	stdlib/prelude/schema/editor.h \
 	stdlib/prelude/schema/generate.c \
+	stdlib/prelude/schema/key_names.c \
 	stdlib/prelude/schema/overlay.c \
 	stdlib/prelude/schema/overlay.h \
-	stdlib/prelude/schema/places.c \
 	stdlib/prelude/schema/tables.c \
 	stdlib/prelude/schema/tables.h
 stdlib_prelude_schema_generate_LDADD = libbase.a $(BASE_LIBS)

@@ -4,8 +4,8 @@
 
 #include "stdlib/base/map.h"
 #include "stdlib/base/vec.h"
+#include "stdlib/prelude/schema/key_names.h"
 #include "stdlib/prelude/schema/overlay.h"
-#include "stdlib/prelude/schema/places.h"
 #include "stdlib/prelude/schema/schema.h"
 
 #include <json-c/linkhash.h>
@@ -256,8 +256,8 @@ static unsigned flags_for_key(struct str key, struct json_object *schema)
     if (is_fixed || !holds_text)
         return 0;
     bool is_record = types_of(schema) == SCHEMA_OBJECT;
-    bool is_secret = place_is_secret(key) || json_get(schema, "writeOnly");
-    return (is_secret ? SCHEMA_SECRET : 0U) | (place_is_id(key) && !is_record ? SCHEMA_ID : 0U);
+    bool is_secret = key_name_is_secret(key) || json_get(schema, "writeOnly");
+    return (is_secret ? SCHEMA_SECRET : 0U) | (key_name_is_id(key) && !is_record ? SCHEMA_ID : 0U);
 }
 
 static void compile_members(struct builder *builder, struct draft *draft,

@@ -1,6 +1,6 @@
 /* Tries the senders of one place on both artifacts, and records who gains or loses them. */
-#ifndef OCL_DIFF_VISIT_H
-#define OCL_DIFF_VISIT_H
+#ifndef OCL_DIFF_PROBE_H
+#define OCL_DIFF_PROBE_H
 
 #include "compiler/diff/diff.h"
 #include "stdlib/artifact/access.h"
@@ -10,7 +10,7 @@ struct places {
 };
 
 /* An account on a channel. */
-struct visited_bot {
+struct probed_bot {
     struct str channel;
     struct str account;
     bool exists[SIDE_COUNT];
@@ -18,8 +18,8 @@ struct visited_bot {
     bool admits_differently;
 };
 
-/* Set diff, leave the rest zero and call visits_begin(). */
-struct visits {
+/* Set diff, leave the rest zero and call probes_begin(). */
+struct probes {
     struct diff *diff;
     struct arena arena;
     struct str unnamed;     /* an id that neither artifact has */
@@ -29,23 +29,23 @@ struct visits {
     struct map samples;     /* by pair of lists */
 };
 
-void visits_begin(struct visits *visits);
-void visits_release(struct visits *visits);
+void probes_begin(struct probes *probes);
+void probes_release(struct probes *probes);
 
 /* Takes one try. If none is left, the diff is marked incomplete. */
-bool visits_go_on(struct visits *visits);
+bool probes_go_on(struct probes *probes);
 
 /* The place's channel and account are the bot's; an empty id stands for any other. */
-void visit_place(struct visits *visits, const struct visited_bot *bot, struct route_input place);
+void probe_place(struct probes *probes, const struct probed_bot *bot, struct route_input place);
 
 /* The rule under a key of a list of places, or NULL. */
-const struct access_rule *visit_rule(const struct artifact *artifact, uint32_t places,
+const struct access_rule *probe_rule(const struct artifact *artifact, uint32_t places,
                                      struct str key);
 
 /* The id by which a policy with this layout first looks a place up. */
-struct str *visit_outer_place(struct route_input *place, enum access_layout layout);
+struct str *probe_outer_place(struct route_input *place, enum access_layout layout);
 
 /* The id in "channel:id" or ":id". Empty if the key is for another channel. */
-struct str visit_sender_on(struct str channel, struct str key);
+struct str probe_sender_on(struct str channel, struct str key);
 
 #endif

@@ -1,4 +1,4 @@
-#include "stdlib/prelude/schema/places.h"
+#include "stdlib/prelude/schema/key_names.h"
 
 #include "stdlib/base/macros.h"
 
@@ -26,12 +26,12 @@ static bool listed(const char *const *names, size_t count, struct str key)
     return false;
 }
 
-bool place_is_secret(struct str key)
+bool key_name_is_secret(struct str key)
 {
     return listed(secret_keys, COUNT_OF(secret_keys), key);
 }
 
-bool place_is_id(struct str key)
+bool key_name_is_id(struct str key)
 {
     return listed(id_keys, COUNT_OF(id_keys), key);
 }
