@@ -175,7 +175,10 @@ static void check(void *context)
 {
     struct watch *watch = context;
     struct gateway *gateway = watch->call->gateway;
-    outbox_state(gateway->outbox, watch->key, &watch->report);
+    struct error error;
+    /* It may yet be sent, so the model must not be led to send it again. */
+    if (!outbox_state(gateway->outbox, watch->key, &watch->report, &error))
+        watch->report.state = DELIVERY_PENDING;
     gateway_sync(gateway, on_report, watch);
 }
 

@@ -28,9 +28,10 @@ void outbox_add(struct outbox *outbox, struct str key, const struct destination 
     lanes_kick(&outbox->lanes, to);
 }
 
-void outbox_state(struct outbox *outbox, struct str key, struct delivery_report *report)
+bool outbox_state(struct outbox *outbox, struct str key, struct delivery_report *report,
+                  struct error *error)
 {
-    outbox->backend->state(outbox, key, report);
+    return outbox->backend->state(outbox, key, report, error);
 }
 
 bool outbox_busy(const struct outbox *outbox)
@@ -38,9 +39,9 @@ bool outbox_busy(const struct outbox *outbox)
     return lanes_busy(&outbox->lanes);
 }
 
-void outbox_count(struct outbox *outbox, outbox_counted *put, struct buf *out)
+bool outbox_count(struct outbox *outbox, outbox_counted *put, struct buf *out, struct error *error)
 {
-    outbox->backend->count(outbox, put, out);
+    return outbox->backend->count(outbox, put, out, error);
 }
 
 static void put_counts(struct buf *json, int64_t pending, int64_t set_aside)
@@ -52,14 +53,14 @@ static void put_counts(struct buf *json, int64_t pending, int64_t set_aside)
     json_close_object(json);
 }
 
-void outbox_put_counts(struct outbox *outbox, struct buf *json)
+bool outbox_put_counts(struct outbox *outbox, struct buf *json, struct error *error)
 {
-    outbox_count(outbox, put_counts, json);
+    return outbox_count(outbox, put_counts, json, error);
 }
 
-void outbox_put_list(struct outbox *outbox, struct buf *json)
+bool outbox_put_list(struct outbox *outbox, struct buf *json, struct error *error)
 {
-    outbox->backend->put_list(outbox, json);
+    return outbox->backend->put_list(outbox, json, error);
 }
 
 void outbox_retry(struct outbox *outbox, int64_t id, size_t *count)

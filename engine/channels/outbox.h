@@ -40,7 +40,8 @@ struct delivery_report {
 
 /* Fills in the report: at once on a single node, and in a cluster by the next gateway_sync(), until
  * which it must last. If that fails, the report is left as it was. */
-void outbox_state(struct outbox *outbox, struct str key, struct delivery_report *report);
+MUST_USE bool outbox_state(struct outbox *outbox, struct str key, struct delivery_report *report,
+                           struct error *error);
 
 /* Whether something is being sent, or is about to be. What waits after a failure does not count. */
 bool outbox_busy(const struct outbox *outbox);
@@ -48,11 +49,12 @@ bool outbox_busy(const struct outbox *outbox);
 /* These write, and set *count, now or by the next gateway_sync(); if that fails, not at all. */
 
 typedef void outbox_counted(struct buf *out, int64_t pending, int64_t set_aside);
-void outbox_count(struct outbox *outbox, outbox_counted *put, struct buf *out);
+MUST_USE bool outbox_count(struct outbox *outbox, outbox_counted *put, struct buf *out,
+                           struct error *error);
 /* Those counts, as an item of a JSON array. */
-void outbox_put_counts(struct outbox *outbox, struct buf *json);
+MUST_USE bool outbox_put_counts(struct outbox *outbox, struct buf *json, struct error *error);
 /* The parts that wait or were set aside, as items of a JSON array. */
-void outbox_put_list(struct outbox *outbox, struct buf *json);
+MUST_USE bool outbox_put_list(struct outbox *outbox, struct buf *json, struct error *error);
 /* Sends a part that was set aside again; with id 0, all of them. It also wakes every node. */
 void outbox_retry(struct outbox *outbox, int64_t id, size_t *count);
 

@@ -56,9 +56,10 @@ struct outbox_backend {
     void (*record_result)(struct outbox *outbox, const struct outbox_part *part);
 
     /* As in outbox.h. */
-    void (*state)(struct outbox *outbox, struct str key, struct delivery_report *report);
-    void (*count)(struct outbox *outbox, outbox_counted *put, struct buf *out);
-    void (*put_list)(struct outbox *outbox, struct buf *json);
+    bool (*state)(struct outbox *outbox, struct str key, struct delivery_report *report,
+                  struct error *error);
+    bool (*count)(struct outbox *outbox, outbox_counted *put, struct buf *out, struct error *error);
+    bool (*put_list)(struct outbox *outbox, struct buf *json, struct error *error);
     void (*retry)(struct outbox *outbox, int64_t id, size_t *count);
 };
 

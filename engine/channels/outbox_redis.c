@@ -116,9 +116,11 @@ static void on_state(void *context, const redisReply *reply, const struct error 
     }
 }
 
-static void read_state(struct outbox *outbox, struct str key, struct delivery_report *report)
+static bool read_state(struct outbox *outbox, struct str key, struct delivery_report *report,
+                       UNUSED struct error *error)
 {
     cluster_call(outbox->gateway->cluster, "outbox_state", WORDS(key), on_state, report);
+    return true;
 }
 
 struct counting {
@@ -134,11 +136,13 @@ static void on_counts(void *context, const redisReply *reply, const struct error
     free(counting);
 }
 
-static void count_parts(struct outbox *outbox, outbox_counted *put, struct buf *out)
+static bool count_parts(struct outbox *outbox, outbox_counted *put, struct buf *out,
+                        UNUSED struct error *error)
 {
     struct counting *counting = NEW(struct counting);
     *counting = (struct counting){put, out};
     cluster_call(outbox->gateway->cluster, "outbox_counts", NULL, on_counts, counting);
+    return true;
 }
 
 static void on_list(void *json, const redisReply *reply, const struct error *error)
@@ -156,10 +160,11 @@ static void on_list(void *json, const redisReply *reply, const struct error *err
     }
 }
 
-static void put_list(struct outbox *outbox, struct buf *json)
+static bool put_list(struct outbox *outbox, struct buf *json, UNUSED struct error *error)
 {
     cluster_call(outbox->gateway->cluster, "outbox_list",
                  WORDS(NUMBER(OUTBOX_LISTED), NUMBER(OUTBOX_LISTED_CHARACTERS)), on_list, json);
+    return true;
 }
 
 static void on_retried(void *count, const redisReply *reply, const struct error *error)

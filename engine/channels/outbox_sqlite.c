@@ -111,49 +111,67 @@ static void record_result(struct outbox *outbox, const struct outbox_part *part)
                        SQL_ARGS(SQL_STR(result->moved_to), CHAT_ARGS(&part->message.to)));
 }
 
-static void read_state(struct outbox *outbox, struct str key, struct delivery_report *report)
+static bool read_state(struct outbox *outbox, struct str key, struct delivery_report *report,
+                       struct error *error)
 {
     struct database *database = outbox->gateway->database;
     const struct sql_arg *args = SQL_ARGS(SQL_STR(key));
-    report->reason = database_read_text(database, "SELECT max(reason) FROM outbox WHERE key = ?",
-                                        args, report->arena);
-    struct str worst = database_read_text(
-        database,
-        "SELECT state FROM outbox WHERE key = ? ORDER BY state = 'sent', state = 'pending' LIMIT 1",
-        args, report->arena);
+    struct str reason;
+    struct str worst;
+    if (!database_read_text(database, "SELECT max(reason) FROM outbox WHERE key = ?", args,
+                            report->arena, &reason, error) ||
+        !database_read_text(database,
+                            "SELECT state FROM outbox WHERE key = ? ORDER BY state = 'sent', state "
+                            "= 'pending' LIMIT 1",
+                            args, report->arena, &worst, error))
+        return false;
+    report->reason = reason;
     if (str_is(worst, "set-aside"))
         report->state = DELIVERY_FAILED;
     else if (str_is(worst, "pending"))
         report->state = DELIVERY_PENDING;
     else
         report->state = worst.len ? DELIVERY_DONE : DELIVERY_UNKNOWN;
+    return true;
 }
 
-static void count_parts(struct outbox *outbox, outbox_counted *put, struct buf *out)
+static bool count_parts(struct outbox *outbox, outbox_counted *put, struct buf *out,
+                        struct error *error)
 {
     struct database *database = outbox->gateway->database;
-    put(out,
-        database_read_int(database, "SELECT count(*) FROM outbox WHERE state = 'pending'", NULL),
-        database_read_int(database, "SELECT count(*) FROM outbox WHERE state = 'set-aside'", NULL));
+    int64_t pending;
+    int64_t set_aside;
+    if (!database_read_int(database, "SELECT count(*) FROM outbox WHERE state = 'pending'", NULL,
+                           &pending, error) ||
+        !database_read_int(database, "SELECT count(*) FROM outbox WHERE state = 'set-aside'", NULL,
+                           &set_aside, error))
+        return false;
+    put(out, pending, set_aside);
+    return true;
 }
 
 #define CREATED SQL_TIME("created_ms") " AS created"
 
-static void put_list(struct outbox *outbox, struct buf *json)
+static bool put_list(struct outbox *outbox, struct buf *json, struct error *error)
 {
-    database_put_rows(outbox->gateway->database,
-                      "SELECT id, state, " CREATED ", channel, account, chat, reason,"
-                      " substr(text, 1, ?) AS text"
-                      " FROM outbox WHERE state <> 'sent' ORDER BY id LIMIT ?",
-                      SQL_ARGS(SQL_INT(OUTBOX_LISTED_CHARACTERS), SQL_INT(OUTBOX_LISTED)), json);
+    return database_put_rows(outbox->gateway->database,
+                             "SELECT id, state, " CREATED ", channel, account, chat, reason,"
+                             " substr(text, 1, ?) AS text"
+                             " FROM outbox WHERE state <> 'sent' ORDER BY id LIMIT ?",
+                             SQL_ARGS(SQL_INT(OUTBOX_LISTED_CHARACTERS), SQL_INT(OUTBOX_LISTED)),
+                             json, error);
 }
 
 static void retry(struct outbox *outbox, int64_t id, size_t *count)
 {
     struct database *database = outbox->gateway->database;
-    *count = (size_t)database_read_int(
-        database, "SELECT count(*) FROM outbox WHERE state = 'set-aside' AND ? IN (0, id)",
-        SQL_ARGS(SQL_INT(id)));
+    int64_t found;
+    struct error error;
+    if (!database_read_int(database,
+                           "SELECT count(*) FROM outbox WHERE state = 'set-aside' AND ? IN (0, id)",
+                           SQL_ARGS(SQL_INT(id)), &found, &error))
+        database_fail(database, &error);
+    *count = (size_t)found;
     database_write(database,
                    "UPDATE outbox SET state = 'pending', unanswered = 0, created_ms = ?"
                    " WHERE state = 'set-aside' AND ? IN (0, id)",

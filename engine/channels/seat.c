@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { NOTE_RETRY_MS = 3000 };
+
 bool seat_is_fit(const struct seat *seat)
 {
     return seat->account && seat->account->health != ACCOUNT_OFF &&
@@ -40,6 +42,7 @@ static void free_seat(struct seat *seat)
     if (seat->seats->backend->forget)
         seat->seats->backend->forget(seat);
     timer_release(&seat->review);
+    timer_release(&seat->note_retry);
     str_free(&seat->note);
     arena_release(&seat->arena);
     free(seat);
@@ -109,6 +112,20 @@ void seat_on_note(struct seat *seat, struct str note)
     timer_soon(&seat->review);
 }
 
+static void retry_note(void *context)
+{
+    struct seat *seat = context;
+    if (seat->account && seat->role.held && !seat->has_note)
+        on_gained(&seat->role);
+}
+
+void seat_on_unread_note(struct seat *seat, const struct error *error)
+{
+    log_error("cannot read where an account left off", LOG_STR("account", seat->name),
+              LOG_TEXT("cause", error->message));
+    timer_start(&seat->note_retry, NOTE_RETRY_MS);
+}
+
 void seat_on_heir(struct seat *seat, bool has_heir)
 {
     seat->has_heir = has_heir;
@@ -130,6 +147,7 @@ static struct seat *add_seat(struct seats *seats, struct str name)
                                .on_gained = on_gained,
                                .on_lost = on_lost};
     timer_init(&seat->review, seats->gateway->loop, review, seat);
+    timer_init(&seat->note_retry, seats->gateway->loop, retry_note, seat);
     map_put(&seats->by_name, seat->name, seat);
     return seat;
 }

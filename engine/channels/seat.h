@@ -25,6 +25,7 @@ struct seat {
     struct account *account; /* NULL once the config has lost it */
     struct role role;
     struct timer review;
+    struct timer note_retry;
     struct str note;
     bool has_note; /* it was loaded since the role was gained */
     bool has_heir; /* another node is fit to hold the account */
@@ -73,6 +74,8 @@ extern const struct seat_backend seats_in_redis;
 /* For backends. */
 bool seat_is_fit(const struct seat *seat);
 void seat_on_note(struct seat *seat, struct str note);
+/* The account does not start without its note, which is asked for again. */
+void seat_on_unread_note(struct seat *seat, const struct error *error);
 void seat_on_heir(struct seat *seat, bool has_heir);
 
 #endif

@@ -5,17 +5,23 @@
 #define ACCOUNT_ARGS(account)                                                                      \
     SQL_STR(str_from((account)->channel->name)), SQL_STR((account)->settings.id)
 
-static struct str read_note(const struct account *account, struct arena *arena)
+static bool read_note(const struct account *account, struct arena *arena, struct str *note,
+                      struct error *error)
 {
     return database_read_text(account->gateway->database,
                               "SELECT note FROM account_notes WHERE channel = ? AND account = ?",
-                              SQL_ARGS(ACCOUNT_ARGS(account)), arena);
+                              SQL_ARGS(ACCOUNT_ARGS(account)), arena, note, error);
 }
 
 static void load_note(struct seat *seat)
 {
     AUTO(arena_release) struct arena arena = {0};
-    seat_on_note(seat, read_note(seat->account, &arena));
+    struct str note;
+    struct error error;
+    if (read_note(seat->account, &arena, &note, &error))
+        seat_on_note(seat, note);
+    else
+        seat_on_unread_note(seat, &error);
 }
 
 /* Asks the database, since an earlier write may have been lost with its commit. */
@@ -23,7 +29,9 @@ static void save_note(struct seat *seat, struct str note)
 {
     const struct account *account = seat->account;
     AUTO(arena_release) struct arena arena = {0};
-    if (!str_eq(note, read_note(account, &arena)))
+    struct str stored;
+    struct error error;
+    if (!read_note(account, &arena, &stored, &error) || !str_eq(note, stored))
         database_write(
             account->gateway->database,
             "INSERT OR REPLACE INTO account_notes (channel, account, note) VALUES (?, ?, ?)",

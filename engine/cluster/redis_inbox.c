@@ -209,9 +209,10 @@ static void put_rows(void *json, const redisReply *rows, const struct error *err
     }
 }
 
-static void put_list(struct inbox *inbox, struct buf *json)
+static bool put_list(struct inbox *inbox, struct buf *json, UNUSED struct error *error)
 {
     cluster_call(gateway_of(inbox)->cluster, "inbox_list", NULL, put_rows, json);
+    return true;
 }
 
 static void put_count_row(void *json, const redisReply *counts, const struct error *error)
@@ -225,9 +226,10 @@ static void put_count_row(void *json, const redisReply *counts, const struct err
     json_close_object(json);
 }
 
-static void put_counts(struct inbox *inbox, struct buf *json)
+static bool put_counts(struct inbox *inbox, struct buf *json, UNUSED struct error *error)
 {
     cluster_call(gateway_of(inbox)->cluster, "inbox_counts", NULL, put_count_row, json);
+    return true;
 }
 
 struct inbox *redis_inbox_open(struct gateway *gateway)

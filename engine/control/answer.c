@@ -23,11 +23,15 @@ struct listing {
     const char **names;
     struct buf *items;
     size_t count;
+    bool failed;
+    struct error error;
 };
 
 static void on_listed(void *context, const struct error *error)
 {
     const struct listing *listing = context;
+    if (listing->failed)
+        error = &listing->error;
     AUTO(buf_release) struct buf json = {0};
     json_open_object(&json, NULL);
     for (size_t i = 0; i < listing->count; i++) {
@@ -49,10 +53,13 @@ void control_answer_lists(const struct api_call *call, const struct control_list
     struct arena *arena = &call->http->arena;
     struct listing *listing = ARENA_NEW(arena, struct listing);
     *listing = (struct listing){call->http, ARENA_ARRAY(arena, const char *, count),
-                                ARENA_ARRAY(arena, struct buf, count), count};
+                                ARENA_ARRAY(arena, struct buf, count), .count = count};
     for (size_t i = 0; i < count; i++) {
         listing->names[i] = lists[i].name;
-        lists[i].put_items(call->gateway, &listing->items[i]);
+        if (lists[i].put_items)
+            lists[i].put_items(call->gateway, &listing->items[i]);
+        else if (!lists[i].read_items(call->gateway, &listing->items[i], &listing->error))
+            listing->failed = true;
     }
     /* A database has answered already, and is worth asking about most when it cannot commit. */
     if (call->gateway->cluster)

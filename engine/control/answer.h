@@ -14,6 +14,8 @@ struct control_list {
     const char *name;
     /* Writes items of a JSON array, now or by the next gateway_sync(). */
     void (*put_items)(struct gateway *gateway, struct buf *json);
+    /* In place of that, for items that are read from storage. */
+    bool (*read_items)(struct gateway *gateway, struct buf *json, struct error *error);
 };
 
 void control_answer_lists(const struct api_call *call, const struct control_list *lists,

@@ -2,14 +2,14 @@
 #include "engine/gateway/inbox.h"
 #include "engine/control/answer.h"
 
-static void put_inbox(struct gateway *gateway, struct buf *json)
+static bool put_inbox(struct gateway *gateway, struct buf *json, struct error *error)
 {
-    gateway->inbox->put_list(gateway->inbox, json);
+    return gateway->inbox->put_list(gateway->inbox, json, error);
 }
 
 void control_inbox_list(const struct api_call *call)
 {
-    control_answer_lists(call, &(struct control_list){"inbox", put_inbox}, 1);
+    control_answer_lists(call, &(struct control_list){"inbox", .read_items = put_inbox}, 1);
 }
 
 void control_inbox_retry(const struct api_call *call)

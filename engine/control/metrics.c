@@ -3,6 +3,7 @@
 #include "engine/api/endpoint.h"
 #include "engine/channels/accounts.h"
 #include "engine/channels/outbox.h"
+#include "engine/core/log.h"
 #include "engine/gateway/dispatcher.h"
 #include "engine/gateway/ledger.h"
 
@@ -115,7 +116,9 @@ static void report_shared(const struct api_call *call, struct str own)
     struct exposition *exposition = ARENA_NEW(&call->http->arena, struct exposition);
     exposition->http = call->http;
     buf_add(&exposition->text, own);
-    outbox_count(call->gateway->outbox, put_pending, &exposition->text);
+    struct error error;
+    if (!outbox_count(call->gateway->outbox, put_pending, &exposition->text, &error))
+        log_error("cannot read the outbox", LOG_TEXT("cause", error.message));
     accounts_report(call->gateway->accounts, put_account, &exposition->accounts);
     gateway_sync(call->gateway, answer, exposition);
 }

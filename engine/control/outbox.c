@@ -3,14 +3,14 @@
 
 #include "engine/control/answer.h"
 
-static void put_outbox(struct gateway *gateway, struct buf *json)
+static bool put_outbox(struct gateway *gateway, struct buf *json, struct error *error)
 {
-    outbox_put_list(gateway->outbox, json);
+    return outbox_put_list(gateway->outbox, json, error);
 }
 
 void control_outbox_list(const struct api_call *call)
 {
-    control_answer_lists(call, &(struct control_list){"outbox", put_outbox}, 1);
+    control_answer_lists(call, &(struct control_list){"outbox", .read_items = put_outbox}, 1);
 }
 
 void control_outbox_retry(const struct api_call *call)

@@ -5,7 +5,8 @@
 
 void control_pairing_list(const struct api_call *call)
 {
-    control_answer_lists(call, &(struct control_list){"pairings", pairing_put_list}, 1);
+    control_answer_lists(call, &(struct control_list){"pairings", .read_items = pairing_put_list},
+                         1);
 }
 
 void control_pairing_approve(const struct api_call *call)

@@ -69,10 +69,10 @@ static void put_accounts(struct gateway *gateway, struct buf *json)
     accounts_report(gateway->accounts, put_account, json);
 }
 
-static void put_queues(struct gateway *gateway, struct buf *json)
+static bool put_queues(struct gateway *gateway, struct buf *json, struct error *error)
 {
-    gateway->inbox->put_counts(gateway->inbox, json);
-    outbox_put_counts(gateway->outbox, json);
+    return gateway->inbox->put_counts(gateway->inbox, json, error) &&
+           outbox_put_counts(gateway->outbox, json, error);
 }
 
 static void put_nodes(struct gateway *gateway, struct buf *json)
@@ -83,8 +83,9 @@ static void put_nodes(struct gateway *gateway, struct buf *json)
 void control_status(const struct api_call *call)
 {
     static const struct control_list lists[] = {
-        {"agents", put_agents}, {"memory", put_memories}, {"accounts", put_accounts},
-        {"queues", put_queues}, {"nodes", put_nodes},     {"pins", pins_put_list},
+        {"agents", .put_items = put_agents},     {"memory", .put_items = put_memories},
+        {"accounts", .put_items = put_accounts}, {"queues", .read_items = put_queues},
+        {"nodes", .put_items = put_nodes},       {"pins", .put_items = pins_put_list},
     };
     control_answer_lists(call, lists,
                          COUNT_OF(lists) - (call->gateway->cluster ? 0 : CLUSTER_LISTS));

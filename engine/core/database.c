@@ -98,14 +98,6 @@ struct str database_column(sqlite3_stmt *row, int column, struct arena *arena)
     return arena_copy(arena, (struct str){text, (size_t)sqlite3_column_bytes(row, column)});
 }
 
-static void read_or_log(struct database *database, const char *sql, const struct sql_arg *args,
-                        bool (*on_row)(void *context, sqlite3_stmt *row), void *context)
-{
-    struct error error;
-    if (!database_read(database, sql, args, on_row, context, &error))
-        log_error("cannot read", LOG_TEXT("cause", error.message));
-}
-
 struct scalar {
     struct arena *arena; /* NULL for a number */
     struct str text;
@@ -122,19 +114,22 @@ static bool take_scalar(void *context, sqlite3_stmt *row)
     return false;
 }
 
-int64_t database_read_int(struct database *database, const char *sql, const struct sql_arg *args)
+bool database_read_int(struct database *database, const char *sql, const struct sql_arg *args,
+                       int64_t *number, struct error *error)
 {
     struct scalar scalar = {0};
-    read_or_log(database, sql, args, take_scalar, &scalar);
-    return scalar.number;
+    bool ok = database_read(database, sql, args, take_scalar, &scalar, error);
+    *number = scalar.number;
+    return ok;
 }
 
-struct str database_read_text(struct database *database, const char *sql,
-                              const struct sql_arg *args, struct arena *arena)
+bool database_read_text(struct database *database, const char *sql, const struct sql_arg *args,
+                        struct arena *arena, struct str *text, struct error *error)
 {
     struct scalar scalar = {.arena = arena, .text = STR("")};
-    read_or_log(database, sql, args, take_scalar, &scalar);
-    return scalar.text;
+    bool ok = database_read(database, sql, args, take_scalar, &scalar, error);
+    *text = scalar.text;
+    return ok;
 }
 
 static bool put_row(void *json, sqlite3_stmt *row)
@@ -151,10 +146,10 @@ static bool put_row(void *json, sqlite3_stmt *row)
     return true;
 }
 
-void database_put_rows(struct database *database, const char *sql, const struct sql_arg *args,
-                       struct buf *json)
+bool database_put_rows(struct database *database, const char *sql, const struct sql_arg *args,
+                       struct buf *json, struct error *error)
 {
-    read_or_log(database, sql, args, put_row, json);
+    return database_read(database, sql, args, put_row, json, error);
 }
 
 static bool run_script(struct database *database, const char *sql, struct error *error)
@@ -213,6 +208,15 @@ int64_t database_write(struct database *database, const char *sql, const struct 
     }
     run_in_batch(database, sql, args);
     return sqlite3_last_insert_rowid(database->sqlite);
+}
+
+void database_fail(struct database *database, const struct error *error)
+{
+    struct batch *batch = &database->batch;
+    if (!batch->failed)
+        batch->error = *error;
+    batch->begun = batch->failed = true;
+    timer_soon(&database->commit_timer);
 }
 
 void database_sync(struct database *database,

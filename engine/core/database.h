@@ -50,20 +50,25 @@ MUST_USE bool database_read(struct database *database, const char *sql, const st
 /* A copy of a text column; empty for NULL. */
 struct str database_column(sqlite3_stmt *row, int column, struct arena *arena);
 
-/* The first column of the first row: 0, or empty, if there is none or it cannot be read. */
-int64_t database_read_int(struct database *database, const char *sql, const struct sql_arg *args);
-struct str database_read_text(struct database *database, const char *sql,
-                              const struct sql_arg *args, struct arena *arena);
+/* The first column of the first row: 0, or empty, if there is none. */
+MUST_USE bool database_read_int(struct database *database, const char *sql,
+                                const struct sql_arg *args, int64_t *number, struct error *error);
+MUST_USE bool database_read_text(struct database *database, const char *sql,
+                                 const struct sql_arg *args, struct arena *arena, struct str *text,
+                                 struct error *error);
 
 /* Writes each row as an object in an open JSON array, with the columns' names as keys. */
-void database_put_rows(struct database *database, const char *sql, const struct sql_arg *args,
-                       struct buf *json);
+MUST_USE bool database_put_rows(struct database *database, const char *sql,
+                                const struct sql_arg *args, struct buf *json, struct error *error);
 /* A column of milliseconds as an ISO 8601 time. */
 #define SQL_TIME(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " column " / 1000, 'unixepoch')"
 
 /* Joins the open batch, and returns the id of the last row inserted. A failure shows when the batch
  * commits, which it does within a moment even if nobody waits for it. */
 int64_t database_write(struct database *database, const char *sql, const struct sql_arg *args);
+
+/* Fails the open batch, for a write that cannot be made since what it depends on cannot be read. */
+void database_fail(struct database *database, const struct error *error);
 
 /* Calls back from the loop once the open batch is on disk, with a NULL error, or has failed. */
 void database_sync(struct database *database,

@@ -88,8 +88,10 @@ static void add_run(struct listing *listing, struct row *row, const struct run_r
     row->status = run_status_names[run->status];
     row->delivery = arena_copy(&listing->arena, run->delivery);
     row->report.reason = arena_copy(&listing->arena, run->reason);
-    if (str_is(run->delivery, REPLY_QUEUED))
-        outbox_state(listing->gateway->outbox, run->turn, &row->report);
+    struct error error;
+    if (str_is(run->delivery, REPLY_QUEUED) &&
+        !outbox_state(listing->gateway->outbox, run->turn, &row->report, &error))
+        row->report.reason = arena_copy(&listing->arena, str_from(error.message));
 }
 
 static void on_read(struct cron_reading *reading, const struct cron_state *state,

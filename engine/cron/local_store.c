@@ -76,12 +76,18 @@ static void write_run(struct gateway *gateway, const struct run_record *record)
 
 static void begin(struct gateway *gateway, const struct run_record *record, size_t *begun)
 {
-    *begun = !database_read_int(
+    int64_t has_rival;
+    struct error error;
+    bool read = database_read_int(
         gateway->database,
         "SELECT min(turn <> ?) FROM cron_runs"
         " WHERE job = ? AND (status = 'running' OR (slot = ? AND slot <> 0))",
-        SQL_ARGS(SQL_STR(record->turn), SQL_STR(record->job), SQL_INT(record->slot)));
-    if (*begun)
+        SQL_ARGS(SQL_STR(record->turn), SQL_STR(record->job), SQL_INT(record->slot)), &has_rival,
+        &error);
+    *begun = read && !has_rival;
+    if (!read)
+        database_fail(gateway->database, &error);
+    else if (*begun)
         write_run(gateway, record);
 }
 

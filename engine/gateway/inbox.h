@@ -50,8 +50,8 @@ struct inbox {
     /* Runs a channel's message that was set aside again; with id 0, all of them. */
     bool (*retry)(struct inbox *inbox, int64_t id, size_t *count, struct error *error);
     /* Each writes items of a JSON array: the entries that wait or were set aside, or how many. */
-    void (*put_list)(struct inbox *inbox, struct buf *json);
-    void (*put_counts)(struct inbox *inbox, struct buf *json);
+    bool (*put_list)(struct inbox *inbox, struct buf *json, struct error *error);
+    bool (*put_counts)(struct inbox *inbox, struct buf *json, struct error *error);
 };
 
 /* It lasts as long as the gateway's arena, and first runs the messages that an earlier run stored

@@ -120,7 +120,9 @@ static bool admit(struct arrival *arrival)
         struct pairing_party party = {message->reply_to, arrival->sender.id, speaker_of(arrival)};
         party.where.channel = arrival->channel;
         party.where.account = arrival->account;
-        arrival->sender.paired = pairing_is_approved(gateway, &party);
+        if (!pairing_is_approved(gateway, &party, &arrival->sender.paired, &error))
+            return refuse(arrival, INTAKE_BUSY,
+                          arena_copy(&arrival->arena, str_from(error.message)).ptr, 1);
         if (arrival->sender.paired)
             arrival->admission = admission_decide(artifact, &message->where, &arrival->sender);
         else

@@ -15,8 +15,33 @@ struct ledger {
     struct timer save;
 };
 
+static bool read_tally(const struct ledger *ledger, struct tally *tally, struct error *error)
+{
+    int64_t stored = 0;
+    if (tally->unread &&
+        !database_read_int(ledger->gateway->database,
+                           "SELECT tokens FROM tokens_used WHERE agent = ? AND day = ?",
+                           SQL_ARGS(SQL_STR(tally->agent), SQL_INT(tally->day)), &stored, error))
+        return error_wrap(error, "today's tokens cannot be read");
+    tally->tokens_today += (uint64_t)stored;
+    tally->unread = false;
+    return true;
+}
+
+static void read_or_note(const struct ledger *ledger, struct tally *tally)
+{
+    struct error error;
+    if (!read_tally(ledger, tally, &error)) {
+        str_free(&tally->last_error);
+        tally->last_error = str_clone(str_from(error.message));
+    }
+}
+
 static void save_tally(const struct ledger *ledger, struct tally *tally)
 {
+    read_or_note(ledger, tally);
+    if (tally->unread)
+        return;
     if (tally->unsaved)
         database_write(
             ledger->gateway->database,
@@ -46,19 +71,24 @@ struct tally *ledger_tally(struct ledger *ledger, struct str agent)
         *tally = (struct tally){.agent = str_clone(agent), .day = -1};
         map_put(&ledger->tallies, tally->agent, tally);
     }
-    struct database *database = ledger->gateway->database;
     int64_t today = ledger_day();
     if (tally->day != today) {
         save_tally(ledger, tally);
         tally->day = today;
-        tally->tokens_today =
-            ledger->gateway->cluster
-                ? 0
-                : (uint64_t)database_read_int(
-                      database, "SELECT tokens FROM tokens_used WHERE agent = ? AND day = ?",
-                      SQL_ARGS(SQL_STR(agent), SQL_INT(today)));
+        tally->tokens_today = 0;
+        tally->unread = !ledger->gateway->cluster;
     }
+    read_or_note(ledger, tally);
     return tally;
+}
+
+bool ledger_spent(struct ledger *ledger, struct str agent, uint64_t *tokens, struct error *error)
+{
+    struct tally *tally = ledger_tally(ledger, agent);
+    if (!read_tally(ledger, tally, error))
+        return false;
+    *tokens = tally->tokens_today;
+    return true;
 }
 
 void ledger_count_turn(struct ledger *ledger, struct str agent, enum outcome outcome,

@@ -16,6 +16,7 @@ struct tally {
     struct str last_error;
     int64_t day;
     uint64_t tokens_today;
+    bool unread; /* the day's stored tokens are not in that figure yet, so it must not be saved */
     bool unsaved;
 };
 
@@ -27,6 +28,10 @@ void ledger_close(struct ledger *ledger);
 
 /* It lasts as long as the ledger. Its day is today, in UTC. */
 struct tally *ledger_tally(struct ledger *ledger, struct str agent);
+
+/* Today's tokens. It fails while those from before this start cannot be read. */
+MUST_USE bool ledger_spent(struct ledger *ledger, struct str agent, uint64_t *tokens,
+                           struct error *error);
 
 void ledger_count_try(struct ledger *ledger, struct str agent, const struct job_result *result);
 /* Once for a turn, however many tries it took. */

@@ -10,9 +10,10 @@
 
 enum { CODE_LENGTH = 8 };
 
-bool pairing_is_approved(struct gateway *gateway, const struct pairing_party *party)
+bool pairing_is_approved(struct gateway *gateway, const struct pairing_party *party, bool *approved,
+                         struct error *error)
 {
-    return gateway->pairings->backend->is_approved(gateway->pairings, party);
+    return gateway->pairings->backend->is_approved(gateway->pairings, party, approved, error);
 }
 
 /* No two characters of a code look alike. */
@@ -56,9 +57,9 @@ void pairing_on_approved(struct pairings *pairings, const struct destination *wh
          STR("You have been let in. Please send your message again."));
 }
 
-void pairing_put_list(struct gateway *gateway, struct buf *json)
+bool pairing_put_list(struct gateway *gateway, struct buf *json, struct error *error)
 {
-    gateway->pairings->backend->put_list(gateway->pairings, json);
+    return gateway->pairings->backend->put_list(gateway->pairings, json, error);
 }
 
 void pairing_approve(struct gateway *gateway, struct str code, size_t *count)

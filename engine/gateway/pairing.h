@@ -19,7 +19,8 @@ struct pairings *pairings_open(struct gateway *gateway);
 void pairings_close(struct pairings *pairings);
 
 /* In a cluster the answer is good only while the node is ready. */
-bool pairing_is_approved(struct gateway *gateway, const struct pairing_party *party);
+MUST_USE bool pairing_is_approved(struct gateway *gateway, const struct pairing_party *party,
+                                  bool *approved, struct error *error);
 
 /* Gives the sender a code, unless they have one or too many wait, and sends it to them. */
 void pairing_offer(struct gateway *gateway, const struct pairing_party *party);
@@ -27,7 +28,7 @@ void pairing_offer(struct gateway *gateway, const struct pairing_party *party);
 /* These write, and set *count, now or by the next gateway_sync(). */
 
 /* All of them, as items of a JSON array. */
-void pairing_put_list(struct gateway *gateway, struct buf *json);
+MUST_USE bool pairing_put_list(struct gateway *gateway, struct buf *json, struct error *error);
 void pairing_approve(struct gateway *gateway, struct str code, size_t *count);
 /* On every account of the channel. */
 void pairing_revoke(struct gateway *gateway, struct str channel, struct str sender, size_t *count);

@@ -23,13 +23,14 @@ struct pairing_backend {
     void (*open)(struct pairings *pairings);
     void (*close)(struct pairings *pairings);
 
-    bool (*is_approved)(struct pairings *pairings, const struct pairing_party *party);
+    bool (*is_approved)(struct pairings *pairings, const struct pairing_party *party,
+                        bool *approved, struct error *error);
     /* Calls pairing_on_code() if it gives the sender this code. */
     void (*offer)(struct pairings *pairings, const struct pairing_party *party, struct str code);
     /* Calls pairing_on_approved() if somebody waits with the code, in either case of letters. */
     void (*approve)(struct pairings *pairings, struct str code, size_t *count);
     void (*revoke)(struct pairings *pairings, struct str channel, struct str sender, size_t *count);
-    void (*put_list)(struct pairings *pairings, struct buf *json);
+    bool (*put_list)(struct pairings *pairings, struct buf *json, struct error *error);
 };
 
 extern const struct pairing_backend pairings_in_sqlite;

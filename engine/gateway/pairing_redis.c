@@ -101,12 +101,14 @@ static void watch(struct pairings *pairings)
     cluster_watch(pairings->gateway->cluster, &pairings->watcher);
 }
 
-static bool is_approved(struct pairings *pairings, const struct pairing_party *party)
+static bool is_approved(struct pairings *pairings, const struct pairing_party *party,
+                        bool *approved, UNUSED struct error *error)
 {
     AUTO(buf_release) struct buf key = {0};
     buf_printf(&key, "%.*s/%.*s/", STR_ARG(party->where.channel), STR_ARG(party->where.account));
     buf_add(&key, party->sender);
-    return map_get(&pairings->approved, buf_str(&key)) != NULL;
+    *approved = map_get(&pairings->approved, buf_str(&key)) != NULL;
+    return true;
 }
 
 /* A code that the sender has already comes back too: the node that gave it may have died before
@@ -181,10 +183,11 @@ static void on_list(void *json, const redisReply *reply, const struct error *err
     }
 }
 
-static void put_list(struct pairings *pairings, struct buf *json)
+static bool put_list(struct pairings *pairings, struct buf *json, UNUSED struct error *error)
 {
     expire_codes(pairings);
     cluster_call(pairings->gateway->cluster, "pairing_list", NULL, on_list, json);
+    return true;
 }
 
 const struct pairing_backend pairings_in_redis = {

@@ -1,7 +1,6 @@
 /* The pairings of a single node. */
 #include "engine/core/clock.h"
 #include "engine/core/database.h"
-#include "engine/core/log.h"
 #include "engine/gateway/pairing_backend.h"
 
 #define PARTY_ARGS(party)                                                                          \
@@ -12,24 +11,34 @@ static int64_t expired_before(const struct pairings *pairings)
     return clock_wall_ms() - gateway_limits(pairings->gateway)->pairing_code_ms;
 }
 
-static bool is_approved(struct pairings *pairings, const struct pairing_party *party)
+static bool is_approved(struct pairings *pairings, const struct pairing_party *party,
+                        bool *approved, struct error *error)
 {
-    return database_read_int(
+    int64_t found;
+    bool read = database_read_int(
         pairings->gateway->database,
         "SELECT 1 FROM pairings WHERE channel = ? AND account = ? AND sender = ? AND code IS NULL",
-        SQL_ARGS(PARTY_ARGS(party)));
+        SQL_ARGS(PARTY_ARGS(party)), &found, error);
+    *approved = found;
+    return read;
 }
 
 static void offer(struct pairings *pairings, const struct pairing_party *party, struct str code)
 {
     struct database *database = pairings->gateway->database;
+    int64_t waiting;
+    struct error error;
     /* A code that the sender has already counts as all of them. */
-    int64_t waiting = database_read_int(
-        database,
-        "SELECT sum(iif(sender = ?3, ?5, 1)) FROM pairings"
-        " WHERE channel = ?1 AND account = ?2 AND code IS NOT NULL AND asked_ms >= ?4",
-        SQL_ARGS(PARTY_ARGS(party), SQL_INT(expired_before(pairings)),
-                 SQL_INT(PAIRING_MOST_WAITING)));
+    if (!database_read_int(
+            database,
+            "SELECT sum(iif(sender = ?3, ?5, 1)) FROM pairings"
+            " WHERE channel = ?1 AND account = ?2 AND code IS NOT NULL AND asked_ms >= ?4",
+            SQL_ARGS(PARTY_ARGS(party), SQL_INT(expired_before(pairings)),
+                     SQL_INT(PAIRING_MOST_WAITING)),
+            &waiting, &error)) {
+        database_fail(database, &error);
+        return;
+    }
     if (waiting >= PAIRING_MOST_WAITING)
         return;
     database_write(database, "DELETE FROM pairings WHERE code IS NOT NULL AND asked_ms < ?",
@@ -68,7 +77,7 @@ static void approve(struct pairings *pairings, struct str code, size_t *count)
             "SELECT channel, account, chat FROM pairings WHERE code = upper(?) AND asked_ms >= ?",
             SQL_ARGS(SQL_STR(code), SQL_INT(expired_before(pairings))), read_destination, &found,
             &error))
-        log_error("cannot read the pairings", LOG_TEXT("cause", error.message));
+        database_fail(database, &error);
     *count = found.where.channel.len > 0;
     if (!*count)
         return;
@@ -82,21 +91,26 @@ static void revoke_sender(struct pairings *pairings, struct str channel, struct 
 {
     struct database *database = pairings->gateway->database;
     const struct sql_arg *args = SQL_ARGS(SQL_STR(channel), SQL_STR(sender));
-    *count = (size_t)database_read_int(
-        database, "SELECT count(*) FROM pairings WHERE channel = ? AND sender = ?", args);
+    int64_t found;
+    struct error error;
+    if (!database_read_int(database,
+                           "SELECT count(*) FROM pairings WHERE channel = ? AND sender = ?", args,
+                           &found, &error))
+        database_fail(database, &error);
+    *count = (size_t)found;
     database_write(database, "DELETE FROM pairings WHERE channel = ? AND sender = ?", args);
 }
 
 #define ASKED SQL_TIME("asked_ms") " AS asked"
 
-static void put_list(struct pairings *pairings, struct buf *json)
+static bool put_list(struct pairings *pairings, struct buf *json, struct error *error)
 {
-    database_put_rows(pairings->gateway->database,
-                      "SELECT channel, account, sender, name,"
-                      " iif(code IS NULL, 'approved', 'waiting') AS state, code, " ASKED
-                      " FROM pairings WHERE code IS NULL OR asked_ms >= ?"
-                      " ORDER BY code IS NULL, asked_ms",
-                      SQL_ARGS(SQL_INT(expired_before(pairings))), json);
+    return database_put_rows(pairings->gateway->database,
+                             "SELECT channel, account, sender, name,"
+                             " iif(code IS NULL, 'approved', 'waiting') AS state, code, " ASKED
+                             " FROM pairings WHERE code IS NULL OR asked_ms >= ?"
+                             " ORDER BY code IS NULL, asked_ms",
+                             SQL_ARGS(SQL_INT(expired_before(pairings))), json, error);
 }
 
 const struct pairing_backend pairings_in_sqlite = {

@@ -2,6 +2,7 @@
 
 #include "engine/core/clock.h"
 #include "engine/core/database.h"
+#include "engine/core/log.h"
 
 enum {
     AT_ONCE = 2000, /* keeps each deletion short, since the loop waits for it */
@@ -33,8 +34,11 @@ static void prune(void *context)
         SQL_ARGS(SQL_INT(clock_wall_ms()), SQL_INT(kept_ms), SQL_INT(AT_ONCE));
     int64_t wait_ms = kept_ms < EVERY_MS ? kept_ms : EVERY_MS;
     for (size_t i = 0; i < COUNT_OF(prunings); i++) {
-        int64_t count = database_read_int(database, prunings[i].count, args);
-        if (count)
+        int64_t count;
+        struct error error;
+        if (!database_read_int(database, prunings[i].count, args, &count, &error))
+            log_error("cannot look for old messages", LOG_TEXT("cause", error.message));
+        else if (count)
             database_write(database, prunings[i].delete, args);
         if (count == AT_ONCE)
             wait_ms = AGAIN_MS;

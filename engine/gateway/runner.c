@@ -236,7 +236,12 @@ static bool check_budget(struct runner *runner, struct job *job)
     job->request.over_budget = false;
     if (job->kind != JOB_TURN || !runner->daily_tokens)
         return true;
-    uint64_t spent = ledger_tally(runner->gateway->ledger, runner->agent)->tokens_today;
+    uint64_t spent;
+    struct error error;
+    if (!ledger_spent(runner->gateway->ledger, runner->agent, &spent, &error)) {
+        refuse(runner, job, OUTCOME_STORE_FAILED, str_from(error.message));
+        return false;
+    }
     job->request.over_budget = spent >= runner->daily_tokens;
     if (!job->request.over_budget || job->request.replay)
         return true;

@@ -197,25 +197,25 @@ static bool retry(struct inbox *inbox, int64_t id, size_t *count, struct error *
     return read;
 }
 
-static void put_list(struct inbox *inbox, struct buf *json)
+static bool put_list(struct inbox *inbox, struct buf *json, struct error *error)
 {
-    database_put_rows(
+    return database_put_rows(
         gateway_of(inbox)->database,
         "SELECT id, state, " SQL_TIME(
             "received_ms") " AS received, session, reason,"
                            " substr(iif(json_valid(message), message ->> 'text', ''), 1, 60) AS "
                            "text"
                            " FROM inbox WHERE state <> 'answered' ORDER BY id DESC LIMIT 1000",
-        NULL, json);
+        NULL, json, error);
 }
 
-static void put_counts(struct inbox *inbox, struct buf *json)
+static bool put_counts(struct inbox *inbox, struct buf *json, struct error *error)
 {
-    database_put_rows(
+    return database_put_rows(
         gateway_of(inbox)->database,
         "SELECT 'inbox' AS queue, count(*) FILTER (WHERE state = 'pending') AS waiting,"
         " count(*) FILTER (WHERE state = 'set-aside') AS setAside FROM inbox",
-        NULL, json);
+        NULL, json, error);
 }
 
 struct inbox *sqlite_inbox_open(struct gateway *gateway, struct error *error)

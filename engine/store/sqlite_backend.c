@@ -82,9 +82,11 @@ static bool take_session(void *context, sqlite3_stmt *row)
 static bool list_sessions(struct database *database, const struct store_order *order,
                           struct errand *errand)
 {
-    errand->answer.total =
-        (uint64_t)database_read_int(database, "SELECT count(*) FROM sessions WHERE one_off = ?",
-                                    SQL_ARGS(SQL_INT(order->one_off)));
+    int64_t total;
+    if (!database_read_int(database, "SELECT count(*) FROM sessions WHERE one_off = ?",
+                           SQL_ARGS(SQL_INT(order->one_off)), &total, &errand->error))
+        return false;
+    errand->answer.total = (uint64_t)total;
     return database_read(database,
                          order->oldest_first ? LISTING " LIMIT ?" : LISTING " DESC LIMIT ?",
                          SQL_ARGS(SQL_INT(order->one_off), SQL_INT(order->limit)), take_session,

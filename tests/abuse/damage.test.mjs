@@ -94,6 +94,50 @@ test('gateway.sqlite damaged in use: nothing more is acknowledged, and the engin
   assert.equal((await engine.chat('hi')).reply, 're: hi');
 });
 
+/** Overwrites the pages of a stopped engine's gateway.sqlite that hold the text. Returns their repair. */
+function harmPagesWith(engine, text) {
+  engine.query('gateway.sqlite', 'VACUUM');
+  engine.query('gateway.sqlite', 'PRAGMA wal_checkpoint(TRUNCATE)');
+  const file = engine.path('state/gateway.sqlite');
+  const { sound, damaged } = harm(file, (bytes) => {
+    for (let at; (at = bytes.indexOf(text)) >= 0;) bytes.fill(0xff, at - at % PAGE, at - at % PAGE + PAGE);
+    return bytes;
+  });
+  assert.ok(!sound.equals(damaged));
+  return () => fs.writeFileSync(file, sound);
+}
+
+test('a budget that cannot be read is not taken for unspent', async (t) => {
+  const { engine, provider } = await startEngine(t, { config: { agents: { thrifty: { budget: { daily_tokens: 1 } } } } });
+  await engine.chat('spend');
+  await engine.stop();
+  const repair = harmPagesWith(engine, 'thrifty');
+  await engine.start();
+  assertRefused(await engine.chat('more'), 503, new RegExp(`gateway.${MALFORMED}`));
+  await engine.restart(() => engine.stop().then(repair));
+  assertRefused(await engine.chat('more'), 429, /daily_tokens/);
+  assert.equal(provider.requests.length, 1);
+});
+
+test('a pairing that cannot be read is not taken for none, and the message waits for the repair', async (t) => {
+  const { engine, telegram } = await startOnTelegram(t, { channel: { dmPolicy: 'pairing', allowFrom: undefined } });
+  telegram.say({ text: 'knock' });
+  await telegram.posted();
+  const [{ code, name }] = (await engine.command('pairing', 'list')).pairings;
+  await engine.command('pairing', 'approve', code);
+  await telegram.posted(2);
+  await engine.stop();
+  const repair = harmPagesWith(engine, name);
+  await engine.start();
+  for (const words of [['list'], ['revoke', 'telegram', '42']]) {
+    assert.match((await engine.run(['pairing', ...words])).stderr, new RegExp(`gateway.${MALFORMED}`));
+  }
+  telegram.say({ text: 'hi' });
+  assert.match((await engine.waitForLog('message not taken')).reason, new RegExp(`gateway.${MALFORMED}`));
+  await engine.restart(() => engine.stop().then(repair));
+  assert.equal((await telegram.posted(3))[2].text, 're: hi');
+});
+
 test('sessions.sqlite damaged in use: no turn is reported as answered', async (t) => {
   const { engine } = await startEngine(t);
   await engine.chat('hi');
