@@ -80,6 +80,41 @@ bool account_exists(const struct account *account)
            (token->file_key && ast_get(account->shared, token->file_key));
 }
 
+static struct ast *option(const struct account *account, const char *key)
+{
+    return key ? account_setting(account, key) : NULL;
+}
+
+static struct channel_options lower_options(struct lowering *lowering,
+                                            const struct account *account)
+{
+    const struct option_keys *keys = &account->profile->option_keys;
+    struct channel_options options = account->profile->default_options;
+
+    int mode = record_enum_value(inbound_mode_names,
+                                 lower_text(lowering, option(account, keys->inbound_mode)));
+    if (mode >= 0)
+        options.inbound_mode = (enum inbound_mode)mode;
+    options.webhook_path =
+        str_or(lower_text(lowering, option(account, keys->webhook_path)), options.webhook_path);
+
+    struct ast *bots = option(account, keys->other_bots);
+    if (str_is(lower_text(lowering, bots), "mentions"))
+        options.other_bots = BOTS_HEARD_IF_MENTIONED;
+    else if (bots)
+        options.other_bots = ast_bool(bots, false) ? BOTS_HEARD : BOTS_IGNORED;
+
+    struct ast *replies = option(account, keys->links_replies);
+    if (replies)
+        options.links_replies = !str_is(lower_text(lowering, replies), "off");
+    bool hides_previews =
+        ast_bool(option(account, keys->hides_link_previews), !options.previews_links);
+    options.previews_links = ast_bool(option(account, keys->previews_links), !hides_previews);
+    options.previews_media =
+        ast_bool(option(account, keys->previews_media), options.previews_media);
+    return options;
+}
+
 static void add_bot(struct lowering *lowering, const struct account *account)
 {
     const struct channel_profile *profile = account->profile;
@@ -90,15 +125,7 @@ static void add_bot(struct lowering *lowering, const struct account *account)
             *VEC_PUSH(lowering->arena, &bot.tokens) =
                 (struct named_secret){str_from(profile->tokens[i].key), secret};
     }
-    for (struct str keys = str_from(profile->options), key; keys.len;) {
-        str_cut(keys, ' ', &key, &keys);
-        struct ast *node = ast_or(ast_find(account->own, key), ast_find(account->shared, key));
-        struct str truth = ast_bool(node, false) ? STR("true") : STR("false");
-        struct channel_option option = {key, ast_is(node, AST_BOOL) ? truth
-                                                                    : lower_text(lowering, node)};
-        if (node)
-            *VEC_PUSH(lowering->arena, &bot.options) = option;
-    }
+    bot.options = lower_options(lowering, account);
     bot.api_root = lower_url(lowering, account_setting(account, "apiRoot"), profile->api_root);
     *VEC_PUSH(lowering->arena, &lowering->program->settings.accounts) = bot;
 }

@@ -17,7 +17,7 @@ const char *const account_health_names[] = {"standby", "connecting", "up", "down
 
 RECORD(account_settings, FIELD(account_settings, id), FIELD(account_settings, api_root),
        FIELD(account_settings, unresolved), FIELD_LIST(account_settings, secrets, named_value),
-       FIELD_LIST(account_settings, options, named_value));
+       FIELD_RECORD(account_settings, options, channel_options));
 
 /* A call or a message that the adapter waits on. */
 struct account_task {
@@ -30,23 +30,13 @@ struct account_task {
     LIST_ENTRY(account_task) siblings;
 };
 
-static struct str find_value(const struct named_value *values, size_t count, const char *key)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (str_is(values[i].name, key))
-            return values[i].value;
-    }
-    return STR("");
-}
-
 struct str account_secret(const struct account *account, const char *key)
 {
-    return find_value(account->settings.secrets.items, account->settings.secrets.count, key);
-}
-
-struct str account_option(const struct account *account, const char *key)
-{
-    return find_value(account->settings.options.items, account->settings.options.count, key);
+    VEC_EACH (secret, &account->settings.secrets) {
+        if (str_is(secret->name, key))
+            return secret->value;
+    }
+    return STR("");
 }
 
 bool account_require_secret(const struct account *account, const char *key, struct error *error)
@@ -208,9 +198,9 @@ void account_receive(struct account *account, const struct inbound *message, acc
     whole.where.channel = whole.reply_to.channel = str_from(account->channel->name);
     whole.where.account = whole.reply_to.account = account->settings.id;
     whole.sender_verified = true;
-    struct str bots = account_option(account, "allowBots");
+    enum bot_policy bots = account->settings.options.other_bots;
     whole.bots_allowed =
-        str_is(bots, "true") || (str_is(bots, "mentions") && whole.sender.mentioned);
+        bots == BOTS_HEARD || (bots == BOTS_HEARD_IF_MENTIONED && whole.sender.mentioned);
     intake_receive(account->gateway->intake, &whole, on_stored, task);
 }
 

@@ -17,7 +17,7 @@ struct account_settings {
     /* The key of a server or proxy whose secret is missing. No other way to the service will do. */
     struct str unresolved;
     VEC(struct named_value) secrets;
-    VEC(struct named_value) options;
+    struct channel_options options;
 };
 
 extern const struct record account_settings_record;
@@ -50,10 +50,8 @@ struct account {
     LIST_HEAD(, account_task) tasks;
 };
 
-/* NUL-terminated, and empty if it is not set. Both go by the key in the config; the option true is
- * "true". */
+/* NUL-terminated, and empty if it is not set. It goes by the key in the config. */
 struct str account_secret(const struct account *account, const char *key);
-struct str account_option(const struct account *account, const char *key);
 
 /* For prepare: fails with a message that names the key. */
 MUST_USE bool account_require_secret(const struct account *account, const char *key,

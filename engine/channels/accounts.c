@@ -9,7 +9,8 @@ struct account_settings accounts_resolve(const struct vault *vault,
                                          const struct channel_account *wanted, struct arena *arena)
 {
     struct account_settings settings = {.id = wanted->account,
-                                        .api_root = vault_url(vault, &wanted->api_root)};
+                                        .api_root = vault_url(vault, &wanted->api_root),
+                                        .options = wanted->options};
     if (!settings.api_root.len)
         settings.unresolved = STR("apiRoot");
     while (str_ends_with(settings.api_root, STR("/")))
@@ -21,8 +22,6 @@ struct account_settings accounts_resolve(const struct vault *vault,
         else if (str_is(secret.name, "proxy"))
             settings.unresolved = secret.name;
     }
-    VEC_EACH (option, &wanted->options)
-        *VEC_PUSH(arena, &settings.options) = (struct named_value){option->name, option->value};
     return settings;
 }
 

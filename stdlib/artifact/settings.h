@@ -8,10 +8,22 @@
 #include "stdlib/artifact/send_policy.h"
 #include "stdlib/artifact/team.h"
 
-/* A setting that only its channel's adapter knows the meaning of. */
-struct channel_option {
-    struct str name;
-    struct str value;
+enum inbound_mode {
+    INBOUND_SOCKET, /* the engine connects to the service */
+    INBOUND_HTTP,
+    INBOUND_RELAY, /* OpenClaw's; the account does not start */
+};
+
+enum bot_policy { BOTS_IGNORED, BOTS_HEARD_IF_MENTIONED, BOTS_HEARD };
+
+/* What an account's settings mean, however its channel spells them, with defaults filled in. */
+struct channel_options {
+    enum inbound_mode inbound_mode; /* on a channel that has a key for it */
+    struct str webhook_path;
+    enum bot_policy other_bots;
+    bool links_replies; /* a reply is tied to the message that it answers */
+    bool previews_links;
+    bool previews_media;
 };
 
 /* A bot that the engine should run. */
@@ -20,7 +32,7 @@ struct channel_account {
     struct str account;
     struct named_secrets tokens; /* named by their keys in the config, such as "botToken" */
     struct guarded_url api_root;
-    VEC(struct channel_option) options;
+    struct channel_options options;
 };
 
 struct settings {
@@ -45,6 +57,8 @@ struct settings {
     struct strs config_files;
 };
 
+extern const char *const inbound_mode_names[];
+extern const struct record channel_options_record;
 extern const struct record settings_record;
 
 #endif

@@ -3,6 +3,7 @@
 #define OCL_PRELUDE_CHANNELS_H
 
 #include "stdlib/artifact/access.h"
+#include "stdlib/artifact/settings.h"
 
 struct channel_token {
     const char *key;
@@ -11,6 +12,17 @@ struct channel_token {
 };
 
 enum { CHANNEL_TOKENS_MAX = 4 };
+
+/* The key that sets each of an account's options, or NULL if the channel has none. */
+struct option_keys {
+    const char *inbound_mode;
+    const char *webhook_path;
+    const char *other_bots;    /* true, false or "mentions" */
+    const char *links_replies; /* any word but "off" */
+    const char *previews_links;
+    const char *hides_link_previews;
+    const char *previews_media;
+};
 
 struct channel_profile {
     const char *name;
@@ -35,7 +47,8 @@ struct channel_profile {
     bool topics_choose_agents;
     const char *api_root; /* NULL unless the engine can run this channel itself */
     struct channel_token tokens[CHANNEL_TOKENS_MAX]; /* the first is required */
-    const char *options; /* the keys that its adapter reads, separated by spaces */
+    struct option_keys option_keys;
+    struct channel_options default_options;
 };
 
 /* Ends in the generic form, which has no name. */

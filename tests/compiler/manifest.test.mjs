@@ -65,6 +65,21 @@ test("the engine's own sandbox removes no tool, and OpenClaw has none", () => {
   assert.equal(entry({}, {}, '--target', 'openclaw').sandbox.mode, 'off');
 });
 
+test("an account's options mean the same however its channel spells them", () => {
+  const options = (name, block) => manifest({ channels: { [name]: block } }).gateway.accounts[0].options;
+  const plain = { inboundMode: 'socket', webhookPath: '', otherBots: 'ignored', linksReplies: false, previewsLinks: false, previewsMedia: false };
+  for (const [name, block, expected] of [
+    ['telegram', {}, { webhookPath: '/telegram-webhook', linksReplies: true, previewsLinks: true }],
+    ['telegram', { webhookPath: '/t', replyToMode: 'off', linkPreview: false }, { webhookPath: '/t' }],
+    ['discord', {}, {}],
+    ['discord', { allowBots: 'mentions', replyToMode: 'first', suppressEmbeds: false },
+      { otherBots: 'heard-if-mentioned', linksReplies: true, previewsLinks: true }],
+    ['discord', { allowBots: true, suppressEmbeds: false, accounts: { a: { allowBots: false } } }, { previewsLinks: true }],
+    ['slack', { mode: 'http', signingSecret: 's', allowBots: true, unfurlMedia: true },
+      { inboundMode: 'http', webhookPath: '/slack/events', otherBots: 'heard', previewsMedia: true }],
+  ]) assert.deepEqual(options(name, block), { ...plain, ...expected }, JSON.stringify(block));
+});
+
 test('a non-main sandbox narrows every session but the main one', () => {
   const agent = entry({ sandbox: { mode: 'non-main', workspaceAccess: 'ro' }, tools: { allow: ['exec', 'write'] } });
   assert.deepEqual([agent.tools, agent.mainTools], [['exec'], ['exec', 'write', 'apply_patch']]);

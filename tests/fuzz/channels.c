@@ -19,11 +19,9 @@ static const struct directory_source offline = {.request = ask_nothing};
 
 static struct account account_on(const struct channel *channel, void *state)
 {
-    static struct named_value option = {STR_INIT("replyToMode"), STR_INIT("all")};
     struct account account = {.channel = channel, .state = state};
     account.settings.api_root = STR(API_ROOT);
-    account.settings.options.items = &option;
-    account.settings.options.count = 1;
+    account.settings.options.links_replies = true;
     return account;
 }
 

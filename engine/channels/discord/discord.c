@@ -65,7 +65,7 @@ static void put_message(const struct account *account, const struct outgoing *me
     json_put_str(body, "nonce", message->nonce);
     json_put_bool(body, "enforce_nonce", true);
     json_put_raw(body, "allowed_mentions", STR("{\"parse\":[]}"));
-    if (!str_is(account_option(account, "suppressEmbeds"), "false"))
+    if (!account->settings.options.previews_links)
         json_put_int(body, "flags", SUPPRESS_EMBEDS);
     if (message->to.reply_to.len) {
         json_open_object(body, "message_reference");

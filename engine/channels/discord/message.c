@@ -133,7 +133,7 @@ enum feed_reading discord_read_message(struct account *account, struct json_obje
         return FEED_NOT_YET;
     message->sender.mentioned = names_bot(discord, event, own_role.name);
     message->text = without_mentions(text, discord->session.bot, own_role.name, arena);
-    if (wants_linked_replies(account))
+    if (account->settings.options.links_replies)
         message->reply_to.reply_to = message->id;
     return FEED_MESSAGE;
 }

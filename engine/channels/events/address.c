@@ -26,8 +26,3 @@ bool url_is_on(const struct account *account, struct str url, struct str origin)
     return has_origin(url, origin) ||
            has_origin(url, path ? str_first(root, (size_t)(path - root.ptr)) : root);
 }
-
-bool wants_linked_replies(const struct account *account)
-{
-    return !str_is(str_or(account_option(account, "replyToMode"), STR("off")), "off");
-}

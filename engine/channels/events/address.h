@@ -17,7 +17,4 @@ struct chat_address chat_address_read(struct str text);
  */
 bool url_is_on(const struct account *account, struct str url, struct str origin);
 
-/* Whether replyToMode asks that a reply be tied to the message that it answers. */
-bool wants_linked_replies(const struct account *account);
-
 #endif

@@ -82,7 +82,7 @@ static bool read_place(struct slack *slack, struct json_object *event, struct ar
     struct str type = json_get_str(event, "channel_type");
     bool is_direct = str_is(type, "im") || str_starts_with(chat, STR("D"));
     /* A reply that opens a thread opens its session too, so that the talk can go on there. */
-    bool opens_thread = !is_direct && wants_linked_replies(slack->account);
+    bool opens_thread = !is_direct && slack->account->settings.options.links_replies;
     message->thread = message->reply_to.thread =
         str_or(json_get_str(event, "thread_ts"), opens_thread ? message->id : STR(""));
     if (is_direct) {

@@ -9,8 +9,6 @@
 #include <openssl/sha.h>
 #include <stdlib.h>
 
-#define DEFAULT_WEBHOOK_PATH "/slack/events"
-
 enum { SIGNATURE_FRESH_S = 300 };
 
 void slack_call(struct slack *slack, const char *token_key, const char *method,
@@ -73,16 +71,15 @@ static void dial(void *context)
 
 bool slack_prepare(struct account *account, struct error *error)
 {
-    struct str mode = str_or(account_option(account, "mode"), STR("socket"));
-    bool by_http = str_is(mode, "http");
-    if (!by_http && !str_is(mode, "socket"))
+    enum inbound_mode mode = account->settings.options.inbound_mode;
+    bool by_http = mode == INBOUND_HTTP;
+    if (!by_http && mode != INBOUND_SOCKET)
         return error_set(error, "its mode must be \"socket\" or \"http\"");
     if (!account_require_secret(account, "botToken", error) ||
         !account_require_secret(account, by_http ? "signingSecret" : "appToken", error))
         return false;
     if (by_http)
-        account->webhook_path =
-            str_or(account_option(account, "webhookPath"), STR(DEFAULT_WEBHOOK_PATH));
+        account->webhook_path = account->settings.options.webhook_path;
     return true;
 }
 

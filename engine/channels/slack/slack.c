@@ -71,8 +71,8 @@ static void request_send(const struct account *account, const struct outgoing *m
     if (message->to.thread.len)
         json_put_str(body, "thread_ts", message->to.thread);
     /* A preview makes Slack fetch whatever address a model was talked into writing. */
-    json_put_bool(body, "unfurl_links", str_is(account_option(account, "unfurlLinks"), "true"));
-    json_put_bool(body, "unfurl_media", str_is(account_option(account, "unfurlMedia"), "true"));
+    json_put_bool(body, "unfurl_links", account->settings.options.previews_links);
+    json_put_bool(body, "unfurl_media", account->settings.options.previews_media);
     json_close_object(body);
 }
 

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 #define WANTED_UPDATES STR("[\"message\"]")
-#define DEFAULT_WEBHOOK_PATH "/telegram-webhook"
 
 /* A server that answers an idle poll at once must not be asked in a tight loop. */
 enum { IDLE_PAUSE_MS = 50 };
@@ -205,8 +204,7 @@ bool telegram_prepare(struct account *account, struct error *error)
         (by_webhook && !account_require_secret(account, "webhookSecret", error)))
         return false;
     if (by_webhook)
-        account->webhook_path =
-            str_or(account_option(account, "webhookPath"), STR(DEFAULT_WEBHOOK_PATH));
+        account->webhook_path = account->settings.options.webhook_path;
     return true;
 }
 

@@ -47,9 +47,9 @@ static void request_send(const struct account *account, const struct outgoing *m
     json_put_str(body, "text", message->text);
     if (!message->plain)
         json_put_str(body, "parse_mode", STR("HTML"));
-    if (str_is(account_option(account, "linkPreview"), "false"))
+    if (!account->settings.options.previews_links)
         json_put_raw(body, "link_preview_options", STR("{\"is_disabled\":true}"));
-    if (message->to.reply_to.len && !str_is(account_option(account, "replyToMode"), "off")) {
+    if (message->to.reply_to.len && account->settings.options.links_replies) {
         json_put_raw(body, "reply_parameters", STR("{\"allow_sending_without_reply\":true"));
         put_number(body, "message_id", message->to.reply_to);
         json_close_object(body);
