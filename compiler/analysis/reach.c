@@ -53,7 +53,7 @@ static enum sender_kind kind_of(const struct search *search, const struct reach_
 {
     const struct route_input *message = &path->message;
     struct str other = search->topology->other;
-    if (str_is(message->channel, WEBCHAT_CHANNEL) && !search->program->settings.webchat_public)
+    if (search->channel->profile->served_by_gateway && !search->program->settings.webchat_public)
         return SENDER_OPERATOR;
     if (admission->listed)
         return SENDER_LISTED;
@@ -347,7 +347,7 @@ static void search_bots(struct search *search, struct route_input message, chat_
 static void search_cells(struct search *search, chat_search *in_chats, unsigned kinds)
 {
     bool for_operator =
-        str_is(search->channel->name, WEBCHAT_CHANNEL) && !search->program->settings.webchat_public;
+        search->channel->profile->served_by_gateway && !search->program->settings.webchat_public;
     search->wanted = for_operator ? 1U << SENDER_OPERATOR : kinds;
     for (uint64_t cell = 0; cell < cells_count(search->match) && search->wanted; cell++) {
         struct route_input message = topology_least_message(search->topology, search->match, cell);
@@ -378,7 +378,7 @@ static enum reach_verdict search_binding(struct search *search, const struct bin
     if (peer_fits(&(struct peer){.kind = PEER_DIRECT}, match->place) && !needs_guild)
         search_cells(search, search_direct, unlisted | 1U << SENDER_PAIRED | 1U << SENDER_LISTED);
     if (peer_fits(&(struct peer){.kind = PEER_GROUP}, match->place) &&
-        !str_is(match->channel, WEBCHAT_CHANNEL))
+        !(search->channel->profile->lacks & CHANNEL_ROOMS))
         search_cells(search, search_rooms, unlisted);
 
     enum reach_verdict otherwise = reach->incomplete ? REACH_UNKNOWN : REACH_NEVER;

@@ -107,7 +107,7 @@ static void add_channel(struct topology *topology, struct str name, struct ast *
         channel->flags = topology_flags_within(node) |
                          topology_flags_within(ast_get(config->root, "accessGroups")) |
                          topology_flags_within(ast_at(config->root, "commands.ownerAllowFrom"));
-    if (node || config->target == TARGET_ENGINE || str_is(name, WEBCHAT_CHANNEL))
+    if (node || config->target == TARGET_ENGINE || channel->profile->served_by_gateway)
         add_bots(topology, channel);
     *VEC_PUSH(&topology->arena, &topology->channels) = channel;
     map_put(&topology->channels_by_name, name, channel);
@@ -125,7 +125,8 @@ bool topology_open(struct topology *topology, const struct program *program)
 
     AST_EACH (node, ast_get(program->config->root, "channels")) {
         struct str key = ast_key(node);
-        if (ast_is(node, AST_OBJECT) && (channel_has_policy(key) || str_is(key, WEBCHAT_CHANNEL)))
+        if (ast_is(node, AST_OBJECT) &&
+            (channel_has_policy(key) || channel_profile_of(key)->served_by_gateway))
             add_channel(topology, unicode_fold(&topology->arena, key), node);
     }
     VEC_EACH (binding, &program->bindings)

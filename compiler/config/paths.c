@@ -2,6 +2,8 @@
  */
 #include "compiler/config/paths.h"
 
+#include "stdlib/prelude/channels.h"
+
 #include <assert.h>
 
 static const struct {
@@ -35,10 +37,25 @@ static struct str alias_named(struct str name)
     return str_from(aliases[i].paths);
 }
 
+static void take_key(struct arena *arena, const struct nodes *from, struct str key,
+                     struct nodes *found)
+{
+    VEC_EACH (node, from) {
+        struct ast *member = ast_find(*node, key);
+        if (member)
+            *VEC_PUSH(arena, found) = member;
+    }
+}
+
 static void take_step(struct arena *arena, const struct nodes *from, struct str step,
                       struct nodes *found)
 {
-    if (str_consume(&step, STR("@"))) {
+    if (str_is(step, RUNNABLE_CHANNELS)) {
+        for (const struct channel_profile *channel = channel_profiles; channel->name; channel++) {
+            if (channel->api_root)
+                take_key(arena, from, str_from(channel->name), found);
+        }
+    } else if (str_consume(&step, STR("@"))) {
         follow_all(arena, from, alias_named(step), found);
     } else if (str_is(step, "*") || str_starts_with(step, STR("!"))) {
         struct str except = str_skip(step, 1);
@@ -51,11 +68,7 @@ static void take_step(struct arena *arena, const struct nodes *from, struct str 
     } else {
         for (struct str key; step.len;) {
             str_cut(step, '|', &key, &step);
-            VEC_EACH (node, from) {
-                struct ast *member = ast_find(*node, key);
-                if (member)
-                    *VEC_PUSH(arena, found) = member;
-            }
+            take_key(arena, from, key, found);
         }
     }
 }

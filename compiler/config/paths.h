@@ -1,8 +1,8 @@
 /* Finds the nodes at a set of paths.
  *
  * Paths are separated by spaces, and the steps of a path by dots. A step is a key, several keys as
- * a|b, every member or item as *, every member but some as !a|b, or an @alias of aliases.def. A
- * lone dot is the starting node itself. */
+ * a|b, every member or item as *, every member but some as !a|b, an @alias of aliases.def, or
+ * RUNNABLE_CHANNELS. A lone dot is the starting node itself. */
 #ifndef OCL_CONFIG_PATHS_H
 #define OCL_CONFIG_PATHS_H
 

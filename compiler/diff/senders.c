@@ -6,6 +6,7 @@
 #include "compiler/diff/probe.h"
 #include "stdlib/artifact/ids.h"
 #include "stdlib/artifact/layout.h"
+#include "stdlib/prelude/channels.h"
 
 struct bots {
     VEC_FIELDS(struct probed_bot *);
@@ -82,7 +83,8 @@ static void add_bots(struct survey *survey, enum side side)
         add_bot(survey, side, running->channel, running->account);
     VEC_EACH (row, &diff->rows[side]) {
         const struct match *match = &row->match;
-        if (!find_policy(artifact, match->channel) && !str_is(match->channel, WEBCHAT_CHANNEL))
+        if (!find_policy(artifact, match->channel) &&
+            !channel_profile_of(match->channel)->served_by_gateway)
             add_bot(survey, side, match->channel, str_or(match->account, STR(DEFAULT_ACCOUNT)));
     }
     if (artifact_settings(artifact)->webchat_public)
@@ -180,7 +182,7 @@ static void probe_policy(struct survey *survey, const struct probed_bot *bot)
 {
     struct probes *probes = &survey->probes;
     probe_within(survey, bot, (struct route_input){.peer.kind = PEER_DIRECT});
-    if (str_is(bot->channel, WEBCHAT_CHANNEL))
+    if (channel_profile_of(bot->channel)->lacks & CHANNEL_ROOMS)
         return;
     probe_within(survey, bot, (struct route_input){.peer.kind = topology_room_kind(bot->channel)});
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
@@ -295,7 +297,8 @@ static void probe_conversations(struct survey *survey, const struct bound_place 
     struct route_input place = bound->place;
     const struct bots *bots = map_get(
         bound->is_rerouted ? &survey->bots_by_channel : &survey->changed_by_channel, place.channel);
-    if (!bots || (str_is(place.channel, WEBCHAT_CHANNEL) && place.peer.kind != PEER_DIRECT))
+    if (!bots || (channel_profile_of(place.channel)->lacks & CHANNEL_ROOMS &&
+                  place.peer.kind != PEER_DIRECT))
         return;
     if (place.account.len) {
         const struct probed_bot *bot =

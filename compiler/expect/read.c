@@ -133,24 +133,28 @@ static void check_tools(struct reader *reader, struct ast *node)
     check_list(reader, node, check_tool);
 }
 
+static struct str nearest_channel(const struct ast *node)
+{
+    struct suggestion suggestion = {.typed = ast_str(node)};
+    for (const struct channel_profile *known = channel_profiles; known->name; known++) {
+        if (!known->has_common_rules)
+            suggest_consider(&suggestion, str_from(known->name));
+    }
+    return suggestion.best;
+}
+
 static void check_channel(struct reader *reader, struct ast *node)
 {
     if (!is_text(reader, node) ||
         map_get(&reader->channels, unicode_fold(reader->arena, ast_str(node))))
         return;
-    struct suggestion suggestion = {.typed = ast_str(node)};
-    for (const struct channel_profile *known = channel_profiles; known->name; known++)
-        suggest_consider(&suggestion, str_from(known->name));
-    report_unknown(reader, node, "channel", suggestion.best);
+    report_unknown(reader, node, "channel", nearest_channel(node));
 }
 
 /* A bridge may bring messages from a channel of any name, but a near miss is a slip. */
 static void check_message_channel(struct reader *reader, struct ast *node)
 {
-    struct suggestion suggestion = {.typed = ast_str(node)};
-    for (const struct channel_profile *known = channel_profiles; known->name; known++)
-        suggest_consider(&suggestion, str_from(known->name));
-    (suggestion.best.len ? check_channel : check_text)(reader, node);
+    (nearest_channel(node).len ? check_channel : check_text)(reader, node);
 }
 
 static void check_peer_kind(struct reader *reader, struct ast *node)
@@ -282,9 +286,10 @@ static void learn_names(struct reader *reader)
         VEC_EACH (tool, &(*agent)->manifest.main_tools)
             map_put(&reader->tools, *tool, reader);
     }
-    map_put(&reader->channels, STR(WEBCHAT_CHANNEL), reader);
-    for (const struct channel_profile *known = channel_profiles; known->name; known++)
-        map_put(&reader->channels, str_from(known->name), reader);
+    for (const struct channel_profile *known = channel_profiles; known->name; known++) {
+        if (!known->has_common_rules || known->served_by_gateway)
+            map_put(&reader->channels, str_from(known->name), reader);
+    }
     AST_EACH (channel, ast_get(reader->program->config->root, "channels"))
         map_put(&reader->channels, unicode_fold(reader->arena, ast_key(channel)), reader);
     VEC_EACH (binding, &reader->program->bindings)

@@ -10,7 +10,7 @@ static const struct schema_node *channels_schema(void)
 
 bool names_is_channel(struct str name)
 {
-    return str_is(name, WEBCHAT_CHANNEL) ||
+    return channel_profile_of(name)->served_by_gateway ||
            (channel_has_policy(name) && validate_find_member(channels_schema(), name));
 }
 

@@ -44,7 +44,7 @@ struct ast *account_rooms(const struct account *account)
     bool is_sole = ast_count(ast_get(account->shared, "accounts")) == 1;
     if (profile->guards_inheritance && is_sole && !ast_count(rooms))
         return ast_get(account->shared, profile->rooms_key);
-    return rooms || profile->name ? rooms : account_setting(account, "rooms");
+    return rooms || !profile->has_common_rules ? rooms : account_setting(account, "rooms");
 }
 
 bool account_is_enabled(const struct account *account)

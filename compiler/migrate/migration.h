@@ -51,7 +51,7 @@ void migrate_account_streaming(const struct migration *migration);
 void migrate_agent_id(const struct migration *migration);
 void migrate_capture_content(const struct migration *migration);
 void migrate_default_agent(const struct migration *migration);
-void migrate_discord_binding(const struct migration *migration);
+void migrate_guild_room_binding(const struct migration *migration);
 void migrate_group_mention(const struct migration *migration);
 void migrate_identity(const struct migration *migration);
 void migrate_idle_reset(const struct migration *migration);

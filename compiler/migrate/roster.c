@@ -42,7 +42,7 @@ static struct migration add_binding(const struct migration *migration, struct as
 }
 
 /* A binding that was there already comes first in the file, so it still wins. */
-void migrate_discord_binding(const struct migration *migration)
+void migrate_guild_room_binding(const struct migration *migration)
 {
     struct ast *node = migration->node;
     if (!id_trim(ast_str(node)).len) {
@@ -52,9 +52,11 @@ void migrate_discord_binding(const struct migration *migration)
     const struct ast *room = migration->base;
     const struct ast *guild = room->parent->parent;
     const struct ast *account = guild->parent->parent;
+    bool is_named = str_is(ast_key(account->parent), "accounts");
+    const struct ast *channel = is_named ? account->parent->parent : account;
     struct migration binding =
-        add_binding(migration, migration_copy(migration, node), STR("discord"));
-    if (str_is(ast_key(account->parent), "accounts"))
+        add_binding(migration, migration_copy(migration, node), ast_key(channel));
+    if (is_named)
         put_text(&binding, "match.accountId", ast_key(account));
     put_text(&binding, "match.guildId", ast_key(guild));
     put_text(&binding, "match.peer.kind", STR("channel"));

@@ -4,6 +4,7 @@
 
 #include "compiler/config/paths.h"
 #include "stdlib/artifact/ids.h"
+#include "stdlib/prelude/channels.h"
 
 static struct nodes roster_of(const struct migration *migration)
 {
@@ -70,15 +71,15 @@ void migrate_identity(const struct migration *migration)
 
 void migrate_group_mention(const struct migration *migration)
 {
-    struct nodes channels = paths_find(&migration->config->arena, migration->root,
-                                       "channels.imessage|telegram|whatsapp");
-    if (!channels.count || !ast_is(migration->node, AST_BOOL))
+    if (!ast_is(migration->node, AST_BOOL))
         return;
     /* A first entry under "groups" would also let every group in, so none is made. */
     bool is_placed = false;
-    VEC_EACH (channel, &channels) {
+    AST_EACH (channel, ast_get(migration->root, "channels")) {
+        if (!channel->key || !channel_profile_of(ast_key(channel))->took_global_mention)
+            continue;
         struct migration inside = *migration;
-        inside.base = ast_find(ast_get(*channel, "groups"), STR("*"));
+        inside.base = ast_find(ast_get(channel, "groups"), STR("*"));
         is_placed |=
             inside.base && migration_put(&inside, "$", migration_copy(migration, migration->node));
     }

@@ -40,6 +40,14 @@ static void add_step(struct buf *out, struct str step)
         buf_add(out, str_is(step, "@room") ? STR("ROOM") : STR("AGENT"));
         return;
     }
+    AUTO(buf_release) struct buf runnable = {0};
+    if (str_is(step, RUNNABLE_CHANNELS)) {
+        for (const struct channel_profile *channel = channel_profiles; channel->name; channel++) {
+            if (channel->api_root)
+                buf_printf(&runnable, "%s%s", runnable.len ? "|" : "", channel->name);
+        }
+        step = buf_str(&runnable);
+    }
     bool all_but = str_consume(&step, STR("!"));
     bool is_choice = all_but || str_contains(step, STR("|"));
     buf_add(out, str_from(all_but ? "{all but " : is_choice ? "{" : ""));

@@ -1,9 +1,11 @@
 #include "stdlib/prelude/unsupported.h"
 
+#include "stdlib/prelude/channels.h"
+
 #define WEB_TOOLS (TOOL_BIT(TOOL_WEB_FETCH) | TOOL_BIT(TOOL_BROWSER))
 #define SEND_TOOLS (TOOL_BIT(TOOL_MESSAGE) | TOOL_BIT(TOOL_SESSIONS_SEND))
 
-#define BOTS "channels.telegram|discord|slack.@accounts"
+#define BOTS "channels." RUNNABLE_CHANNELS ".@accounts"
 
 enum { FOR_TOOLS = AT_ROOT | AT_AGENT, INHERITED = AT_DEFAULTS | AT_AGENT };
 

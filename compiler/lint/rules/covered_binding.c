@@ -34,7 +34,8 @@ static bool loses(struct cover *cover, struct route_input message, enum peer_kin
 
 static bool loses_any_chat(struct cover *cover, struct route_input message)
 {
-    bool in_guild = message.guild_id.len && str_is(message.channel, "discord");
+    bool in_guild =
+        message.guild_id.len && channel_profile_of(message.channel)->layout == LAYOUT_GUILDS;
     return loses(cover, message, topology_room_kind(message.channel)) &&
            (in_guild || loses(cover, message, PEER_DIRECT));
 }

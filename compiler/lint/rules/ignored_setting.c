@@ -1,6 +1,9 @@
 /* Settings that another, or the lack of another, leaves without effect. */
 #include "compiler/lint/tool_entries.h"
 
+/* At the start of a reason, stands for the channels that the engine runs. */
+#define CHANNELS_MARK "${CHANNELS}"
+
 struct dependence {
     const char *paths;
     /* Returns the node to blame, the setting itself if there is no other, or NULL if all is well.
@@ -51,8 +54,18 @@ static const struct ast *rooms_are_disabled(UNUSED struct lint *lint, const stru
     return ast_count(node) ? whole_policy_is(node, "disabled") : NULL;
 }
 
-static const struct ast *groups_are_open(UNUSED struct lint *lint, const struct ast *node)
+/* Of the channel in whose block a node lies. */
+static const struct channel_profile *profile_around(struct lint *lint, const struct ast *node)
 {
+    while (node->parent->parent != lint->root)
+        node = node->parent;
+    return channel_profile_of(ast_key(node));
+}
+
+static const struct ast *groups_are_open(struct lint *lint, const struct ast *node)
+{
+    if (!profile_around(lint, node)->checks_room_senders)
+        return NULL;
     bool lists_anyone = false;
     AST_EACH (item, node)
         lists_anyone |= str_is(ast_str(item), ACCESS_ANY);
@@ -122,12 +135,12 @@ static const struct dependence dependences[] = {
     {"session.reset.atHour session.resetByType|resetByChannel.*.atHour", reset_is_not_daily,
      "the mode is not \"daily\"", true},
     {"@scope.humanDelay.minMs|maxMs", delay_is_not_custom, "the mode is not \"custom\"", true},
-    {"channels.telegram|discord|slack.@accounts.groups|guilds|channels", rooms_are_disabled,
+    {"channels." RUNNABLE_CHANNELS ".@accounts.groups|guilds|channels", rooms_are_disabled,
      "groupPolicy is \"disabled\"", false},
-    {"channels.telegram.@accounts.groupAllowFrom", groups_are_open,
+    {"channels." RUNNABLE_CHANNELS ".@accounts.groupAllowFrom", groups_are_open,
      "under the groupPolicy \"open\", any sender is admitted", false},
     {"channels.defaults.groupPolicy", channel_has_own_default,
-     "Telegram, Discord and Slack have \"allowlist\" unless their own block says otherwise", false},
+     CHANNELS_MARK " have \"allowlist\" unless their own block says otherwise", false},
     {"channels.*", plugin_is_off, "the channel's plugin is turned off", true},
     {"tools.agentToAgent.allow", is_switched_off, "agentToAgent is turned off", false},
     {"@agent.cron", cron_is_off, "cron.enabled is false", false},
@@ -136,6 +149,25 @@ static const struct dependence dependences[] = {
     {"@agent.tools.alsoAllow", has_no_profile,
      "it widens a profile, and none is set, so the agent is not limited to these", false},
 };
+
+static const char *reason(struct lint *lint, const struct dependence *dependence)
+{
+    struct str why = str_from(dependence->why);
+    if (!str_consume(&why, STR(CHANNELS_MARK)))
+        return why.ptr;
+    struct strs titles = {0};
+    struct str last = {0};
+    for (const struct channel_profile *channel = channel_profiles; channel->name; channel++) {
+        if (!channel->api_root)
+            continue;
+        if (last.len)
+            strs_push(&lint->arena, &titles, last);
+        last = str_from(channel->title);
+    }
+    return ARENA_CONCAT(&lint->arena, strs_join(&lint->arena, &titles, STR(", ")), STR(" and "),
+                        last, why)
+        .ptr;
+}
 
 void lint_ignored_setting(struct lint *lint)
 {
@@ -148,7 +180,7 @@ void lint_ignored_setting(struct lint *lint)
             if (!culprit)
                 continue;
             struct diag *diag = lint_report(lint, node, "%s is ignored: %s",
-                                            lint_quote_key(lint, node), dependence->why);
+                                            lint_quote_key(lint, node), reason(lint, dependence));
             if (culprit != node)
                 lint_also(lint, diag, culprit, "because of this");
         }

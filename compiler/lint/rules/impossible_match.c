@@ -3,30 +3,30 @@
 
 struct fact {
     enum row_field field;
-    const char *lacked_by; /* channels, as a|b */
+    enum channel_feature feature;
     const char *name;
-    bool only_in_guilds;
 };
 
 static const struct fact facts[] = {
-    {ROW_GUILD, "telegram|slack|whatsapp|signal|webchat", "Discord server", true},
-    {ROW_ROLES, "telegram|slack|whatsapp|signal|webchat", "Discord roles", true},
-    {ROW_TEAM, "telegram|discord|whatsapp|signal|webchat", "Slack workspace", false},
+    {ROW_GUILD, CHANNEL_GUILDS, "Discord server"},
+    {ROW_ROLES, CHANNEL_GUILDS, "Discord roles"},
+    {ROW_TEAM, CHANNEL_TEAMS, "Slack workspace"},
 };
 
 /* Returns whether it reported. */
 static bool check_fact(struct lint *lint, const struct binding *row, const struct fact *fact)
 {
     const struct match *match = &row->match;
+    const struct channel_profile *profile = channel_profile_of(match->channel);
     struct ast *node = row_field(row, fact->field);
     struct str text = unicode_trim(ast_str(ast_count(node) == 1 ? ast_first(node) : node));
     bool is_direct = match->place == PLACE_ANY_DIRECT || match->place == PLACE_DIRECT_ID;
     if (!text.len && !ast_count(node))
         return false;
-    if (paths_lists(str_from(fact->lacked_by), match->channel))
+    if (profile->lacks & fact->feature)
         lint_report(lint, node, "this binding never matches: a message on %s has no %s",
                     lint_quote(lint, row_field(row, ROW_CHANNEL)), fact->name);
-    else if (is_direct && fact->only_in_guilds && str_is(match->channel, "discord"))
+    else if (is_direct && fact->feature == CHANNEL_GUILDS && profile->layout == LAYOUT_GUILDS)
         lint_report(lint, node, "this binding never matches: a direct message has no %s",
                     fact->name);
     else if (str_is(text, "*"))
