@@ -351,6 +351,19 @@ static void read_event(struct answer *answer, struct json_object *event)
         answer_set_error(answer, json_get(event, "base_resp"));
 }
 
+static bool avoid_param(struct model_quirks *quirks, const char *name)
+{
+    if (quirks->usage_in_stream && strcmp(name, "stream_options") == 0) {
+        quirks->usage_in_stream = false;
+        return true;
+    }
+    if (!str_is(quirks->max_tokens_field, name))
+        return false;
+    bool is_older = strcmp(name, "max_tokens") == 0;
+    quirks->max_tokens_field = is_older ? STR("max_completion_tokens") : STR("max_tokens");
+    return true;
+}
+
 const struct provider chat_provider = {
     .path = "/chat/completions",
     .key_header = BEARER_HEADER,
@@ -358,4 +371,5 @@ const struct provider chat_provider = {
     .put_request = put_request,
     .read_event = read_event,
     .complete = complete,
+    .avoid_param = avoid_param,
 };

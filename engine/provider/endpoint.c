@@ -179,16 +179,10 @@ static bool switch_off(bool *setting)
 static bool drop_param(struct endpoint *endpoint, const char *name)
 {
     struct model *model = &endpoint->model;
-    if (strcmp(name, "stream_options") == 0)
-        return switch_off(&model->quirks.usage_in_stream);
     if (strcmp(name, "prompt_cache_key") == 0)
         return switch_off(&model->quirks.cache_key);
-    if (model->api == MODEL_API_CHAT && str_is(model->quirks.max_tokens_field, name)) {
-        bool is_older = strcmp(name, "max_tokens") == 0;
-        model->quirks.max_tokens_field =
-            is_older ? STR("max_completion_tokens") : STR("max_tokens");
+    if (endpoint->provider->avoid_param && endpoint->provider->avoid_param(&model->quirks, name))
         return true;
-    }
     return drop_member(endpoint->arena, &model->params, name) ||
            drop_member(endpoint->arena, &model->thinking, name) ||
            drop_member(endpoint->arena, &model->options, name);

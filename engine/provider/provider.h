@@ -50,6 +50,9 @@ struct provider {
     void (*read_event)(struct answer *answer, struct json_object *event);
     /* Optional: called after the last event. */
     void (*complete)(struct answer *answer);
+    /* Optional: changes the quirks so that put_request no longer writes a member that the server
+     * refused. False if the member is not one that they decide. */
+    bool (*avoid_param)(struct model_quirks *quirks, const char *name);
 
     /* Optional: where {"model": ID} is posted to learn of a model, and how the answer is read. */
     const char *facts_path;
