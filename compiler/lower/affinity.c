@@ -27,22 +27,13 @@ struct written {
     struct map within; /* the same, of all that it holds too */
 };
 
-static bool has_any(const struct manifest *manifest, uint64_t tools)
-{
-    for (unsigned id = 0; id < TOOL_COUNT; id++) {
-        if (tools & TOOL_BIT(id) && team_has_tool(manifest, builtin_tools[id].name.ptr))
-            return true;
-    }
-    return false;
-}
-
 static bool runs_programs(const struct manifest *manifest)
 {
     VEC_EACH (skill, &manifest->skills) {
         if (team_has_tool(manifest, skill->name.ptr))
             return true;
     }
-    return has_any(manifest, TOOL_BIT(TOOL_EXEC));
+    return manifest->needs.shell;
 }
 
 static struct str without_slash(struct str path)
@@ -68,13 +59,13 @@ static void add_use(struct lowering *lowering, struct uses *uses, struct use use
 static struct uses uses_of(struct lowering *lowering, const struct manifest *manifest)
 {
     const struct sandbox *sandbox = &manifest->sandbox;
-    bool writes = has_any(manifest, tools_with(WRITES_FILES)) || runs_programs(manifest);
+    bool writes = lower_has_tool_with(manifest, WRITES_FILES) || runs_programs(manifest);
     bool confined = sandbox->mode == SANDBOX_ALL;
     bool writes_own = writes && (!confined || sandbox->workspace_access != WORKSPACE_READ_ONLY);
     bool writes_workspace = writes_own && (!confined || sandbox->workspace_access);
     struct uses uses = {0};
     add_use(lowering, &uses, (struct use){manifest->workspace, "workspace", writes_workspace});
-    if (!writes && !has_any(manifest, TOOL_BIT(TOOL_READ) | TOOL_BIT(TOOL_LS)))
+    if (!writes && !lower_has_tool_with(manifest, READS_FILES))
         return uses;
     VEC_EACH (mount, &sandbox->mounts)
         add_use(lowering, &uses, (struct use){mount->source, "mount", writes && !mount->read_only});
@@ -99,15 +90,15 @@ static const char *process_reason(const struct manifest *manifest)
         if (server->command.len)
             return "it keeps an MCP server's process between turns";
     }
-    if (has_any(manifest, TOOL_BIT(TOOL_BROWSER)))
+    if (manifest->needs.browser)
         return "it keeps a browser between turns";
     if (runs_programs(manifest) && manifest->sandbox.mode != SANDBOX_ALL)
         return "it runs programs outside a sandbox, which can write anywhere";
-    if (!has_any(manifest, TOOL_BIT(TOOL_EXEC)))
+    if (!manifest->needs.shell)
         return NULL;
     if (manifest->sandbox.runtime == RUNTIME_DOCKER)
         return "it keeps a Docker container between turns";
-    return has_any(manifest, TOOL_BIT(TOOL_PROCESS))
+    return team_has_tool(manifest, builtin_tools[TOOL_PROCESS].name.ptr)
                ? "its tool 'process' keeps commands running between turns"
                : NULL;
 }

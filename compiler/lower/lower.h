@@ -128,6 +128,8 @@ void lower_embeddings(struct lowering *lowering, struct agent *agent);
 void lower_sandbox(struct lowering *lowering, struct agent *agent);
 void lower_skills(struct lowering *lowering, struct agent *agent);
 void lower_tools(struct lowering *lowering, struct agent *agent);
+/* Whether any session has a built-in tool with one of these enum tool_trait flags. */
+bool lower_has_tool_with(const struct manifest *manifest, unsigned traits);
 void lower_services(struct lowering *lowering, struct agent *agent);
 void lower_report_unsupported(struct lowering *lowering);
 void lower_withheld_tools(struct lowering *lowering);

@@ -1,11 +1,6 @@
 /* What an agent's tools reach: the web, GitHub and memory. A key is granted only with its tool. */
 #include "compiler/lower/lower.h"
-
-static bool has_tool(const struct manifest *manifest, const char *name)
-{
-    return strs_contain(&manifest->tools, str_from(name)) ||
-           strs_contain(&manifest->main_tools, str_from(name));
-}
+#include "stdlib/prelude/tools.h"
 
 static struct ast *search_config(struct lowering *lowering, const struct search_provider *provider)
 {
@@ -54,16 +49,21 @@ static void lower_github(struct lowering *lowering, struct ast *node, struct git
 void lower_services(struct lowering *lowering, struct agent *agent)
 {
     struct manifest *manifest = &agent->manifest;
+    manifest->needs = (struct tool_needs){
+        .shell = lower_has_tool_with(manifest, NEEDS_SHELL),
+        .browser = lower_has_tool_with(manifest, NEEDS_BROWSER),
+        .memory_index = lower_has_tool_with(manifest, NEEDS_MEMORY_INDEX),
+    };
     manifest->web.private_hosts =
         lower_texts(lowering, lower_inherited(lowering, agent, "network.allow"));
-    if (has_tool(manifest, "browser"))
+    if (manifest->needs.browser)
         manifest->web.browser_path =
             lower_path(lowering, ast_at(lowering->root, "browser.executablePath"));
-    if (has_tool(manifest, "web_search"))
+    if (lower_has_tool_with(manifest, NEEDS_SEARCH_ENGINE))
         lower_search(lowering, &manifest->web);
-    if (has_tool(manifest, "github"))
+    if (lower_has_tool_with(manifest, NEEDS_GITHUB))
         lower_github(lowering, ast_get(agent->node, "github"), &manifest->github);
-    if (has_tool(manifest, "memory_search") || has_tool(manifest, "memory_store"))
+    if (lower_has_tool_with(manifest, NEEDS_EMBEDDINGS))
         lower_embeddings(lowering, agent);
 }
 

@@ -129,7 +129,7 @@ static void stack_policy(struct lowering *lowering, const struct agent *agent,
             stack->tools &= ~TOOL_BIT(id);
     }
     if (!ast_get(agent->node, "github"))
-        stack->tools &= ~TOOL_BIT(TOOL_GITHUB);
+        stack->tools &= ~tools_with(NEEDS_GITHUB);
 }
 
 static void stack_exact_list(struct lowering *lowering, const struct agent *agent,
@@ -302,6 +302,16 @@ static void check_exact_names(struct lowering *lowering, const struct agent *age
         if (diag)
             diag_suggest(lowering->diags, diag, suggestion.best);
     }
+}
+
+bool lower_has_tool_with(const struct manifest *manifest, unsigned traits)
+{
+    for (unsigned id = 0; id < TOOL_COUNT; id++) {
+        if (builtin_tools[id].traits & traits &&
+            team_has_tool(manifest, builtin_tools[id].name.ptr))
+            return true;
+    }
+    return false;
 }
 
 void lower_tools(struct lowering *lowering, struct agent *agent)

@@ -166,7 +166,7 @@ static void check_folders(struct examination *examination, const struct launch *
     if (!path_within(layout->state_dir, layout->state_root))
         check_folder(examination, launch, "state folder", layout->state_dir);
     struct stat status;
-    if (manifest_grants(&launch->manifest, STR("exec")) && getuid() == 0 &&
+    if (launch->manifest.needs.shell && getuid() == 0 &&
         launch->manifest.sandbox.mode != SANDBOX_OFF && stat(layout->workspace.ptr, &status) == 0 &&
         status.st_uid != 0)
         find(
@@ -206,9 +206,8 @@ static bool try_bubblewrap(const struct launch *launch, int output)
 static bool needs_bubblewrap(const struct launch *launch)
 {
     const struct manifest *manifest = &launch->manifest;
-    bool needed =
-        manifest->skills.count || manifest_grants(manifest, STR("browser")) ||
-        (manifest_grants(manifest, STR("exec")) && manifest->sandbox.runtime != RUNTIME_DOCKER);
+    bool needed = manifest->skills.count || manifest->needs.browser ||
+                  (manifest->needs.shell && manifest->sandbox.runtime != RUNTIME_DOCKER);
     VEC_EACH (server, &manifest->mcp_servers)
         needed |= server->command.len && manifest->sandbox.mode != SANDBOX_OFF;
     return needed;
@@ -239,7 +238,7 @@ static void check_docker(struct examination *examination, const struct launch *l
 {
     const struct sandbox *sandbox = &launch->manifest.sandbox;
     struct str image = sandbox->docker.image;
-    if (sandbox->runtime != RUNTIME_DOCKER || !manifest_grants(&launch->manifest, STR("exec")) ||
+    if (sandbox->runtime != RUNTIME_DOCKER || !launch->manifest.needs.shell ||
         !is_first_time(examination, image))
         return;
     AUTO(docker_release) struct docker docker = {0};
@@ -267,9 +266,9 @@ static void check_programs(struct examination *examination, const struct launch 
 {
     const struct manifest *manifest = &launch->manifest;
     const struct layout *layout = &launch->layout;
-    if (manifest_grants(manifest, STR("exec")) && layout->shell.problem.len)
+    if (manifest->needs.shell && layout->shell.problem.len)
         check_program(examination, launch, STR("exec"), &layout->shell);
-    if (manifest_grants(manifest, STR("browser")))
+    if (manifest->needs.browser)
         check_program(examination, launch, STR("browser"), &layout->browser);
     for (size_t i = 0; i < manifest->skills.count; i++)
         check_program(examination, launch, manifest->skills.items[i].name,

@@ -113,8 +113,7 @@ void memory_put_status(const struct gateway *gateway, struct buf *json)
     for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++) {
         AUTO(arena_release) struct arena arena = {0};
         const struct manifest *manifest = artifact_manifest(artifact, agent, &arena);
-        if (!strs_contain(&manifest->tools, STR("memory_search")) &&
-            !strs_contain(&manifest->main_tools, STR("memory_search")))
+        if (!manifest->needs.memory_index)
             continue;
         struct embedder embedder = embedder_of(gateway, manifest, &arena);
         put_row(json, manifest->id, STR("own"), memory_own_folder(gateway, manifest, &arena),

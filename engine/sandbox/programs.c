@@ -229,7 +229,7 @@ static struct program find_server(const struct finder *finder, const struct mcp_
 static struct program find_browser(const struct finder *finder, const struct manifest *manifest)
 {
     struct program program = {0};
-    if (!manifest_grants(manifest, STR("browser")))
+    if (!manifest->needs.browser)
         return (struct program){.problem = STR("this agent has no browser")};
     if (manifest->web.browser_path.len)
         find_named(finder, &program, manifest->web.browser_path, STR(""));
@@ -243,7 +243,7 @@ static struct program find_browser(const struct finder *finder, const struct man
 static struct program find_shell(const struct finder *finder, const struct manifest *manifest)
 {
     struct program program = {0};
-    if (!manifest_grants(manifest, STR("exec")))
+    if (!manifest->needs.shell)
         return (struct program){.problem = STR("this agent has no shell")};
     find(finder, &program, shell_names);
     /* Without it, bash reads ~/.bashrc whenever its input is a socket. */

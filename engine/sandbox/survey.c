@@ -16,11 +16,6 @@ struct surveyor {
     struct guards *found;
 };
 
-bool manifest_grants(const struct manifest *manifest, struct str tool)
-{
-    return strs_contain(&manifest->tools, tool) || strs_contain(&manifest->main_tools, tool);
-}
-
 struct str survey_locate(const struct survey *survey, struct arena *arena, struct str path)
 {
     return path_canonical(arena, roots_resolve(survey->roots, arena, path), &survey->writable);

@@ -31,7 +31,4 @@ struct layout survey_layout(const struct survey *survey, const struct manifest *
 struct placement survey_placement(const struct survey *survey, const struct manifest *manifest,
                                   struct arena *arena);
 
-/* Whether any of the agent's sessions has this tool. */
-bool manifest_grants(const struct manifest *manifest, struct str tool);
-
 #endif

@@ -10,12 +10,14 @@ RECORD(prompt_file, FIELD(prompt_file, name), FIELD(prompt_file, max_chars),
        FIELD(prompt_file, is_private));
 RECORD(prompt, FIELD(prompt, text), FIELD_LIST(prompt, files, prompt_file),
        FIELD(prompt, max_total_chars));
+RECORD(tool_needs, FIELD(tool_needs, shell), FIELD(tool_needs, browser),
+       FIELD(tool_needs, memory_index));
 RECORD(manifest, FIELD(manifest, id), FIELD_LIST(manifest, models, model),
        FIELD_RECORD(manifest, prompt, prompt), FIELD(manifest, timezone),
        FIELD(manifest, workspace), FIELD(manifest, state_dir),
        FIELD_RECORD(manifest, session_store, store_choice), FIELD(manifest, reset_commands),
        FIELD(manifest, tools), FIELD(manifest, main_tools),
-       FIELD_LIST(manifest, skills, script_skill),
+       FIELD_RECORD(manifest, needs, tool_needs), FIELD_LIST(manifest, skills, script_skill),
        FIELD_RECORD(manifest, skill_search, skill_search), FIELD_RECORD(manifest, sandbox, sandbox),
        FIELD_RECORD(manifest, web, web_access), FIELD_RECORD(manifest, github, github_access),
        FIELD_LIST(manifest, mcp_servers, mcp_server), FIELD_RECORD(manifest, memory, memory_access),

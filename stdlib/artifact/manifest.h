@@ -39,6 +39,13 @@ struct prompt {
     uint32_t max_total_chars; /* of the files together */
 };
 
+/* What an agent's built-in tools rely on, in any of its sessions. */
+struct tool_needs {
+    bool shell;
+    bool browser;
+    bool memory_index;
+};
+
 struct manifest {
     struct str id;
     VEC(struct model) models; /* the primary, then its fallbacks */
@@ -50,6 +57,7 @@ struct manifest {
     struct strs reset_commands; /* messages that start a fresh conversation */
     struct strs tools;          /* in any session but the main one */
     struct strs main_tools;
+    struct tool_needs needs;
     VEC(struct script_skill) skills;
     struct skill_search skill_search;
     struct sandbox sandbox;

@@ -30,6 +30,13 @@ enum tool_trait {
     WRITES_FILES = 1 << 5,
     ONLY_ENGINE = 1 << 6,
     ONLY_OPENCLAW = 1 << 7,
+    READS_FILES = 1 << 8,
+    NEEDS_SHELL = 1 << 9, /* what is prepared for an agent only if one of its tools needs it */
+    NEEDS_BROWSER = 1 << 10,
+    NEEDS_SEARCH_ENGINE = 1 << 11,
+    NEEDS_GITHUB = 1 << 12,
+    NEEDS_EMBEDDINGS = 1 << 13,
+    NEEDS_MEMORY_INDEX = 1 << 14,
     SESSION_TOOL = IN_CODING | IN_MESSAGING | IN_OPENCLAW_GROUP | IN_SANDBOX,
 };
 

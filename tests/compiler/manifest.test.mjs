@@ -185,3 +185,9 @@ test("a variable that its provider's allowlist lacks is not read", () => {
   assert.deepEqual(['LISTED', 'OTHER'].map(isRead), [true, false]);
   assert.deepEqual(findings(config('OTHER')), ['warning secret-ref gateway.bridge_token.id']);
 });
+
+test('a manifest says what the tools of any session need', () => {
+  assert.deepEqual(nested({ tools: ['exec'] }).needs, { shell: true, browser: false, memoryIndex: true });
+  const { tools, needs } = entry({ sandbox: { mode: 'non-main' }, tools: { allow: ['browser'] } });
+  assert.deepEqual([tools, needs], [[], { shell: false, browser: true, memoryIndex: false }]);
+});
