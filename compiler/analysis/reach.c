@@ -4,6 +4,7 @@
 #include "compiler/lower/cells.h"
 #include "stdlib/artifact/ids.h"
 #include "stdlib/artifact/layout.h"
+#include "stdlib/prelude/tools.h"
 
 /* Each cell has tries of its own, and then draws on those that all share. */
 enum { TRIES_PER_CELL = 16, SHARED_TRIES = 20000, SHARED_TRIES_PER_ITEM = 8, PATHS_COMPARED = 32 };
@@ -448,4 +449,14 @@ bool reach_has_tool(const struct reach_path *path, struct str tool)
     return strs_contain(path->main_session ? &manifest->main_tools : &manifest->tools, tool) &&
            !strs_contain(&path->withheld_by_room, tool) &&
            !strs_contain(&path->withheld_by_sender, tool);
+}
+
+const char *reach_tool_with(const struct reach_path *path, unsigned traits)
+{
+    for (const struct builtin_tool *tool = builtin_tools; tool < builtin_tools + TOOL_COUNT;
+         tool++) {
+        if (tool->traits & traits && reach_has_tool(path, tool->name))
+            return tool->name.ptr;
+    }
+    return NULL;
 }

@@ -64,5 +64,7 @@ void reach_release(struct reach *reach);
 
 /* Whether the turn at the end of a path is offered a tool, named as in a manifest. */
 bool reach_has_tool(const struct reach_path *path, struct str tool);
+/* The name of its first built-in tool that has one of these enum tool_trait flags, or NULL. */
+const char *reach_tool_with(const struct reach_path *path, unsigned traits);
 
 #endif

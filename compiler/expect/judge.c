@@ -182,9 +182,8 @@ static bool uses_memory(const struct reach_path *path, const struct ast *name, b
 {
     VEC_EACH (grant, &path->agent->manifest.memory.shared) {
         if (str_eq_ascii_nocase(grant->name, ast_str(name)))
-            return to_write ? grant->write && reach_has_tool(path, STR("memory_store"))
-                            : reach_has_tool(path, STR("memory_search")) ||
-                                  reach_has_tool(path, STR("memory_get"));
+            return (grant->write || !to_write) &&
+                   reach_tool_with(path, to_write ? WRITES_MEMORY : READS_MEMORY);
     }
     return !name;
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/reach.h"
 #include "compiler/output/describe.h"
+#include "stdlib/prelude/tools.h"
 
 #include <stdlib.h>
 
@@ -48,8 +49,9 @@ static void describe_sandbox(struct arena *arena, const struct manifest *manifes
 {
     const struct sandbox *sandbox = &manifest->sandbox;
     bool is_off = sandbox->mode == SANDBOX_OFF || sandbox->runtime == RUNTIME_NONE;
-    agent->has_host_shell = ((is_off || sandbox->mode == SANDBOX_NON_MAIN) &&
-                             strs_contain(&manifest->main_tools, STR("exec")));
+    for (unsigned id = 0; id < TOOL_COUNT && (is_off || sandbox->mode == SANDBOX_NON_MAIN); id++)
+        agent->has_host_shell |= builtin_tools[id].traits & NEEDS_SHELL &&
+                                 strs_contain(&manifest->main_tools, builtin_tools[id].name);
     strs_push(arena, &agent->notes,
               is_off
                   ? STR("no sandbox")

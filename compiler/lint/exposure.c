@@ -3,6 +3,7 @@
 #include "compiler/analysis/delegation.h"
 #include "compiler/lint/names.h"
 #include "compiler/lint/rows.h"
+#include "stdlib/prelude/tools.h"
 
 bool exposure_is_strangers(const struct lint *lint, const struct reach_path *path)
 {
@@ -50,7 +51,7 @@ static bool is_elevated(const struct lint *lint, const struct reach_path *path)
 
 const char *exposure_host_shell(struct lint *lint, const struct reach_path *path)
 {
-    if (!reach_has_tool(path, STR("exec")))
+    if (!reach_tool_with(path, NEEDS_SHELL))
         return NULL;
     if (!lint->for_engine && (setting_is(lint, path, "tools.exec.mode", "allowlist|ask|auto") ||
                               setting_is(lint, path, "tools.exec.security", "allowlist") ||

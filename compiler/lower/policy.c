@@ -63,9 +63,8 @@ uint64_t layer_tools(const struct layer *layer)
 {
     uint64_t allowed = ALL_TOOLS;
     if (layer->restricts)
-        allowed = tool_list_reach(layer->allow) | tool_list_reach(layer->also_allow);
-    if (allowed & TOOL_BIT(TOOL_WRITE))
-        allowed |= TOOL_BIT(TOOL_APPLY_PATCH);
+        allowed =
+            tools_allowed_by(tool_list_reach(layer->allow) | tool_list_reach(layer->also_allow));
     return allowed & ~tool_list_reach(layer->deny);
 }
 

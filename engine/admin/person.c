@@ -1,6 +1,7 @@
 #include "engine/admin/person.h"
 
 #include "engine/team/lineage.h"
+#include "stdlib/artifact/access.h"
 #include "stdlib/artifact/router.h"
 #include "stdlib/artifact/session_key.h"
 #include "stdlib/base/unicode.h"
@@ -52,7 +53,7 @@ static bool is_direct_chat(const struct person *person, struct str session)
     if (str_consume(&session, STR(API_CHANNEL ":")))
         return person_is(person, STR(API_CHANNEL), session);
     if (str_consume(&session, STR("main" THREAD)))
-        return person_is(person, STR("webchat"), session);
+        return person_is(person, STR(WEBCHAT_CHANNEL), session);
     struct str channel = person->channel;
     if (!str_starts_with(session, STR("direct:"))) {
         channel = take_part(&session);

@@ -3,6 +3,7 @@
 
 #include "engine/channels/accounts.h"
 #include "engine/core/log.h"
+#include "stdlib/artifact/access.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
 
@@ -88,7 +89,7 @@ static bool read_message(struct json_object *body, struct arena *arena, struct i
 static bool engine_serves(const struct api_call *call, const struct route_input *where)
 {
     struct str channel = unicode_fold(&call->http->arena, where->channel);
-    return str_is(channel, "webchat") || accounts_have_bot(call->gateway->accounts, channel);
+    return str_is(channel, WEBCHAT_CHANNEL) || accounts_have_bot(call->gateway->accounts, channel);
 }
 
 void bridge_inbound(const struct api_call *call)

@@ -5,6 +5,7 @@
 #include "engine/channels/markup.h"
 #include "engine/core/markdown.h"
 #include "engine/gateway/dispatcher.h"
+#include "stdlib/artifact/access.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
 
@@ -50,7 +51,7 @@ static bool find_visitor(struct http_request *http, struct inbound *message)
     struct str peer = arena_copy(&http->arena, buf_str(&id));
     /* The page shows its session's history, so a visitor must never share one. */
     *message = (struct inbound){
-        .where = {.channel = STR("webchat"), .peer = {.kind = PEER_DIRECT, .id = peer}},
+        .where = {.channel = STR(WEBCHAT_CHANNEL), .peer = {.kind = PEER_DIRECT, .id = peer}},
         .must_be_alone = true,
         .sender.id = peer,
         .sender_name = STR("a visitor"),

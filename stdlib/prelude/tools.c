@@ -35,6 +35,11 @@ uint64_t tools_with(unsigned traits)
     return tools;
 }
 
+uint64_t tools_allowed_by(uint64_t listed)
+{
+    return listed & TOOL_BIT(TOOL_WRITE) ? listed | tools_with(COMES_WITH_WRITE) : listed;
+}
+
 const struct tool_alias *tool_alias_named(struct str name)
 {
     for (size_t i = 0; i < COUNT_OF(aliases); i++) {

@@ -37,6 +37,9 @@ enum tool_trait {
     NEEDS_GITHUB = 1 << 12,
     NEEDS_EMBEDDINGS = 1 << 13,
     NEEDS_MEMORY_INDEX = 1 << 14,
+    READS_MEMORY = 1 << 15,
+    WRITES_MEMORY = 1 << 16,
+    COMES_WITH_WRITE = 1 << 17, /* a list that allows write allows it too */
     SESSION_TOOL = IN_CODING | IN_MESSAGING | IN_OPENCLAW_GROUP | IN_SANDBOX,
 };
 
@@ -63,6 +66,8 @@ extern const struct builtin_tool builtin_tools[TOOL_COUNT];
 
 /* Those that have any of these traits. */
 uint64_t tools_with(unsigned traits);
+/* Those that a list allows by naming these. */
+uint64_t tools_allowed_by(uint64_t listed);
 
 /* NULL if there is none. */
 const struct tool_alias *tool_alias_named(struct str name);

@@ -23,9 +23,7 @@ static struct removals removals_of(struct lint *lint, const struct ast *tools)
         blame(removals.denied_by, tool_list_reach(&entry), node);
     }
     struct ast *allow = ast_get(tools, "allow");
-    uint64_t allowed = tool_entries_reach(lint, allow);
-    if (allowed & TOOL_BIT(TOOL_WRITE))
-        allowed |= TOOL_BIT(TOOL_APPLY_PATCH);
+    uint64_t allowed = tools_allowed_by(tool_entries_reach(lint, allow));
     if (ast_count(allow))
         blame(removals.unlisted_by, ~allowed, allow);
     return removals;
