@@ -27,6 +27,7 @@ include tests/packaging/local.mk
 include tests/docs/local.mk
 include tests/layers/local.mk
 include tests/cluster/local.mk
+include tests/upgrade/local.mk
 include tests/abuse/local.mk
 include tests/fuzz/local.mk
 include tests/bench/local.mk

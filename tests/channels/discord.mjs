@@ -223,14 +223,14 @@ class Discord {
 }
 
 /**
- * Options: token, limits (false turns the rate limits off), windowMs (of a channel's five posts), heartbeatMs, tls.
+ * Options: token, limits (false turns the rate limits off), windowMs (of a channel's five posts), heartbeatMs, tls, port.
  * The result is a Discord with the members of startService(), and config, the value for channels.discord.
  */
 export async function startDiscord(t, options = {}) {
   const discord = new Discord(options);
   Object.assign(discord, await startService(t, {
     handle: discord.handle.bind(discord), connect: discord.connect.bind(discord),
-    tls: options.tls, socketOptions: { maxPayload: 4096 },
+    tls: options.tls, port: options.port, socketOptions: { maxPayload: 4096 },
   }));
   discord.config = { token: discord.token, apiRoot: `${discord.url}/api/v10`, dmPolicy: 'open', allowFrom: ['*'] };
   return discord;

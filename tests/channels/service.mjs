@@ -11,7 +11,7 @@ import { serve } from '../support/servers.mjs';
  *   webSockets   their server
  *   intercept(pattern, answer, times)   lets answer(response, request, proceed) take "METHOD /path"
  */
-export async function startService(t, { handle, connect, tls, socketOptions }) {
+export async function startService(t, { handle, connect, tls, port: wanted, socketOptions }) {
   const service = { requests: [], violations: [], sockets: [] };
   const intercepts = [];
   service.intercept = (pattern, answer, times = 1) => intercepts.push({ pattern, answer, times });
@@ -25,7 +25,7 @@ export async function startService(t, { handle, connect, tls, socketOptions }) {
     if (!intercept) return proceed();
     intercept.times--;
     return intercept.answer(response, request, proceed);
-  }, tls && { create: (listener) => https.createServer(tls, listener) });
+  }, { port: wanted, ...(tls && { create: (listener) => https.createServer(tls, listener) }) });
 
   service.webSockets = new WebSocketServer({ server, ...socketOptions });
   service.webSockets.on('connection', (socket, { url, socket: { remotePort } }) => {

@@ -19,8 +19,10 @@ export async function freePort() {
   return port;
 }
 
-export async function startRedis(t, settings = []) {
-  const [port, dir] = [await freePort(), scratch()];
+/** wrap is a command to run the server under. */
+export async function startRedis(t, settings = [], { port, wrap = [] } = {}) {
+  port ??= await freePort();
+  const dir = scratch();
   let server;
   let exited;
   const redis = {
@@ -32,8 +34,9 @@ export async function startRedis(t, settings = []) {
       { encoding: 'utf8', maxBuffer: 1 << 30 }).trim(),
     push: (key, input) => execFileSync('redis-cli', ['-p', port, '-x', 'RPUSH', key], { input }),
     async start() {
-      server = spawn('redis-server', ['--port', port, '--bind', '127.0.0.1', '--dir', dir, '--save', '',
-        '--appendonly', 'yes', '--appendfsync', 'always', ...settings]);
+      const [program, ...args] = [...wrap, 'redis-server', '--port', port, '--bind', '127.0.0.1', '--dir', dir,
+        '--save', '', '--appendonly', 'yes', '--appendfsync', 'always', ...settings];
+      server = spawn(program, args);
       exited = once(server, 'close');
       let output = '';
       server.stdout.on('data', (data) => { output += data; });

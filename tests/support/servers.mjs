@@ -21,14 +21,14 @@ export function gate() {
 }
 
 /** Serves handle(request, response, body) until the test ends. */
-export async function serve(t, handle, { host = '127.0.0.1', create = http.createServer } = {}) {
+export async function serve(t, handle, { host = '127.0.0.1', port: wanted = 0, create = http.createServer } = {}) {
   const server = create(async (request, response) => {
     const chunks = [];
     request.on('data', (chunk) => chunks.push(chunk));
     request.on('end', () => handle(request, response, Buffer.concat(chunks)));
   });
   server.keepAliveTimeout = 60_000;
-  await new Promise((resolve) => server.listen({ port: 0, host, backlog: 4096 }, resolve));
+  await new Promise((resolve) => server.listen({ port: wanted, host, backlog: 4096 }, resolve));
   t.after(() => {
     server.close();
     server.closeAllConnections?.();
