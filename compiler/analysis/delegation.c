@@ -42,7 +42,7 @@ static void withhold(struct search *search, struct strs *withheld, struct str to
         strs_push(search->arena, withheld, tool);
 }
 
-/* As engine/team/delegate.c does it. */
+/* As engine/gateway/services/team/delegate.c does it. */
 static struct strs withheld_after(struct search *search, const struct reach_path *path)
 {
     struct strs withheld = {0};

@@ -7,7 +7,7 @@
 
 enum side { BEFORE, AFTER, SIDE_COUNT };
 
-struct destination {
+struct routing {
     struct str agent; /* empty if nobody answers */
     struct str session;
     struct str binding; /* empty for the fallback */
@@ -20,7 +20,7 @@ struct destination {
 struct route_change {
     struct route_input facts; /* what is empty may be anything, the channel and the kind too */
     struct route_input example;
-    struct destination sides[SIDE_COUNT]; /* of the example */
+    struct routing sides[SIDE_COUNT]; /* of the example */
     bool has_more; /* further facts lead to yet other destinations, which are not listed */
 };
 

@@ -4,7 +4,7 @@
 #include "compiler/output/output.h"
 #include "stdlib/base/json_writer.h"
 
-static void put_destination(struct buf *out, const char *key, const struct destination *to)
+static void put_destination(struct buf *out, const char *key, const struct routing *to)
 {
     json_open_object(out, key);
     if (to->agent.len) {

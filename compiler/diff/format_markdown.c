@@ -25,7 +25,7 @@ static void add_code(struct buf *out, struct str text)
 
 static void add_destination(struct buf *out, const struct route_change *change, enum side side)
 {
-    const struct destination *to = &change->sides[side];
+    const struct routing *to = &change->sides[side];
     bool keeps_agent = str_eq(change->sides[BEFORE].agent, change->sides[AFTER].agent);
     bool keeps_session = str_eq(change->sides[BEFORE].session, change->sides[AFTER].session);
     if (to->agent.len)

@@ -12,7 +12,7 @@ static void add_line(struct buf *out, const char *start, struct str text)
     output_spill(out);
 }
 
-static struct str describe_destination(struct arena *arena, const struct destination *to)
+static struct str describe_destination(struct arena *arena, const struct routing *to)
 {
     struct str by = to->binding.len ? arena_printf(arena, "%s, line %u", to->binding.ptr, to->line)
                                     : STR("no binding");

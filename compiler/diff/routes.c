@@ -39,10 +39,10 @@ static enum side other_side(enum side side)
     return side == BEFORE ? AFTER : BEFORE;
 }
 
-static struct destination destination_of(const struct artifact *artifact, const struct route *route)
+static struct routing destination_of(const struct artifact *artifact, const struct route *route)
 {
     bool is_owned = route->agent != NO_AGENT;
-    return (struct destination){
+    return (struct routing){
         .agent = is_owned ? artifact_agent_id(artifact, route->agent) : STR(""),
         .session = {route->session_key, route->session_key_len},
         .binding = route->binding,

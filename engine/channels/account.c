@@ -1,12 +1,10 @@
 #include "engine/channels/account.h"
 
-#include "engine/channels/seat.h"
-#include "engine/cluster/cluster.h"
-#include "engine/core/backoff.h"
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
-#include "engine/core/redact.h"
 #include "engine/net/http_server.h"
+#include "engine/os/backoff.h"
+#include "engine/os/clock.h"
+#include "engine/os/log.h"
+#include "engine/text/redact.h"
 #include "stdlib/base/json_reader.h"
 
 #include <stdlib.h>
@@ -58,8 +56,8 @@ struct str account_redact(const struct account *account, struct arena *arena, st
 static void set_health(struct account *account, enum account_health health)
 {
     account->health = health;
-    if (account->seat)
-        seat_changed(account->seat);
+    if (account->holder)
+        account->host->on_health(account);
 }
 
 void account_up(struct account *account)
@@ -91,8 +89,7 @@ int64_t account_down(struct account *account, int64_t stated_ms, const char *for
     va_start(args, format);
     set_problem(account, ACCOUNT_DOWN, format, args);
     va_end(args);
-    int64_t wait =
-        backoff_ms(gateway_limits(account->gateway)->channel_backoff_ms, account->failures++);
+    int64_t wait = backoff_ms(account->host->limits->channel_backoff_ms, account->failures++);
     return wait > stated_ms ? wait : stated_ms;
 }
 
@@ -135,9 +132,8 @@ struct http_call *account_start_call(const struct account *account,
 {
     spec = account_call_spec(account, request, spec);
     /* Or a request could turn up long after another node has taken the account over. */
-    if (account->gateway->cluster)
-        spec.delivery_ms = cluster_margin_ms(account->gateway->cluster);
-    return http_call_start(gateway_http(account->gateway), &spec);
+    spec.delivery_ms = account->host->delivery_ms;
+    return http_call_start(account->host->http(account->host), &spec);
 }
 
 static void on_answer(void *context, struct http_call *call, const struct http_result *result)
@@ -201,7 +197,7 @@ void account_receive(struct account *account, const struct inbound *message, acc
     enum bot_policy bots = account->settings.options.other_bots;
     whole.bots_allowed =
         bots == BOTS_HEARD || (bots == BOTS_HEARD_IF_MENTIONED && whole.sender.mentioned);
-    intake_receive(account->gateway->intake, &whole, on_stored, task);
+    account->host->receive(account->host, &whole, on_stored, task);
 }
 
 void account_answer_webhook(void *http, bool safe)
@@ -214,20 +210,17 @@ void account_answer_webhook(void *http, bool safe)
 
 bool account_is_held(const struct account *account)
 {
-    return seat_is_held(account->seat);
+    return account->host->is_held(account);
 }
 
 void account_save(struct account *account, struct str note)
 {
-    struct seat *seat = account->seat;
-    seat->seats->backend->save_note(seat, note);
-    str_free(&seat->note);
-    seat->note = str_clone(note);
+    account->host->save(account, note);
 }
 
 struct str account_load(const struct account *account)
 {
-    return account->seat->note;
+    return account->host->load(account);
 }
 
 struct account_report account_describe(const struct account *account)
@@ -238,11 +231,11 @@ struct account_report account_describe(const struct account *account)
                                    .problem = account->problem};
 }
 
-struct account *account_new(struct gateway *gateway, const struct channel *channel,
+struct account *account_new(struct channel_host *host, const struct channel *channel,
                             const struct account_settings *settings)
 {
     struct account *account = NEW(struct account);
-    account->gateway = gateway;
+    account->host = host;
     account->channel = channel;
     record_clone(&account_settings_record, settings, &account->arena, &account->settings);
     return account;
@@ -301,7 +294,7 @@ void account_free(struct account *account)
 {
     account_stop(account);
     end_tasks(account);
-    seat_vacate(account->seat);
+
     str_free(&account->problem);
     arena_release(&account->arena);
     free(account);

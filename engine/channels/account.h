@@ -3,11 +3,10 @@
 #define OCL_CHANNELS_ACCOUNT_H
 
 #include "engine/channels/channel.h"
-#include "engine/gateway/intake.h"
+#include "engine/channels/host.h"
+#include "engine/os/loop.h"
 
 #include <sys/queue.h>
-
-struct accounts;
 
 /* An account's settings with their secrets resolved. A reload that changes none leaves it running.
  */
@@ -34,10 +33,10 @@ extern const char *const account_health_names[];
 
 struct account {
     struct arena arena;
-    struct gateway *gateway;
+    struct channel_host *host;
     const struct channel *channel;
     struct account_settings settings;
-    struct seat *seat;
+    struct holder *holder;   /* the host's */
     void *state;             /* the adapter's */
     struct str webhook_path; /* prepare sets it, to get requests */
     bool receiving;          /* from start until just before stop */
@@ -79,10 +78,6 @@ void account_call(struct account *account, struct api_request *request, uint32_t
 /* The channel must have request_typing. Does nothing while the account is in trouble. */
 void account_show_typing(struct account *account, const struct destination *to);
 
-/* safe means that the message is on disk or was dropped on purpose, and may be acknowledged. If
- * not, it must come again; that is also the answer when the account stops receiving. */
-typedef void account_stored(void *context, bool safe);
-
 /* Copies the message, and fills in its channel and account. Never pass the bot's own. Calls back
  * once, from the loop; messages that are passed in one pass of it are stored, or fail, together. */
 void account_receive(struct account *account, const struct inbound *message, account_stored *stored,
@@ -112,9 +107,9 @@ struct account_report {
 
 typedef void account_reported(struct buf *out, const struct account_report *report);
 
-/* For accounts.c and its seats. */
+/* For the host. */
 struct account_report account_describe(const struct account *account);
-struct account *account_new(struct gateway *gateway, const struct channel *channel,
+struct account *account_new(struct channel_host *host, const struct channel *channel,
                             const struct account_settings *settings);
 /* Fails if its settings lack something. It needs only its channel and its settings. */
 MUST_USE bool account_prepare(struct account *account, struct error *error);
@@ -128,7 +123,7 @@ void account_free(struct account *account);
  * The request must outlast the call. */
 struct http_call *account_start_call(const struct account *account,
                                      const struct api_request *request, struct http_spec spec);
-/* Only fills the request into the spec, for an account that has no gateway. */
+/* Only fills the request into the spec, for an account that has no host. */
 struct http_spec account_call_spec(const struct account *account, const struct api_request *request,
                                    struct http_spec spec);
 

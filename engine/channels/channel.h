@@ -4,10 +4,10 @@
 #ifndef OCL_CHANNELS_CHANNEL_H
 #define OCL_CHANNELS_CHANNEL_H
 
-#include "engine/channels/attachment.h"
-#include "engine/channels/destination.h"
 #include "engine/channels/markup.h"
 #include "engine/net/http_client.h"
+#include "engine/wire/destination.h"
+#include "engine/wire/inbound.h"
 #include "stdlib/base/error.h"
 
 struct account;

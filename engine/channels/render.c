@@ -1,6 +1,6 @@
 #include "engine/channels/markup.h"
 
-#include "engine/core/markdown.h"
+#include "engine/text/markdown.h"
 #include "stdlib/base/unicode.h"
 
 #include <ctype.h>

@@ -1,32 +1,36 @@
 #include "engine/gateway/gateway.h"
 
-#include "engine/api/api.h"
-#include "engine/channels/accounts.h"
-#include "engine/channels/outbox.h"
-#include "engine/cluster/node.h"
-#include "engine/cluster/queue.h"
-#include "engine/cluster/redis_inbox.h"
-#include "engine/cluster/role.h"
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
-#include "engine/core/notify.h"
-#include "engine/cron/scheduler.h"
-#include "engine/gateway/backlog.h"
-#include "engine/gateway/dispatcher.h"
-#include "engine/gateway/intake.h"
-#include "engine/gateway/ledger.h"
-#include "engine/gateway/pairing.h"
-#include "engine/gateway/reloader.h"
-#include "engine/gateway/renewal.h"
-#include "engine/gateway/retention.h"
-#include "engine/gateway/shortfall.h"
-#include "engine/gateway/state_dir.h"
-#include "engine/gateway/token.h"
+#include "engine/gateway/api/mount.h"
+#include "engine/gateway/control/mount.h"
+#include "engine/gateway/cron/scheduler.h"
+#include "engine/gateway/delivery/accounts.h"
+#include "engine/gateway/delivery/outbox.h"
+#include "engine/gateway/dispatch/dispatcher.h"
+#include "engine/gateway/dispatch/ledger.h"
+#include "engine/gateway/dispatch/queue.h"
+#include "engine/gateway/http/router.h"
+#include "engine/gateway/intake/backlog.h"
+#include "engine/gateway/intake/intake.h"
+#include "engine/gateway/intake/pairing.h"
+#include "engine/gateway/intake/redis_inbox.h"
+#include "engine/gateway/intake/retention.h"
+#include "engine/gateway/runtime/node.h"
+#include "engine/gateway/runtime/reloader.h"
+#include "engine/gateway/runtime/renewal.h"
+#include "engine/gateway/runtime/state_dir.h"
+#include "engine/gateway/runtime/token.h"
+#include "engine/gateway/services/memory/places.h"
+#include "engine/gateway/services/memory/purge.h"
+#include "engine/gateway/services/service.h"
+#include "engine/gateway/warnings.h"
+#include "engine/gateway/webchat/mount.h"
 #include "engine/memory/memory.h"
-#include "engine/memory/places.h"
-#include "engine/memory/purge.h"
 #include "engine/net/http_client.h"
-#include "engine/worker/landlock.h"
+#include "engine/os/clock.h"
+#include "engine/os/landlock.h"
+#include "engine/os/log.h"
+#include "engine/os/notify.h"
+#include "engine/state/role.h"
 #include "stdlib/base/file.h"
 
 #include <sys/resource.h>
@@ -37,9 +41,38 @@
 
 enum { DRAIN_POLL_MS = 10 };
 
-struct process {
-    struct gateway gateway;
+/* Its parts stand in the order in which they are opened, and each uses only those before it, except
+ * that services and accounts call upwards through what they are handed. */
+struct gateway {
+    struct runtime runtime;
+    struct spawner *spawner;
+    int state_fd;      /* holds the lock on the state folder */
+    struct node *node; /* in a cluster */
+    struct token *token;
+    struct purge *purge; /* in a cluster */
+    struct roles *roles;
+    struct renewals *renewals;
+
+    struct accounts *accounts;
+    struct router *router;
+    struct outbox *outbox;
+
+    struct ledger *ledger;
+    struct services services;
+    struct workers workers;
+    struct dispatcher *dispatcher;
+    struct queue *queue; /* in a cluster */
+
+    struct pairings *pairings;
+    struct backlog *backlog;
+    struct inbox *inbox;
+    struct intake *intake;
+    struct scheduler *scheduler;
     struct retention retention;
+
+    struct bridge bridge;
+    struct overview overview;
+
     struct reloader *reloader;
     int signal_fd;
     struct event *signals;
@@ -48,22 +81,6 @@ struct process {
     int64_t drain_ends_ms;
     int status;
 };
-
-struct http_client *gateway_http(struct gateway *gateway)
-{
-    if (!gateway->http)
-        gateway->http = http_client_new(gateway->loop);
-    return gateway->http;
-}
-
-void gateway_sync(struct gateway *gateway, void (*done)(void *context, const struct error *error),
-                  void *context)
-{
-    if (gateway->cluster)
-        cluster_sync(gateway->cluster, done, context);
-    else
-        database_sync(gateway->database, done, context);
-}
 
 /* A generated token in its place would lock out every client. */
 static bool keeps_token(const struct deployment *old, const struct deployment *fresh,
@@ -76,10 +93,11 @@ static bool keeps_token(const struct deployment *old, const struct deployment *f
                      vault_problem(fresh->vault, name).ptr);
 }
 
-static void adopt(struct gateway *gateway, struct deployment *fresh, struct error *error)
+static void adopt(void *context, struct deployment *fresh, struct error *error)
 {
-    if (!fresh || !node_may_reload(gateway, fresh, error) ||
-        !keeps_token(gateway->deployment, fresh, error) ||
+    struct gateway *gateway = context;
+    if (!fresh || !node_may_reload(&gateway->runtime, fresh, error) ||
+        !keeps_token(gateway->runtime.deployment, fresh, error) ||
         !token_supply(gateway->token, fresh, error)) {
         deployment_free(&fresh);
         log_error("reload refused; the old config keeps serving",
@@ -87,21 +105,21 @@ static void adopt(struct gateway *gateway, struct deployment *fresh, struct erro
         notify_ready("Serving the old config, since the reload was refused");
         return;
     }
-    AUTO(deployment_free) struct deployment *old = gateway->deployment;
-    gateway->deployment = fresh;
-    if (!gateway->options->listen_host[0] &&
+    AUTO(deployment_free) struct deployment *old = gateway->runtime.deployment;
+    gateway->runtime.deployment = fresh;
+    if (!gateway->runtime.options->listen_host[0] &&
         (fresh->settings->listen_port != old->settings->listen_port ||
          !str_eq(fresh->settings->listen_host, old->settings->listen_host)))
         log_warning("the new address to listen on takes effect at the next start");
     renewals_reload(gateway->renewals);
     dispatcher_reload(gateway->dispatcher);
-    api_reload(gateway->api);
-    memory_pause(gateway->memory);
+    router_reload(gateway->router);
+    memory_pause(gateway->services.memory);
     accounts_reload(gateway->accounts);
     outbox_wake(gateway->outbox);
     scheduler_reload(gateway->scheduler);
     node_describe(gateway->node);
-    shortfall_report(gateway);
+    warnings_log(&gateway->runtime);
     log_info("reloaded", LOG_INT("agents", artifact_agent_count(fresh->artifact)));
     notify_ready("Serving");
 }
@@ -109,59 +127,57 @@ static void adopt(struct gateway *gateway, struct deployment *fresh, struct erro
 static void on_left(void *context, UNUSED const struct error *error)
 {
     const struct gateway *gateway = context;
-    event_base_loopbreak(gateway->loop);
+    event_base_loopbreak(gateway->runtime.loop);
 }
 
 static void check_drained(void *context)
 {
-    struct process *process = context;
-    struct gateway *gateway = &process->gateway;
-    bool busy = dispatcher_busy(gateway->dispatcher) || api_busy(gateway->api) ||
+    struct gateway *gateway = context;
+    bool busy = dispatcher_busy(gateway->dispatcher) || router_busy(gateway->router) ||
                 backlog_busy(gateway->backlog) || queue_busy(gateway->queue) ||
                 outbox_busy(gateway->outbox);
-    if (busy && clock_steady_ms() < process->drain_ends_ms)
-        timer_start(&process->drain, DRAIN_POLL_MS);
-    else if (gateway->cluster)
-        cluster_leave(gateway->cluster, on_left, gateway);
+    if (busy && clock_steady_ms() < gateway->drain_ends_ms)
+        timer_start(&gateway->drain, DRAIN_POLL_MS);
+    else if (gateway->runtime.cluster)
+        cluster_leave(gateway->runtime.cluster, on_left, gateway);
     else
         on_left(gateway, NULL);
 }
 
 /* A second signal ends the wait. */
-static void drain(struct process *process)
+static void drain(struct gateway *gateway)
 {
-    struct gateway *gateway = &process->gateway;
-    bool again = gateway->phase != GATEWAY_RUNNING;
-    gateway->phase = GATEWAY_DRAINING;
+    bool again = gateway->runtime.phase != PHASE_RUNNING;
+    gateway->runtime.phase = PHASE_DRAINING;
     accounts_stop_receiving(gateway->accounts);
     scheduler_drain(gateway->scheduler);
     node_describe(gateway->node);
-    process->drain_ends_ms =
-        again ? 0 : clock_steady_ms() + gateway_limits(gateway)->drain_timeout_ms;
-    notify_stopping(gateway_limits(gateway)->drain_timeout_ms);
+    gateway->drain_ends_ms =
+        again ? 0 : clock_steady_ms() + runtime_limits(&gateway->runtime)->drain_timeout_ms;
+    notify_stopping(runtime_limits(&gateway->runtime)->drain_timeout_ms);
     log_info("draining", LOG_INT("turns", dispatcher_job_count(gateway->dispatcher)));
-    check_drained(process);
+    check_drained(gateway);
 }
 
 static void on_signal(int fd, UNUSED short what, void *context)
 {
-    struct process *process = context;
+    struct gateway *gateway = context;
     struct signalfd_siginfo signal;
     if (read(fd, &signal, sizeof signal) != sizeof signal)
         return;
     if (signal.ssi_signo != SIGHUP)
-        drain(process);
-    else if (process->gateway.phase == GATEWAY_RUNNING)
-        reloader_start(process->reloader);
+        drain(gateway);
+    else if (gateway->runtime.phase == PHASE_RUNNING)
+        reloader_start(gateway->reloader);
 }
 
 /* Another spawner would be forked from a process full of secrets, so the engine has to restart. */
 static void on_spawner_died(UNUSED int fd, UNUSED short what, void *context)
 {
-    struct process *process = context;
+    struct gateway *gateway = context;
     log_error("the spawner died");
-    process->status = EX_SOFTWARE;
-    event_base_loopbreak(process->gateway.loop);
+    gateway->status = EX_SOFTWARE;
+    event_base_loopbreak(gateway->runtime.loop);
 }
 
 sigset_t gateway_signals(void)
@@ -190,18 +206,17 @@ void gateway_prepare_process(void)
     }
 }
 
-static bool watch_signals(struct process *process, struct error *error)
+static bool watch_signals(struct gateway *gateway, struct error *error)
 {
-    struct gateway *gateway = &process->gateway;
     sigset_t handled = gateway_signals();
-    process->signal_fd = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
-    if (process->signal_fd < 0)
+    gateway->signal_fd = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (gateway->signal_fd < 0)
         return error_errno(error, "cannot watch for signals");
-    process->signals = loop_watch(gateway->loop, process->signal_fd, on_signal, process);
-    process->spawner_watch =
-        loop_watch(gateway->loop, gateway->spawner->socket, on_spawner_died, process);
-    process->reloader = reloader_new(gateway, adopt);
-    timer_init(&process->drain, gateway->loop, check_drained, process);
+    gateway->signals = loop_watch(gateway->runtime.loop, gateway->signal_fd, on_signal, gateway);
+    gateway->spawner_watch =
+        loop_watch(gateway->runtime.loop, gateway->spawner->socket, on_spawner_died, gateway);
+    gateway->reloader = reloader_new(&gateway->runtime, adopt, gateway);
+    timer_init(&gateway->drain, gateway->runtime.loop, check_drained, gateway);
     return true;
 }
 
@@ -213,77 +228,137 @@ static bool check_landlock(const struct options *options, struct error *error)
     return options->without_landlock || landlock_begin(&rules, error);
 }
 
-/* Returns an exit status. */
-static int start(struct process *process, struct error *error)
+/* These return an exit status. */
+static int open_runtime(struct gateway *gateway, struct error *error)
 {
-    struct gateway *gateway = &process->gateway;
-    if (!state_dir_find_roots(gateway->options, &gateway->arena, &gateway->roots, error))
+    struct runtime *runtime = &gateway->runtime;
+    if (!state_dir_find_roots(runtime->options, &runtime->arena, &runtime->roots, error))
         return EX_CONFIG;
-    gateway->deployment =
-        deployment_load(gateway->options->artifact, &gateway->roots, environ, error);
-    if (!gateway->deployment)
+    runtime->deployment =
+        deployment_load(runtime->options->artifact, &runtime->roots, environ, error);
+    if (!runtime->deployment)
         return EX_CONFIG;
-    if (!check_landlock(gateway->options, error) || !watch_signals(process, error))
+    if (!check_landlock(runtime->options, error) || !watch_signals(gateway, error))
         return EX_OSERR;
 
-    gateway->state_fd = state_dir_lock(gateway->roots.state, error);
+    gateway->state_fd = state_dir_lock(runtime->roots.state, error);
     if (gateway->state_fd < 0)
         return EX_CANTCREAT;
-    if (!node_is_clustered(gateway->deployment)) {
-        gateway->database = state_dir_open_database(gateway->loop, gateway->roots.state, error);
-        if (!gateway->database)
+    if (node_is_clustered(runtime->deployment)) {
+        gateway->node = node_open(runtime, error);
+        if (!gateway->node)
+            return EX_CONFIG;
+    } else {
+        runtime->database = state_dir_open_database(runtime->loop, runtime->roots.state, error);
+        if (!runtime->database)
             return EX_CANTCREAT;
-    } else if (!node_open(gateway, error)) {
-        return EX_CONFIG;
     }
-    gateway->token = token_new(gateway);
-    if (!token_supply(gateway->token, gateway->deployment, error))
+    gateway->token = token_new(runtime);
+    if (!token_supply(gateway->token, runtime->deployment, error))
         return EX_CANTCREAT;
-    if (!memory_check_imported(gateway, error))
+    if (!memory_check_imported(runtime, error))
         return EX_CONFIG;
-    gateway->purge = purge_open(gateway);
-    gateway->roles = roles_new(gateway);
-    gateway->ledger = ledger_open(gateway);
-    gateway->renewals = renewals_open(gateway);
-    gateway->dispatcher = dispatcher_new(gateway);
-    gateway->backlog = backlog_open(gateway);
-    gateway->intake = intake_new(gateway);
-    gateway->api = api_open(gateway, error);
-    if (!gateway->api)
+    gateway->purge = purge_open(runtime);
+    gateway->roles = roles_new(runtime->cluster);
+    gateway->renewals = renewals_open(runtime);
+    return EX_OK;
+}
+
+static int open_delivery(struct gateway *gateway, struct error *error)
+{
+    struct runtime *runtime = &gateway->runtime;
+    gateway->accounts = accounts_open(runtime, gateway->roles);
+    gateway->router = router_open(runtime, gateway->accounts, gateway->state_fd, error);
+    if (!gateway->router)
         return EX_UNAVAILABLE;
-    gateway->accounts = accounts_open(gateway);
-    gateway->outbox = outbox_open(gateway);
-    gateway->pairings = pairings_open(gateway);
-    gateway->queue = gateway->cluster ? queue_open(gateway) : NULL;
-    gateway->inbox =
-        gateway->cluster ? redis_inbox_open(gateway) : sqlite_inbox_open(gateway, error);
+    gateway->outbox = outbox_open(runtime, gateway->accounts);
+    return EX_OK;
+}
+
+static int open_dispatch(struct gateway *gateway, UNUSED struct error *error)
+{
+    struct runtime *runtime = &gateway->runtime;
+    struct services *services = &gateway->services;
+    gateway->ledger = ledger_open(runtime);
+    services_init(services, runtime);
+    gateway->workers =
+        (struct workers){runtime, gateway->spawner, gateway->ledger, .services = &services->port};
+    gateway->dispatcher = dispatcher_new(&gateway->workers);
+    if (runtime->cluster)
+        gateway->queue = queue_open(runtime, gateway->dispatcher, gateway->ledger);
+    services->renewals = gateway->renewals;
+    services->dispatcher = gateway->dispatcher;
+    services->accounts = gateway->accounts;
+    services->outbox = gateway->outbox;
+    return EX_OK;
+}
+
+static int open_intake(struct gateway *gateway, struct error *error)
+{
+    struct runtime *runtime = &gateway->runtime;
+    gateway->pairings = pairings_open(runtime, gateway->outbox);
+    gateway->backlog =
+        backlog_open(runtime, gateway->dispatcher, gateway->accounts, gateway->outbox);
+    gateway->inbox = runtime->cluster
+                         ? redis_inbox_open(runtime, gateway->backlog, gateway->queue)
+                         : sqlite_inbox_open(runtime, gateway->backlog, gateway->dispatcher, error);
     if (!gateway->inbox)
         return EX_IOERR;
-    gateway->scheduler = scheduler_open(gateway);
-    if (gateway->database)
-        retention_start(&process->retention, gateway);
+    gateway->intake = intake_new((struct intake_parts){
+        runtime, gateway->dispatcher, gateway->pairings, gateway->inbox, gateway->outbox});
+    accounts_start(gateway->accounts, (struct message_sink){intake_receive, gateway->intake});
+    gateway->scheduler =
+        scheduler_open(runtime, gateway->roles, gateway->dispatcher, gateway->outbox);
+    if (runtime->database)
+        retention_start(&gateway->retention, runtime);
+    return EX_OK;
+}
 
-    shortfall_report(gateway);
-    node_announce(gateway->node);
-    log_info(gateway->cluster ? "listening" : "ready",
-             LOG_STR("address", api_address(gateway->api, &gateway->arena)),
-             LOG_INT("agents", artifact_agent_count(gateway->deployment->artifact)),
-             LOG_STR("state", gateway->roots.state),
-             LOG_TEXT("mode", gateway->options->offline ? "offline" : NULL));
+static void mount_endpoints(struct gateway *gateway)
+{
+    gateway->bridge = (struct bridge){gateway->intake, gateway->accounts};
+    gateway->overview =
+        (struct overview){gateway->dispatcher, gateway->ledger, gateway->intake, gateway->inbox,
+                          gateway->accounts,   gateway->outbox, gateway->node};
+    api_mount(gateway->router, gateway->dispatcher, &gateway->bridge);
+    webchat_mount(gateway->router, gateway->dispatcher, gateway->intake);
+    control_mount(gateway->router, &gateway->overview,
+                  (struct controls){gateway->dispatcher, gateway->pairings, gateway->scheduler,
+                                    gateway->inbox, gateway->outbox});
+}
+
+static int start(struct gateway *gateway, struct error *error)
+{
+    static int (*const steps[])(struct gateway *, struct error *) = {open_runtime, open_delivery,
+                                                                     open_dispatch, open_intake};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        int status = steps[i](gateway, error);
+        if (status != EX_OK)
+            return status;
+    }
+    mount_endpoints(gateway);
+
+    struct runtime *runtime = &gateway->runtime;
+    struct str address = router_address(gateway->router, &runtime->arena);
+    warnings_log(runtime);
+    node_announce(gateway->node, gateway->token, address);
+    log_info(runtime->cluster ? "listening" : "ready", LOG_STR("address", address),
+             LOG_INT("agents", artifact_agent_count(runtime->deployment->artifact)),
+             LOG_STR("state", runtime->roots.state),
+             LOG_TEXT("mode", runtime->options->offline ? "offline" : NULL));
     notify_ready("Serving");
     return EX_OK;
 }
 
 /* Each part is stopped before those that it calls. */
-static void stop(struct process *process)
+static void stop(struct gateway *gateway)
 {
-    struct gateway *gateway = &process->gateway;
-    gateway->phase = GATEWAY_STOPPING;
+    gateway->runtime.phase = PHASE_STOPPING;
     if (gateway->accounts)
         accounts_stop_receiving(gateway->accounts);
     scheduler_stop(gateway->scheduler);
-    database_flush(gateway->database);
-    cluster_stop(gateway->cluster);
+    database_flush(gateway->runtime.database);
+    cluster_stop(gateway->runtime.cluster);
     dispatcher_free(gateway->dispatcher);
     scheduler_close(gateway->scheduler);
     backlog_close(gateway->backlog);
@@ -293,46 +368,48 @@ static void stop(struct process *process)
     outbox_close(gateway->outbox);
     accounts_close(gateway->accounts);
     ledger_close(gateway->ledger);
-    memory_close(gateway->memory);
+    memory_close(gateway->services.memory);
     purge_close(gateway->purge);
-    timer_release(&process->retention.timer);
-    api_close(gateway->api);
+    timer_release(&gateway->retention.timer);
+    router_close(gateway->router);
     token_free(gateway->token);
     roles_free(gateway->roles);
     node_close(gateway->node);
-    database_close(gateway->database);
-    http_client_free(gateway->http);
-    if (process->signals) {
-        event_free(process->signals);
-        event_free(process->spawner_watch);
+    database_close(gateway->runtime.database);
+    http_client_free(gateway->runtime.http);
+    if (gateway->signals) {
+        event_free(gateway->signals);
+        event_free(gateway->spawner_watch);
     }
-    timer_release(&process->drain);
+    timer_release(&gateway->drain);
     renewals_close(gateway->renewals);
-    reloader_free(process->reloader);
+    reloader_free(gateway->reloader);
     /* The state folder stays locked until the last worker has left it. */
     spawner_stop(gateway->spawner);
     fd_close(&gateway->state_fd);
-    fd_close(&process->signal_fd);
-    deployment_free(&gateway->deployment);
-    event_base_free(gateway->loop);
-    arena_release(&gateway->arena);
+    fd_close(&gateway->signal_fd);
+    deployment_free(&gateway->runtime.deployment);
+    event_base_free(gateway->runtime.loop);
+    arena_release(&gateway->runtime.arena);
 }
 
 int gateway_run(const struct options *options, struct spawner *spawner)
 {
-    struct process process = {
-        .gateway = {.options = options, .spawner = spawner, .loop = loop_new(), .state_fd = -1},
+    struct gateway gateway = {
+        .runtime = {.options = options, .loop = loop_new()},
+        .spawner = spawner,
+        .state_fd = -1,
         .signal_fd = -1,
     };
     struct error error;
-    process.status = start(&process, &error);
-    bool started = process.status == EX_OK;
+    gateway.status = start(&gateway, &error);
+    bool started = gateway.status == EX_OK;
     if (started)
-        loop_run(process.gateway.loop);
+        loop_run(gateway.runtime.loop);
     else
         log_error("cannot start", LOG_TEXT("cause", error.message));
-    stop(&process);
+    stop(&gateway);
     if (started)
         log_info("stopped");
-    return process.status;
+    return gateway.status;
 }

@@ -1,11 +1,11 @@
 #include "engine/memory/documents.h"
 
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
 #include "engine/memory/passages.h"
-#include "engine/sandbox/paths.h"
+#include "engine/os/clock.h"
+#include "engine/os/log.h"
+#include "engine/os/paths.h"
 #include "engine/sandbox/view.h"
-#include "engine/tools/files/text.h"
+#include "engine/text/lines.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/map.h"
 
@@ -149,27 +149,28 @@ static void clear_list(struct documents *documents)
     documents->changed = (struct strs){0};
 }
 
-void documents_survey(struct documents *documents, struct shelf *shelf)
+void documents_survey(struct documents *documents, struct collection *collection)
 {
     if (!documents->layout)
         return;
     struct walk walk = {.documents = documents};
     clear_list(documents);
-    shelf_rows(shelf, "SELECT path, stamp FROM files", NULL, take_file, &walk);
+    collection_rows(collection, "SELECT path, stamp FROM files", NULL, take_file, &walk);
     AUTO(fd_close)
     int workspace = path_open_exact(documents->layout->workspace.ptr, O_PATH | O_DIRECTORY, 0);
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         visit(&walk, workspace, sources[i].path, str_from(sources[i].path), 0);
     size_t cursor = 0;
     for (const struct named_value *gone; (gone = map_next(&walk.unseen, &cursor));) {
-        entries_remove(shelf, gone->name);
-        shelf_run(shelf, "DELETE FROM files WHERE path = ?", SQL_ARGS(SQL_STR(gone->name)));
+        entries_remove(collection, gone->name);
+        collection_run(collection, "DELETE FROM files WHERE path = ?",
+                       SQL_ARGS(SQL_STR(gone->name)));
     }
     map_release(&walk.unseen);
     arena_release(&walk.arena);
 }
 
-static void index_file(const struct layout *layout, struct shelf *shelf, struct str path)
+static void index_file(const struct layout *layout, struct collection *collection, struct str path)
 {
     AUTO(arena_release) struct arena arena = {0};
     struct str text = STR("");
@@ -177,23 +178,24 @@ static void index_file(const struct layout *layout, struct shelf *shelf, struct 
     struct error error;
     if (!read_text(layout, path, &arena, &text, &stamp, &error))
         log_warning("a file is left out of memory", LOG_TEXT("cause", error.message));
-    entries_remove(shelf, path);
+    entries_remove(collection, path);
     struct memory_hits passages = passages_cut(&arena, text);
     VEC_EACH (passage, &passages) {
         passage->path = path;
         passage->scope = scope_of(path);
-        entries_add_passage(shelf, passage);
+        entries_add_passage(collection, passage);
     }
-    shelf_run(shelf, "REPLACE INTO files VALUES (?, ?)", SQL_ARGS(SQL_STR(path), SQL_STR(stamp)));
+    collection_run(collection, "REPLACE INTO files VALUES (?, ?)",
+                   SQL_ARGS(SQL_STR(path), SQL_STR(stamp)));
 }
 
-bool documents_index_some(struct documents *documents, struct shelf *shelf)
+bool documents_index_some(struct documents *documents, struct collection *collection)
 {
     struct strs *changed = &documents->changed;
     int64_t until_ms = clock_steady_ms() + SLICE_MS;
-    while (changed->count && !shelf->failed && clock_steady_ms() < until_ms)
-        index_file(documents->layout, shelf, changed->items[--changed->count]);
-    if (!changed->count || shelf->failed)
+    while (changed->count && !collection->failed && clock_steady_ms() < until_ms)
+        index_file(documents->layout, collection, changed->items[--changed->count]);
+    if (!changed->count || collection->failed)
         clear_list(documents);
     return changed->count;
 }

@@ -19,10 +19,10 @@ struct documents {
 };
 
 /* Drops the files that are gone, and lists those that are new or changed. */
-void documents_survey(struct documents *documents, struct shelf *shelf);
+void documents_survey(struct documents *documents, struct collection *collection);
 
 /* Indexes listed files for a moment. Returns whether any are left. */
-bool documents_index_some(struct documents *documents, struct shelf *shelf);
+bool documents_index_some(struct documents *documents, struct collection *collection);
 
 /* Appends the lines that the order asks for, as the file is now. The error is for the model. */
 MUST_USE bool documents_get(const struct documents *documents, const struct memory_caller *caller,

@@ -1,9 +1,9 @@
 #include "engine/memory/embedder.h"
 
-#include "engine/core/redact.h"
 #include "engine/memory/sketch.h"
-#include "engine/provider/endpoint.h"
-#include "engine/sandbox/paths.h"
+#include "engine/os/paths.h"
+#include "engine/providers/endpoint.h"
+#include "engine/text/redact.h"
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"
 

@@ -2,8 +2,8 @@
 #ifndef OCL_MEMORY_EMBEDDER_H
 #define OCL_MEMORY_EMBEDDER_H
 
-#include "engine/ipc/protocol.h"
 #include "engine/net/http_client.h"
+#include "engine/wire/protocol.h"
 #include "stdlib/artifact/grants.h"
 #include "stdlib/base/error.h"
 

@@ -1,45 +1,46 @@
 #include "engine/memory/entries.h"
 
-#include "engine/core/clock.h"
 #include "engine/memory/words.h"
-#include "engine/sandbox/paths.h"
+#include "engine/os/clock.h"
+#include "engine/os/paths.h"
 
-static void add(struct shelf *shelf, const struct note *entry, const char *standing,
+static void add(struct collection *collection, const struct note *entry, const char *standing,
                 uint32_t first_line, uint32_t last_line)
 {
     AUTO(arena_release) struct arena arena = {0};
-    shelf_begin(shelf);
-    shelf_run(shelf, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-              SQL_ARGS(SQL_STR(entry->scope), SQL_STR(entry->path),
-                       SQL_STR(digest_name(&arena, entry->text)), SQL_INT(first_line),
-                       SQL_INT(last_line), SQL_STR(entry->author), SQL_STR_OR_NULL(entry->session),
-                       SQL_INT(entry->by_guest), SQL_INT(entry->written_ms),
-                       SQL_STR_OR_NULL(str_from(standing)), SQL_STR(entry->text)));
-    int64_t id = shelf_int(shelf, "SELECT last_insert_rowid()", NULL);
-    shelf_run(shelf, "INSERT INTO words (rowid, text) VALUES (?, ?)",
-              SQL_ARGS(SQL_INT(id), SQL_STR(words_fold(&arena, entry->text))));
+    collection_begin(collection);
+    collection_run(collection, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   SQL_ARGS(SQL_STR(entry->scope), SQL_STR(entry->path),
+                            SQL_STR(digest_name(&arena, entry->text)), SQL_INT(first_line),
+                            SQL_INT(last_line), SQL_STR(entry->author),
+                            SQL_STR_OR_NULL(entry->session), SQL_INT(entry->by_guest),
+                            SQL_INT(entry->written_ms), SQL_STR_OR_NULL(str_from(standing)),
+                            SQL_STR(entry->text)));
+    int64_t id = collection_int(collection, "SELECT last_insert_rowid()", NULL);
+    collection_run(collection, "INSERT INTO words (rowid, text) VALUES (?, ?)",
+                   SQL_ARGS(SQL_INT(id), SQL_STR(words_fold(&arena, entry->text))));
 }
 
-void entries_add_passage(struct shelf *shelf, const struct memory_hit *passage)
+void entries_add_passage(struct collection *collection, const struct memory_hit *passage)
 {
     struct note entry = {.path = passage->path,
                          .scope = passage->scope,
                          .text = passage->text,
                          .written_ms = (uint64_t)clock_wall_ms()};
-    add(shelf, &entry, NULL, passage->first_line, passage->last_line);
+    add(collection, &entry, NULL, passage->first_line, passage->last_line);
 }
 
-void entries_put_note(struct shelf *shelf, const struct note *note, const char *standing)
+void entries_put_note(struct collection *collection, const struct note *note, const char *standing)
 {
-    entries_remove(shelf, note->path);
+    entries_remove(collection, note->path);
     if (note->text.len)
-        add(shelf, note, standing, 0, 0);
+        add(collection, note, standing, 0, 0);
 }
 
-void entries_remove(struct shelf *shelf, struct str path)
+void entries_remove(struct collection *collection, struct str path)
 {
-    shelf_begin(shelf);
-    shelf_run(shelf, "DELETE FROM entries WHERE path = ?", SQL_ARGS(SQL_STR(path)));
+    collection_begin(collection);
+    collection_run(collection, "DELETE FROM entries WHERE path = ?", SQL_ARGS(SQL_STR(path)));
 }
 
 #define WRITTEN SQL_TIME("written_ms")
@@ -68,11 +69,11 @@ static bool take_hit(void *context, sqlite3_stmt *row)
     return false;
 }
 
-struct memory_hit *entries_read(struct shelf *shelf, int64_t id, struct memory_hits *hits,
+struct memory_hit *entries_read(struct collection *collection, int64_t id, struct memory_hits *hits,
                                 struct arena *arena)
 {
     struct reading reading = {arena, hits, NULL};
-    shelf_rows(shelf, "SELECT " HIT_COLUMNS " FROM entries WHERE id = ?", SQL_ARGS(SQL_INT(id)),
-               take_hit, &reading);
+    collection_rows(collection, "SELECT " HIT_COLUMNS " FROM entries WHERE id = ?",
+                    SQL_ARGS(SQL_INT(id)), take_hit, &reading);
     return reading.hit;
 }

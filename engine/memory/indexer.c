@@ -1,10 +1,10 @@
 #include "engine/memory/indexer.h"
 
-#include "engine/core/backoff.h"
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
 #include "engine/memory/progress.h"
 #include "engine/memory/vector_index.h"
+#include "engine/os/backoff.h"
+#include "engine/os/clock.h"
+#include "engine/os/log.h"
 
 #include <stdlib.h>
 
@@ -57,8 +57,8 @@ struct indexer {
 
 static void report(struct indexer *indexer, const struct step *step, const struct space *space)
 {
-    struct shelf *shelf = &indexer->workshop->shelf;
-    int64_t changes = shelf_int(shelf, "SELECT total_changes() + 1", NULL);
+    struct collection *collection = &indexer->workshop->collection;
+    int64_t changes = collection_int(collection, "SELECT total_changes() + 1", NULL);
     bool has_problem = step->problem.message[0];
     bool goes_on = step->more_files || step->wanted.more;
     if (has_problem == indexer->reported_problem &&
@@ -68,20 +68,20 @@ static void report(struct indexer *indexer, const struct step *step, const struc
     AUTO(arena_release) struct arena arena = {0};
     struct progress progress = {
         .model = step->plan.embedder.identity,
-        .entries = shelf_int(
-            shelf, "SELECT count(*) FROM entries WHERE ?1 = '[]' OR scope IN " SQL_LIST("?1"),
-            SQL_ARGS(SQL_STR(shelf_list(&arena, &step->plan.scopes)))),
-        .embedded = shelf_int(shelf, "SELECT count(entry) FROM slots WHERE space = ?",
-                              SQL_ARGS(SQL_INT(space->id))),
+        .entries = collection_int(
+            collection, "SELECT count(*) FROM entries WHERE ?1 = '[]' OR scope IN " SQL_LIST("?1"),
+            SQL_ARGS(SQL_STR(collection_list(&arena, &step->plan.scopes)))),
+        .embedded = collection_int(collection, "SELECT count(entry) FROM slots WHERE space = ?",
+                                   SQL_ARGS(SQL_INT(space->id))),
         .problem = str_from(step->problem.message),
     };
-    progress_write(shelf->folder, step->plan.agent, &progress);
+    progress_write(collection->folder, step->plan.agent, &progress);
     indexer->reported_ms = clock_steady_ms();
     indexer->reported_changes = changes;
     indexer->reported_problem = has_problem;
 }
 
-static void store_answer(struct step *step, struct shelf *shelf, struct space *space)
+static void store_answer(struct step *step, struct collection *collection, struct space *space)
 {
     struct strs vectors;
     step->failed =
@@ -90,33 +90,34 @@ static void store_answer(struct step *step, struct shelf *shelf, struct space *s
         return;
     step->problem.message[0] = '\0';
     for (size_t i = 0; i < vectors.count; i++)
-        space_cache(shelf, space, step->answered.items[i], vectors.items[i]);
+        space_cache(collection, space, step->answered.items[i], vectors.items[i]);
 }
 
 static void work(struct background_task *task)
 {
     struct step *step = CONTAINER_OF(task, struct step, task);
     struct workshop *workshop = step->indexer->workshop;
-    struct shelf *shelf = &workshop->shelf;
+    struct collection *collection = &workshop->collection;
     const struct indexer_plan *plan = &step->plan;
     if (step->adopts && plan->embedder.identity.len)
-        space_adopt(shelf, plan->agent, plan->embedder.identity);
-    struct space space = space_of_model(shelf, plan->agent, plan->embedder.identity);
+        space_adopt(collection, plan->agent, plan->embedder.identity);
+    struct space space = space_of_model(collection, plan->agent, plan->embedder.identity);
     if (space.id && step->answered.count)
-        store_answer(step, shelf, &space);
+        store_answer(step, collection, &space);
     if (space.id && step->refused_entry)
-        space_pass(shelf, &space, step->refused_entry);
-    step->more_files = documents_index_some(&workshop->documents, shelf);
-    if (!step->more_files && shelf_int(shelf, "SELECT 1 FROM orphans", NULL)) {
-        shelf_begin(shelf);
-        shelf_sweep(shelf);
+        space_pass(collection, &space, step->refused_entry);
+    step->more_files = documents_index_some(&workshop->documents, collection);
+    if (!step->more_files && collection_int(collection, "SELECT 1 FROM orphans", NULL)) {
+        collection_begin(collection);
+        collection_sweep(collection);
     }
     if (space.id) {
-        step->wanted = space_wanted(shelf, &space, &plan->scopes, step->batch_texts, &step->arena);
-        vector_index_refresh(shelf, &space);
+        step->wanted =
+            space_wanted(collection, &space, &plan->scopes, step->batch_texts, &step->arena);
+        vector_index_refresh(collection, &space);
     }
     report(step->indexer, step, &space);
-    if (!shelf_finish(shelf, &step->problem)) {
+    if (!collection_finish(collection, &step->problem)) {
         step->failed = true;
         step->adopts = step->more_files = step->wanted.more = false;
     }

@@ -7,17 +7,18 @@
 #ifndef OCL_MEMORY_INDEXER_H
 #define OCL_MEMORY_INDEXER_H
 
-#include "engine/core/background.h"
 #include "engine/memory/documents.h"
 #include "engine/memory/embedder.h"
+#include "engine/os/background.h"
 
-/* What the indexers of a memory have in common. Only the thread uses the shelf and the documents.
+/* What the indexers of a memory have in common. Only the thread uses the collection and the
+ * documents.
  */
 struct workshop {
     struct event_base *loop;
     struct http_client *http;
     struct background *background;
-    struct shelf shelf;
+    struct collection collection;
     struct documents documents;
     /* Called when an indexer has stopped being busy. */
     void (*on_rest)(struct workshop *workshop);

@@ -1,6 +1,6 @@
 libengine_a_SOURCES += \
-	engine/memory/cluster_notes.c \
-	engine/memory/cluster_notes.h \
+	engine/memory/collection.c \
+	engine/memory/collection.h \
 	engine/memory/copies.c \
 	engine/memory/copies.h \
 	engine/memory/documents.c \
@@ -21,23 +21,14 @@ libengine_a_SOURCES += \
 	engine/memory/notes.h \
 	engine/memory/order.c \
 	engine/memory/order.h \
-	engine/memory/own_notes.c \
 	engine/memory/passages.c \
 	engine/memory/passages.h \
-	engine/memory/places.c \
-	engine/memory/places.h \
 	engine/memory/progress.c \
 	engine/memory/progress.h \
-	engine/memory/purge.c \
-	engine/memory/purge.h \
 	engine/memory/replica.c \
 	engine/memory/replica.h \
 	engine/memory/search.c \
 	engine/memory/search.h \
-	engine/memory/shared.c \
-	engine/memory/shared.h \
-	engine/memory/shelf.c \
-	engine/memory/shelf.h \
 	engine/memory/sketch.c \
 	engine/memory/sketch.h \
 	engine/memory/space.c \
@@ -48,5 +39,3 @@ libengine_a_SOURCES += \
 	engine/memory/vector_index.h \
 	engine/memory/words.c \
 	engine/memory/words.h
-
-CLUSTER_LUA += engine/memory/notes.lua

@@ -1,10 +1,10 @@
 #include "engine/memory/memory.h"
 
-#include "engine/core/clock.h"
 #include "engine/memory/replica.h"
 #include "engine/memory/search.h"
 #include "engine/memory/sketch.h"
 #include "engine/memory/space.h"
+#include "engine/os/clock.h"
 #include "stdlib/base/map.h"
 #include "stdlib/base/unicode.h"
 
@@ -54,7 +54,7 @@ static struct memory_call *call_of(struct background_task *task)
 
 static void finish_work(struct memory_call *call)
 {
-    if (!shelf_finish_for_model(&call->memory->workshop.shelf, &call->error))
+    if (!collection_finish_for_model(&call->memory->workshop.collection, &call->error))
         call->ok = false;
 }
 
@@ -78,15 +78,15 @@ static void run(struct memory_call *call, void (*work)(struct background_task *t
 static void search(struct background_task *task)
 {
     struct memory_call *call = call_of(task);
-    call->answer.hits =
-        search_shelf(&call->memory->workshop.shelf, &call->caller, &call->order, &call->arena);
+    call->answer.hits = search_collection(&call->memory->workshop.collection, &call->caller,
+                                          &call->order, &call->arena);
     call->ok = true;
     finish_work(call);
 }
 
 static void unmap(struct background_task *task)
 {
-    shelf_unmap(&CONTAINER_OF(task, struct memory, unmapping)->workshop.shelf);
+    collection_unmap(&CONTAINER_OF(task, struct memory, unmapping)->workshop.collection);
 }
 
 static void on_unmapped(struct background_task *task)
@@ -131,11 +131,12 @@ static void look_for_changes(struct background_task *task)
 {
     struct memory_call *call = call_of(task);
     struct workshop *workshop = &call->memory->workshop;
-    documents_survey(&workshop->documents, &workshop->shelf);
-    documents_index_some(&workshop->documents, &workshop->shelf);
-    struct space space = space_of_model(&workshop->shelf, call->caller.agent, call->order.model);
+    documents_survey(&workshop->documents, &workshop->collection);
+    documents_index_some(&workshop->documents, &workshop->collection);
+    struct space space =
+        space_of_model(&workshop->collection, call->caller.agent, call->order.model);
     if (space.dimensions && call->order.vector.len)
-        space_set_dimensions(&workshop->shelf, &space, vector_dimensions(call->order.vector));
+        space_set_dimensions(&workshop->collection, &space, vector_dimensions(call->order.vector));
     finish_work(call);
 }
 
@@ -234,8 +235,8 @@ struct memory_call *memory_serve(struct memory *memory, const struct indexer_pla
         call->order.vector = vector_normalised(&call->arena, order->vector);
     }
     call->on_notes = (struct note_task){
-        &memory->workshop.shelf, &call->caller, &call->order, memory->note_prefix,
-        &call->answer.hits,      &call->arena,  &call->error};
+        &memory->workshop.collection, &call->caller, &call->order, memory->note_prefix,
+        &call->answer.hits,           &call->arena,  &call->error};
     call->visit = (struct replica_visit){
         .source = source,
         .task = &call->on_notes,
@@ -281,11 +282,11 @@ struct memory *memory_open(const struct memory_setup *setup, struct error *error
     };
     replica_init(&memory->replica, &memory->workshop);
     timer_init(&memory->linger, setup->loop, on_idle, memory);
-    if (shelf_open(&memory->workshop.shelf, setup->loop, setup->folder, error))
+    if (collection_open(&memory->workshop.collection, setup->loop, setup->folder, error))
         memory->workshop.background = background_new(setup->loop, error);
     if (memory->workshop.background)
         return memory;
-    shelf_keep_from_model(error);
+    collection_keep_from_model(error);
     memory_close(memory);
     return NULL;
 }
@@ -301,7 +302,7 @@ void memory_close(struct memory *memory)
         indexer_free(indexer);
     map_release(&memory->indexers);
     timer_release(&memory->linger);
-    shelf_close(&memory->workshop.shelf);
+    collection_close(&memory->workshop.collection);
     arena_release(&memory->workshop.documents.arena);
     arena_release(&memory->arena);
     free(memory);

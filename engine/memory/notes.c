@@ -1,9 +1,9 @@
 #include "engine/memory/notes.h"
 
-#include "engine/core/clock.h"
 #include "engine/memory/copies.h"
 #include "engine/memory/stored.h"
-#include "engine/sandbox/paths.h"
+#include "engine/os/clock.h"
+#include "engine/os/paths.h"
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
 
@@ -12,11 +12,11 @@ enum { NAME_BYTES = 6, GUEST_MAX_NOTES = 1000 };
 static bool find(const struct note_task *task, int64_t *id)
 {
     struct str path = task->order->path;
-    *id = shelf_int(
-        task->shelf,
+    *id = collection_int(
+        task->collection,
         "SELECT id FROM entries INDEXED BY entries_by_path"
         " WHERE path = ?1 AND author != '' AND scope IN " SQL_LIST("?2"),
-        SQL_ARGS(SQL_STR(path), SQL_STR(shelf_list(task->arena, &task->caller->readable))));
+        SQL_ARGS(SQL_STR(path), SQL_STR(collection_list(task->arena, &task->caller->readable))));
     return *id || error_set(task->error, "there is no note %.*s", STR_ARG(path));
 }
 
@@ -31,14 +31,15 @@ static bool may_change(const struct note_task *task, int64_t id, struct str *sco
 {
     const struct memory_caller *caller = task->caller;
     struct memory_hits hits = {0};
-    const struct memory_hit *note = entries_read(task->shelf, id, &hits, task->arena);
+    const struct memory_hit *note = entries_read(task->collection, id, &hits, task->arena);
     *scope = note ? note->scope : STR("");
     if (!may_write(task, *scope))
         return false;
     return !caller->guest ||
-           shelf_int(task->shelf,
-                     "SELECT by_guest FROM entries WHERE id = ? AND author = ? AND session = ?",
-                     SQL_ARGS(SQL_INT(id), SQL_STR(caller->agent), SQL_STR(caller->session))) ||
+           collection_int(
+               task->collection,
+               "SELECT by_guest FROM entries WHERE id = ? AND author = ? AND session = ?",
+               SQL_ARGS(SQL_INT(id), SQL_STR(caller->agent), SQL_STR(caller->session))) ||
            error_set(task->error, "this conversation may change only the notes that it wrote");
 }
 
@@ -57,17 +58,18 @@ static bool add(const struct note_task *task, struct note *note)
     if (!may_write(task, note->scope))
         return false;
     int64_t twin =
-        shelf_int(task->shelf,
-                  "SELECT id FROM entries INDEXED BY entries_by_hash"
-                  " WHERE hash = ? AND scope = ? AND session = ? AND by_guest = ?",
-                  SQL_ARGS(SQL_STR(digest_name(task->arena, note->text)), SQL_STR(note->scope),
-                           SQL_STR(caller->session), SQL_INT(caller->guest)));
+        collection_int(task->collection,
+                       "SELECT id FROM entries INDEXED BY entries_by_hash"
+                       " WHERE hash = ? AND scope = ? AND session = ? AND by_guest = ?",
+                       SQL_ARGS(SQL_STR(digest_name(task->arena, note->text)), SQL_STR(note->scope),
+                                SQL_STR(caller->session), SQL_INT(caller->guest)));
     if (twin) {
-        entries_read(task->shelf, twin, task->hits, task->arena);
+        entries_read(task->collection, twin, task->hits, task->arena);
         return true;
     }
-    if (caller->guest && shelf_int(task->shelf, "SELECT count(*) FROM entries WHERE session = ?",
-                                   SQL_ARGS(SQL_STR(caller->session))) >= GUEST_MAX_NOTES)
+    if (caller->guest &&
+        collection_int(task->collection, "SELECT count(*) FROM entries WHERE session = ?",
+                       SQL_ARGS(SQL_STR(caller->session))) >= GUEST_MAX_NOTES)
         return error_set(task->error, "this conversation has %d notes; delete one first",
                          GUEST_MAX_NOTES);
     note->path =
@@ -80,8 +82,8 @@ static bool replace(const struct note_task *task, struct note *note)
     int64_t id = 0;
     if (!find(task, &id) || !may_change(task, id, &note->scope))
         return false;
-    note->written_ms = (uint64_t)shelf_int(
-        task->shelf, "SELECT written_ms FROM entries WHERE id = ?", SQL_ARGS(SQL_INT(id)));
+    note->written_ms = (uint64_t)collection_int(
+        task->collection, "SELECT written_ms FROM entries WHERE id = ?", SQL_ARGS(SQL_INT(id)));
     return true;
 }
 
@@ -110,17 +112,18 @@ bool notes_decide(const struct note_task *task, struct note *change)
 
 bool notes_change(const struct note_task *task)
 {
-    struct shelf *shelf = task->shelf;
+    struct collection *collection = task->collection;
     struct note change;
-    shelf_begin(shelf);
+    collection_begin(collection);
     if (!notes_decide(task, &change))
         return false;
     if (change.path.len) {
         change.written_ms = (uint64_t)clock_wall_ms();
-        shelf_check(shelf, memory_mark_originals(shelf->folder), shelf->folder.ptr);
-        copies_lose_position(shelf);
-        entries_put_note(shelf, &change, NOTE_ORIGINAL);
-        shelf_sweep(shelf);
+        collection_check(collection, memory_mark_originals(collection->folder),
+                         collection->folder.ptr);
+        copies_lose_position(collection);
+        entries_put_note(collection, &change, NOTE_ORIGINAL);
+        collection_sweep(collection);
     }
     return true;
 }
@@ -130,6 +133,6 @@ bool notes_get(const struct note_task *task)
     int64_t id = 0;
     if (!find(task, &id))
         return false;
-    entries_read(task->shelf, id, task->hits, task->arena);
+    entries_read(task->collection, id, task->hits, task->arena);
     return true;
 }

@@ -5,7 +5,7 @@
 #include "engine/memory/entries.h"
 
 struct note_task {
-    struct shelf *shelf;
+    struct collection *collection;
     const struct memory_caller *caller;
     const struct memory_order *order;
     const char *prefix; /* of a new note's path */

@@ -1,6 +1,6 @@
 #include "engine/memory/passages.h"
 
-#include "engine/tools/files/text.h"
+#include "engine/text/lines.h"
 #include "stdlib/base/unicode.h"
 
 /* A passage ends at the first blank line after ENOUGH_BYTES, and in any case before MOST_BYTES. */

@@ -1,8 +1,8 @@
 #include "engine/memory/replica.h"
 
-#include "engine/core/log.h"
 #include "engine/memory/copies.h"
 #include "engine/memory/stored.h"
+#include "engine/os/log.h"
 
 enum { MAX_ATTEMPTS = 20 };
 
@@ -30,11 +30,11 @@ static void end(struct replica_visit *visit)
     visit->done(visit, visit->source && (visit->committed || !visit->failed));
 }
 
-/* Returns whether the shelf has all that the cluster had. Another process may have moved it on
+/* Returns whether the collection has all that the cluster had. Another process may have moved it on
  * since the query was made, such as the worker that this one replaces. */
 static bool take_page(struct replica_visit *visit)
 {
-    struct shelf *shelf = visit->task->shelf;
+    struct collection *collection = visit->task->collection;
     AUTO(arena_release) struct arena arena = {0};
     struct note_page page;
     if (!record_decode(buf_str(&visit->page), &note_page_record, &arena, &page))
@@ -42,19 +42,20 @@ static bool take_page(struct replica_visit *visit)
     visit->committed |= page.committed;
     bool has_news = !str_eq(page.position, visit->query.position);
     if (has_news)
-        shelf_begin(shelf);
-    if (!str_eq(copies_position(shelf, &arena), visit->query.position))
+        collection_begin(collection);
+    if (!str_eq(copies_position(collection, &arena), visit->query.position))
         return false;
     if (has_news)
-        copies_take(shelf, &page);
+        copies_take(collection, &page);
     return !page.more;
 }
 
 static bool check_for_originals(const struct note_task *task)
 {
-    if (!copies_are_not_all(task->shelf))
+    if (!copies_are_not_all(task->collection))
         return true;
-    log_error("memory is refused: " NOTES_NOT_IMPORTED, LOG_STR("folder", task->shelf->folder));
+    log_error("memory is refused: " NOTES_NOT_IMPORTED,
+              LOG_STR("folder", task->collection->folder));
     return error_set(task->error, "memory is out of order: " NOTES_NOT_IMPORTED);
 }
 
@@ -71,11 +72,11 @@ static bool work_on(struct replica_visit *visit)
     if (!check_for_originals(task))
         return false;
     bool settles = visit->page.len && take_page(visit);
-    if (!shelf_finish_for_model(task->shelf, task->error))
+    if (!collection_finish_for_model(task->collection, task->error))
         return false;
     if (settles)
         visit->replica->settled = visit->replica->queries;
-    visit->query = (struct note_query){.position = copies_position(task->shelf, task->arena)};
+    visit->query = (struct note_query){.position = copies_position(task->collection, task->arena)};
     return !visit->changes || visit->committed || !is_current(visit) || decide(visit);
 }
 
@@ -83,7 +84,8 @@ static void work(struct background_task *step)
 {
     struct replica_visit *visit = visit_of(step);
     bool ok = work_on(visit);
-    visit->failed = !shelf_finish_for_model(visit->task->shelf, visit->task->error) || !ok;
+    visit->failed =
+        !collection_finish_for_model(visit->task->collection, visit->task->error) || !ok;
     buf_release(&visit->page);
 }
 

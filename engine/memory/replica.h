@@ -42,8 +42,8 @@ struct replica_visit {
 /* It must not move afterwards. */
 void replica_init(struct replica *replica, struct workshop *workshop);
 
-/* Calls done from the loop, once the shelf has all that the cluster had by now, and the cluster has
- * the task's change. */
+/* Calls done from the loop, once the collection has all that the cluster had by now, and the
+ * cluster has the task's change. */
 void replica_visit(struct replica *replica, struct replica_visit *visit);
 
 /* It lets go of the source at once, and calls done now or soon. */

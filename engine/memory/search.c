@@ -23,7 +23,7 @@ struct term {
 };
 
 struct search {
-    struct shelf *shelf;
+    struct collection *collection;
     struct arena *arena;
     VEC(struct term) terms;
     VEC(struct candidate) candidates;
@@ -43,12 +43,13 @@ static bool take_occurrence(void *context, sqlite3_stmt *row)
 static void weigh_terms(struct search *search, struct str query)
 {
     struct strs matches = words_to_match(search->arena, query);
-    double entries = (double)shelf_int(search->shelf, "SELECT count(*) FROM entries", NULL);
+    double entries =
+        (double)collection_int(search->collection, "SELECT count(*) FROM entries", NULL);
     VEC_EACH (match, &matches) {
         struct term *term = VEC_PUSH(search->arena, &search->terms);
         term->match = *match;
-        shelf_rows(search->shelf, "SELECT rowid FROM words WHERE words MATCH ?",
-                   SQL_ARGS(SQL_STR(*match)), take_occurrence, search);
+        collection_rows(search->collection, "SELECT rowid FROM words WHERE words MATCH ?",
+                        SQL_ARGS(SQL_STR(*match)), take_occurrence, search);
         term->weight = log((entries + 1) / (term->entries.count + 0.5));
         search->total_weight += term->weight;
     }
@@ -83,12 +84,13 @@ static void find_matches(struct search *search, const struct strs *scopes, bool 
     if (required.count < all.count)
         match = arena_printf(search->arena, "(%s) AND (%s)", match.ptr,
                              strs_join(search->arena, &all, STR(" OR ")).ptr);
-    shelf_rows(
-        search->shelf,
-        "SELECT e.id FROM words CROSS JOIN entries e ON e.id = words.rowid"
-        " WHERE words MATCH ?1 AND e.scope IN " SCOPES " ORDER BY bm25(words), e.id DESC LIMIT ?3",
-        SQL_ARGS(SQL_STR(match), SQL_STR(shelf_list(search->arena, scopes)), SQL_INT(SEARCH_DEPTH)),
-        take_match, search);
+    collection_rows(search->collection,
+                    "SELECT e.id FROM words CROSS JOIN entries e ON e.id = words.rowid"
+                    " WHERE words MATCH ?1 AND e.scope IN " SCOPES
+                    " ORDER BY bm25(words), e.id DESC LIMIT ?3",
+                    SQL_ARGS(SQL_STR(match), SQL_STR(collection_list(search->arena, scopes)),
+                             SQL_INT(SEARCH_DEPTH)),
+                    take_match, search);
 }
 
 static void add_neighbours(struct search *search, const struct neighbours *nearest)
@@ -123,27 +125,29 @@ static void weigh_candidates(struct search *search)
         VEC_EACH (entry, &term->entries)
             credit(search, term, *entry);
         if (term->common)
-            shelf_rows(search->shelf, "SELECT rowid FROM words WHERE words MATCH ? AND rowid > ?",
-                       SQL_ARGS(SQL_STR(term->match),
-                                SQL_INT(term->entries.items[term->entries.count - 1])),
-                       take_later_occurrence, search);
+            collection_rows(search->collection,
+                            "SELECT rowid FROM words WHERE words MATCH ? AND rowid > ?",
+                            SQL_ARGS(SQL_STR(term->match),
+                                     SQL_INT(term->entries.items[term->entries.count - 1])),
+                            take_later_occurrence, search);
     }
 }
 
-struct memory_hits search_shelf(struct shelf *shelf, const struct memory_caller *caller,
-                                const struct memory_order *order, struct arena *arena)
+struct memory_hits search_collection(struct collection *collection,
+                                     const struct memory_caller *caller,
+                                     const struct memory_order *order, struct arena *arena)
 {
     AUTO(arena_release) struct arena scratch = {0};
-    struct search search = {.shelf = shelf, .arena = &scratch};
+    struct search search = {.collection = collection, .arena = &scratch};
     weigh_terms(&search, order->text);
     find_matches(&search, &caller->readable, false);
     if (!search.candidates.count)
         find_matches(&search, &caller->readable, true);
 
-    struct space space = space_of_model(shelf, caller->agent, order->model);
+    struct space space = space_of_model(collection, caller->agent, order->model);
     bool by_meaning = space.dimensions && space.dimensions == vector_dimensions(order->vector);
     if (by_meaning) {
-        struct neighbours nearest = vector_index_search(shelf, &space, &caller->readable,
+        struct neighbours nearest = vector_index_search(collection, &space, &caller->readable,
                                                         order->vector, SEARCH_DEPTH, &scratch);
         add_neighbours(&search, &nearest);
     }
@@ -151,7 +155,7 @@ struct memory_hits search_shelf(struct shelf *shelf, const struct memory_caller 
 
     struct memory_hits hits = {0};
     VEC_EACH (candidate, &search.candidates) {
-        struct memory_hit *hit = entries_read(shelf, candidate->entry, &hits, arena);
+        struct memory_hit *hit = entries_read(collection, candidate->entry, &hits, arena);
         float cosine = 0;
         if (!hit)
             continue;
@@ -159,7 +163,7 @@ struct memory_hits search_shelf(struct shelf *shelf, const struct memory_caller 
         if (candidate->weight > 0)
             hit->coverage = (uint32_t)(candidate->weight / search.total_weight * HIT_SCALE);
         if (by_meaning &&
-            vector_index_cosine(shelf, &space, candidate->entry, order->vector, &cosine))
+            vector_index_cosine(collection, &space, candidate->entry, order->vector, &cosine))
             hit->nearness = (uint32_t)((2 + cosine) * HIT_SCALE);
     }
     return hits;

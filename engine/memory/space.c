@@ -14,76 +14,78 @@ static bool take_space(void *context, sqlite3_stmt *row)
     return false;
 }
 
-struct space space_find(struct shelf *shelf, struct str agent)
+struct space space_find(struct collection *collection, struct str agent)
 {
     struct space space = {.agent = agent};
-    shelf_rows(shelf, "SELECT id, dimensions, index_stamp FROM spaces WHERE agent = ?",
-               SQL_ARGS(SQL_STR(agent)), take_space, &space);
+    collection_rows(collection, "SELECT id, dimensions, index_stamp FROM spaces WHERE agent = ?",
+                    SQL_ARGS(SQL_STR(agent)), take_space, &space);
     return space;
 }
 
-struct space space_of_model(struct shelf *shelf, struct str agent, struct str model)
+struct space space_of_model(struct collection *collection, struct str agent, struct str model)
 {
-    bool matches = shelf_int(shelf, "SELECT 1 FROM spaces WHERE agent = ? AND model = ?",
-                             SQL_ARGS(SQL_STR(agent), SQL_STR(model)));
-    return matches ? space_find(shelf, agent) : (struct space){.agent = agent};
+    bool matches = collection_int(collection, "SELECT 1 FROM spaces WHERE agent = ? AND model = ?",
+                                  SQL_ARGS(SQL_STR(agent), SQL_STR(model)));
+    return matches ? space_find(collection, agent) : (struct space){.agent = agent};
 }
 
-static void empty(struct shelf *shelf, struct space *space, size_t dimensions)
+static void empty(struct collection *collection, struct space *space, size_t dimensions)
 {
-    shelf_begin(shelf);
-    shelf_run(shelf, "DELETE FROM vectors WHERE space = ?", SQL_ARGS(SQL_INT(space->id)));
-    shelf_run(shelf, "DELETE FROM slots WHERE space = ?", SQL_ARGS(SQL_INT(space->id)));
-    shelf_run(shelf,
-              "UPDATE spaces SET dimensions = ?, reached = 0, index_stamp = random() WHERE id = ?",
-              SQL_ARGS(SQL_INT(dimensions), SQL_INT(space->id)));
-    *space = space_find(shelf, space->agent);
+    collection_begin(collection);
+    collection_run(collection, "DELETE FROM vectors WHERE space = ?", SQL_ARGS(SQL_INT(space->id)));
+    collection_run(collection, "DELETE FROM slots WHERE space = ?", SQL_ARGS(SQL_INT(space->id)));
+    collection_run(
+        collection,
+        "UPDATE spaces SET dimensions = ?, reached = 0, index_stamp = random() WHERE id = ?",
+        SQL_ARGS(SQL_INT(dimensions), SQL_INT(space->id)));
+    *space = space_find(collection, space->agent);
 }
 
-void space_adopt(struct shelf *shelf, struct str agent, struct str model)
+void space_adopt(struct collection *collection, struct str agent, struct str model)
 {
-    shelf_begin(shelf);
-    struct space space = space_find(shelf, agent);
-    if (space.id && !space_of_model(shelf, agent, model).id)
-        empty(shelf, &space, 0);
-    shelf_run(shelf,
-              "INSERT INTO spaces (agent, model) VALUES (?1, ?2)"
-              " ON CONFLICT (agent) DO UPDATE SET model = ?2, reached = 0",
-              SQL_ARGS(SQL_STR(agent), SQL_STR(model)));
+    collection_begin(collection);
+    struct space space = space_find(collection, agent);
+    if (space.id && !space_of_model(collection, agent, model).id)
+        empty(collection, &space, 0);
+    collection_run(collection,
+                   "INSERT INTO spaces (agent, model) VALUES (?1, ?2)"
+                   " ON CONFLICT (agent) DO UPDATE SET model = ?2, reached = 0",
+                   SQL_ARGS(SQL_STR(agent), SQL_STR(model)));
 }
 
-void space_set_dimensions(struct shelf *shelf, struct space *space, size_t dimensions)
+void space_set_dimensions(struct collection *collection, struct space *space, size_t dimensions)
 {
     if (space->dimensions != dimensions)
-        empty(shelf, space, dimensions);
+        empty(collection, space, dimensions);
 }
 
-void space_cache(struct shelf *shelf, struct space *space, struct str hash, struct str vector)
+void space_cache(struct collection *collection, struct space *space, struct str hash,
+                 struct str vector)
 {
-    shelf_begin(shelf);
-    space_set_dimensions(shelf, space, vector_dimensions(vector));
-    shelf_run(shelf,
-              "INSERT OR IGNORE INTO vectors SELECT ?1, ?2, CAST(?3 AS BLOB)"
-              " WHERE EXISTS (SELECT 1 FROM entries WHERE hash = ?1)",
-              SQL_ARGS(SQL_STR(hash), SQL_INT(space->id), SQL_STR(vector)));
+    collection_begin(collection);
+    space_set_dimensions(collection, space, vector_dimensions(vector));
+    collection_run(collection,
+                   "INSERT OR IGNORE INTO vectors SELECT ?1, ?2, CAST(?3 AS BLOB)"
+                   " WHERE EXISTS (SELECT 1 FROM entries WHERE hash = ?1)",
+                   SQL_ARGS(SQL_STR(hash), SQL_INT(space->id), SQL_STR(vector)));
 }
 
-void space_pass(struct shelf *shelf, const struct space *space, int64_t entry)
+void space_pass(struct collection *collection, const struct space *space, int64_t entry)
 {
-    shelf_begin(shelf);
-    shelf_run(shelf, "UPDATE spaces SET reached = ? WHERE id = ?",
-              SQL_ARGS(SQL_INT(entry), SQL_INT(space->id)));
+    collection_begin(collection);
+    collection_run(collection, "UPDATE spaces SET reached = ? WHERE id = ?",
+                   SQL_ARGS(SQL_INT(entry), SQL_INT(space->id)));
 }
 
-static void give_slot(struct shelf *shelf, const struct space *space, int64_t entry)
+static void give_slot(struct collection *collection, const struct space *space, int64_t entry)
 {
-    shelf_begin(shelf);
-    shelf_run(shelf,
-              "REPLACE INTO slots VALUES (?1, coalesce("
-              " (SELECT slot FROM slots INDEXED BY slots_by_entry"
-              "  WHERE entry IS NULL AND space = ?1),"
-              " (SELECT max(slot) + 1 FROM slots WHERE space = ?1), 0), ?2, 1)",
-              SQL_ARGS(SQL_INT(space->id), SQL_INT(entry)));
+    collection_begin(collection);
+    collection_run(collection,
+                   "REPLACE INTO slots VALUES (?1, coalesce("
+                   " (SELECT slot FROM slots INDEXED BY slots_by_entry"
+                   "  WHERE entry IS NULL AND space = ?1),"
+                   " (SELECT max(slot) + 1 FROM slots WHERE space = ?1), 0), ?2, 1)",
+                   SQL_ARGS(SQL_INT(space->id), SQL_INT(entry)));
 }
 
 struct roll_call {
@@ -103,7 +105,7 @@ static bool take_entry(void *context, sqlite3_stmt *row)
     bool needs_slot = sqlite3_column_int(row, 1);
     if (needs_slot && sqlite3_column_int(row, 2)) {
         *VEC_PUSH(roll->arena, &roll->cached) = entry;
-    } else if (needs_slot && !strs_contain(&wanted->hashes, shelf_blob(row, 3))) {
+    } else if (needs_slot && !strs_contain(&wanted->hashes, collection_blob(row, 3))) {
         strs_push(roll->arena, &wanted->hashes, database_column(row, 3, roll->arena));
         strs_push(roll->arena, &wanted->texts, database_column(row, 4, roll->arena));
         wanted->last_entry = entry;
@@ -117,20 +119,21 @@ static bool take_entry(void *context, sqlite3_stmt *row)
 
 #define SCOPES SQL_LIST("?2")
 
-struct wanted space_wanted(struct shelf *shelf, const struct space *space,
+struct wanted space_wanted(struct collection *collection, const struct space *space,
                            const struct strs *scopes, size_t limit, struct arena *arena)
 {
     struct roll_call roll = {.arena = arena, .limit = limit};
-    shelf_begin(shelf);
-    shelf_rows(shelf,
-               "SELECT id, NOT EXISTS (SELECT 1 FROM slots WHERE entry = e.id AND space = ?1)"
-               "  AND (?2 = '[]' OR scope IN " SCOPES "),"
-               " EXISTS (SELECT 1 FROM vectors WHERE hash = e.hash AND space = ?1), hash, text"
-               " FROM entries e WHERE id > (SELECT reached FROM spaces WHERE id = ?1) ORDER BY id",
-               SQL_ARGS(SQL_INT(space->id), SQL_STR(shelf_list(arena, scopes))), take_entry, &roll);
+    collection_begin(collection);
+    collection_rows(
+        collection,
+        "SELECT id, NOT EXISTS (SELECT 1 FROM slots WHERE entry = e.id AND space = ?1)"
+        "  AND (?2 = '[]' OR scope IN " SCOPES "),"
+        " EXISTS (SELECT 1 FROM vectors WHERE hash = e.hash AND space = ?1), hash, text"
+        " FROM entries e WHERE id > (SELECT reached FROM spaces WHERE id = ?1) ORDER BY id",
+        SQL_ARGS(SQL_INT(space->id), SQL_STR(collection_list(arena, scopes))), take_entry, &roll);
     VEC_EACH (entry, &roll.cached)
-        give_slot(shelf, space, *entry);
+        give_slot(collection, space, *entry);
     if (roll.settled)
-        space_pass(shelf, space, roll.settled);
+        space_pass(collection, space, roll.settled);
     return roll.wanted;
 }

@@ -1,9 +1,9 @@
-/* One agent's vectors on a shelf. They all come from one model: another model, or another number of
- * dimensions, empties the space, and its entries are embedded again. */
+/* One agent's vectors on a collection. They all come from one model: another model, or another
+ * number of dimensions, empties the space, and its entries are embedded again. */
 #ifndef OCL_MEMORY_SPACE_H
 #define OCL_MEMORY_SPACE_H
 
-#include "engine/memory/shelf.h"
+#include "engine/memory/collection.h"
 
 struct space {
     int64_t id; /* 0 if the agent has none */
@@ -13,15 +13,15 @@ struct space {
 };
 
 /* Borrows agent. */
-struct space space_find(struct shelf *shelf, struct str agent);
+struct space space_find(struct collection *collection, struct str agent);
 /* The same, but there is none unless it belongs to this model. */
-struct space space_of_model(struct shelf *shelf, struct str agent, struct str model);
+struct space space_of_model(struct collection *collection, struct str agent, struct str model);
 
 /* The rest write, and take the lock if need be. */
 
 /* Gives the agent's space to this model, and starts space_wanted() from the first entry. */
-void space_adopt(struct shelf *shelf, struct str agent, struct str model);
-void space_set_dimensions(struct shelf *shelf, struct space *space, size_t dimensions);
+void space_adopt(struct collection *collection, struct str agent, struct str model);
+void space_set_dimensions(struct collection *collection, struct space *space, size_t dimensions);
 
 /* Texts to embed, each once. */
 struct wanted {
@@ -33,13 +33,14 @@ struct wanted {
 
 /* Gives entries in these scopes the vectors that are cached for their texts, and lists up to limit
  * texts that have none. No scopes stands for all. */
-struct wanted space_wanted(struct shelf *shelf, const struct space *space,
+struct wanted space_wanted(struct collection *collection, const struct space *space,
                            const struct strs *scopes, size_t limit, struct arena *arena);
 
 /* Caches a text's vector, unless the text has gone meanwhile. */
-void space_cache(struct shelf *shelf, struct space *space, struct str hash, struct str vector);
+void space_cache(struct collection *collection, struct space *space, struct str hash,
+                 struct str vector);
 
 /* Leaves entries up to this one as they are, until the space is next adopted. */
-void space_pass(struct shelf *shelf, const struct space *space, int64_t entry);
+void space_pass(struct collection *collection, const struct space *space, int64_t entry);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "engine/memory/copies.h"
 #include "engine/memory/vector_index.h"
-#include "engine/sandbox/paths.h"
+#include "engine/os/paths.h"
 #include "stdlib/base/file.h"
 
 #include <errno.h>
@@ -40,46 +40,46 @@ bool memory_unmark_originals(struct str folder, struct error *error)
     return unlink(path) == 0 || errno == ENOENT || error_errno(error, "cannot delete %s", path);
 }
 
-static size_t remove_notes(struct shelf *shelf, memory_chooser *chooses, void *context,
+static size_t remove_notes(struct collection *collection, memory_chooser *chooses, void *context,
                            struct arena *arena)
 {
-    shelf_begin(shelf);
-    struct strs writers = shelf_texts(
-        shelf, "SELECT DISTINCT session FROM entries WHERE session IS NOT NULL", NULL, arena);
+    collection_begin(collection);
+    struct strs writers = collection_texts(
+        collection, "SELECT DISTINCT session FROM entries WHERE session IS NOT NULL", NULL, arena);
     struct strs sessions = {0};
     VEC_EACH (writer, &writers) {
         if (chooses(context, *writer))
             strs_push(arena, &sessions, *writer);
     }
-    shelf_run(shelf, "DELETE FROM entries WHERE session IN " SQL_LIST("?1"),
-              SQL_ARGS(SQL_STR(shelf_list(arena, &sessions))));
-    return (size_t)shelf_int(shelf, "SELECT changes()", NULL);
+    collection_run(collection, "DELETE FROM entries WHERE session IN " SQL_LIST("?1"),
+                   SQL_ARGS(SQL_STR(collection_list(arena, &sessions))));
+    return (size_t)collection_int(collection, "SELECT changes()", NULL);
 }
 
 /* Ends the write that removed notes. */
-static bool drop_derived(struct shelf *shelf, struct error *error)
+static bool drop_derived(struct collection *collection, struct error *error)
 {
     AUTO(arena_release) struct arena arena = {0};
-    shelf_begin(shelf);
-    shelf_sweep(shelf);
+    collection_begin(collection);
+    collection_sweep(collection);
     /* FTS5 only marks a row as deleted, and keeps its words. */
-    shelf_run(shelf, "INSERT INTO words (words) VALUES ('rebuild')", NULL);
-    struct strs agents = shelf_texts(shelf, "SELECT agent FROM spaces", NULL, &arena);
+    collection_run(collection, "INSERT INTO words (words) VALUES ('rebuild')", NULL);
+    struct strs agents = collection_texts(collection, "SELECT agent FROM spaces", NULL, &arena);
     VEC_EACH (agent, &agents) {
-        struct space space = space_find(shelf, *agent);
-        vector_index_refresh(shelf, &space);
+        struct space space = space_find(collection, *agent);
+        vector_index_refresh(collection, &space);
     }
-    return shelf_finish(shelf, error);
+    return collection_finish(collection, error);
 }
 
 /* Old copies of rows remain in the gaps of pages, and in the log. */
-static bool scrub(struct shelf *shelf, struct error *error)
+static bool scrub(struct collection *collection, struct error *error)
 {
-    shelf_run(shelf, "PRAGMA temp_store = FILE", NULL);
-    shelf_run(shelf, "VACUUM", NULL);
-    bool busy = shelf_int(shelf, "PRAGMA wal_checkpoint(TRUNCATE)", NULL);
-    return shelf_finish(shelf, error) &&
-           (!busy || error_set(error, "%s is busy; try again", shelf->folder.ptr));
+    collection_run(collection, "PRAGMA temp_store = FILE", NULL);
+    collection_run(collection, "VACUUM", NULL);
+    bool busy = collection_int(collection, "PRAGMA wal_checkpoint(TRUNCATE)", NULL);
+    return collection_finish(collection, error) &&
+           (!busy || error_set(error, "%s is busy; try again", collection->folder.ptr));
 }
 
 bool memory_forget(struct str folder, memory_chooser *chooses, void *context, size_t *erased,
@@ -89,12 +89,12 @@ bool memory_forget(struct str folder, memory_chooser *chooses, void *context, si
         return true;
     AUTO(arena_release) struct arena arena = {0};
     struct event_base *loop = loop_new();
-    struct shelf shelf;
-    bool ok = shelf_open(&shelf, loop, folder, error);
-    size_t count = ok ? remove_notes(&shelf, chooses, context, &arena) : 0;
-    ok = ok && drop_derived(&shelf, error) && scrub(&shelf, error);
+    struct collection collection;
+    bool ok = collection_open(&collection, loop, folder, error);
+    size_t count = ok ? remove_notes(&collection, chooses, context, &arena) : 0;
+    ok = ok && drop_derived(&collection, error) && scrub(&collection, error);
     *erased += ok ? count : 0;
-    shelf_close(&shelf);
+    collection_close(&collection);
     event_base_free(loop);
     return ok;
 }
@@ -106,7 +106,7 @@ bool memory_put_page(int listing_fd, struct str page, struct error *error)
            fd_write_all(listing_fd, page, error);
 }
 
-static bool take_listing(struct shelf *shelf, int fd, struct error *error)
+static bool take_listing(struct collection *collection, int fd, struct error *error)
 {
     for (bool more = true; more;) {
         AUTO(arena_release) struct arena arena = {0};
@@ -117,7 +117,7 @@ static bool take_listing(struct shelf *shelf, int fd, struct error *error)
         if (!bytes || read(fd, bytes, size) != (ssize_t)size ||
             !record_decode((struct str){bytes, size}, &note_page_record, &arena, &page))
             return error_set(error, "the listing of notes cannot be read");
-        copies_take(shelf, &page);
+        copies_take(collection, &page);
         more = page.more;
     }
     return true;
@@ -126,12 +126,12 @@ static bool take_listing(struct shelf *shelf, int fd, struct error *error)
 bool memory_purge(struct str folder, int listing_fd, struct error *error)
 {
     struct event_base *loop = loop_new();
-    struct shelf shelf;
-    bool ok = shelf_open(&shelf, loop, folder, error) &&
-              (!copies_are_not_all(&shelf) || error_set(error, NOTES_NOT_IMPORTED)) &&
-              take_listing(&shelf, listing_fd, error) && drop_derived(&shelf, error) &&
-              scrub(&shelf, error);
-    shelf_close(&shelf);
+    struct collection collection;
+    bool ok = collection_open(&collection, loop, folder, error) &&
+              (!copies_are_not_all(&collection) || error_set(error, NOTES_NOT_IMPORTED)) &&
+              take_listing(&collection, listing_fd, error) && drop_derived(&collection, error) &&
+              scrub(&collection, error);
+    collection_close(&collection);
     event_base_free(loop);
     return ok;
 }

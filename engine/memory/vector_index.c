@@ -29,7 +29,7 @@ struct slot {
 };
 
 struct index_file {
-    struct shelf *shelf;
+    struct collection *collection;
     const char *path;
     int fd;
     size_t dimensions;
@@ -41,17 +41,18 @@ static void index_close(struct index_file *file)
     fd_close(&file->fd);
 }
 
-static struct index_file index_open(struct shelf *shelf, const struct space *space,
+static struct index_file index_open(struct collection *collection, const struct space *space,
                                     struct arena *arena)
 {
     struct index_file file = {
-        .shelf = shelf,
-        .path = arena_printf(arena, "%s/%.*s.index", shelf->folder.ptr, STR_ARG(space->agent)).ptr,
+        .collection = collection,
+        .path =
+            arena_printf(arena, "%s/%.*s.index", collection->folder.ptr, STR_ARG(space->agent)).ptr,
         .dimensions = space->dimensions,
         .slot_bytes = sizeof(struct slot) + sketch_bytes(space->dimensions),
     };
     file.fd = open(file.path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    shelf_check(shelf, file.fd >= 0, file.path);
+    collection_check(collection, file.fd >= 0, file.path);
     return file;
 }
 
@@ -67,10 +68,10 @@ static bool in_step(const struct index_file *file, const struct space *space)
     struct header expected = header_of(space);
     struct header found;
     struct stat status;
-    size_t slots = (size_t)shelf_int(file->shelf,
-                                     "SELECT max(slot) + 1 FROM slots WHERE space = ?"
-                                     " AND NOT stale",
-                                     SQL_ARGS(SQL_INT(space->id)));
+    size_t slots = (size_t)collection_int(file->collection,
+                                          "SELECT max(slot) + 1 FROM slots WHERE space = ?"
+                                          " AND NOT stale",
+                                          SQL_ARGS(SQL_INT(space->id)));
     return pread(file->fd, &found, sizeof found, 0) == sizeof found &&
            memcmp(&found, &expected, sizeof found) == 0 && fstat(file->fd, &status) == 0 &&
            (size_t)status.st_size >= sizeof found + slots * file->slot_bytes;
@@ -83,8 +84,9 @@ static uint64_t scope_hash(struct str scope)
 
 static bool put(const struct index_file *file, const void *bytes, size_t count, size_t offset)
 {
-    return shelf_check(file->shelf, pwrite(file->fd, bytes, count, (off_t)offset) == (ssize_t)count,
-                       file->path);
+    return collection_check(file->collection,
+                            pwrite(file->fd, bytes, count, (off_t)offset) == (ssize_t)count,
+                            file->path);
 }
 
 static bool write_slot(void *context, sqlite3_stmt *row)
@@ -92,59 +94,61 @@ static bool write_slot(void *context, sqlite3_stmt *row)
     const struct index_file *file = context;
     AUTO(arena_release) struct arena arena = {0};
     struct slot *slot = arena_alloc(&arena, 1, file->slot_bytes);
-    struct str vector = shelf_blob(row, 3);
+    struct str vector = collection_blob(row, 3);
     if (vector.len && vector_dimensions(vector) == file->dimensions) {
         slot->entry = sqlite3_column_int64(row, 1);
-        slot->scope = scope_hash(shelf_blob(row, 2));
+        slot->scope = scope_hash(collection_blob(row, 2));
         slot->fit = sketch_make(vector, slot->codes);
     }
     return put(file, slot, file->slot_bytes,
                sizeof(struct header) + (size_t)sqlite3_column_int64(row, 0) * file->slot_bytes);
 }
 
-static bool has_stale_slots(struct shelf *shelf, const struct space *space)
+static bool has_stale_slots(struct collection *collection, const struct space *space)
 {
-    return shelf_int(shelf, "SELECT 1 FROM slots INDEXED BY stale_slots WHERE space = ? AND stale",
-                     SQL_ARGS(SQL_INT(space->id)));
+    return collection_int(collection,
+                          "SELECT 1 FROM slots INDEXED BY stale_slots WHERE space = ? AND stale",
+                          SQL_ARGS(SQL_INT(space->id)));
 }
 
 /* The file is synced before the commit, so after a crash it is right or has the wrong stamp. */
-static void rewrite(struct shelf *shelf, struct space *space, struct arena *arena)
+static void rewrite(struct collection *collection, struct space *space, struct arena *arena)
 {
-    shelf_begin(shelf);
-    *space = space_find(shelf, space->agent);
-    AUTO(index_close) struct index_file file = index_open(shelf, space, arena);
+    collection_begin(collection);
+    *space = space_find(collection, space->agent);
+    AUTO(index_close) struct index_file file = index_open(collection, space, arena);
     const struct sql_arg *id = SQL_ARGS(SQL_INT(space->id));
-    if (shelf->failed)
+    if (collection->failed)
         return;
     if (!in_step(&file, space)) {
         /* Not truncated, since another process may have it mapped. */
-        shelf_check(shelf, unlink(file.path) == 0, file.path);
+        collection_check(collection, unlink(file.path) == 0, file.path);
         index_close(&file);
-        file = index_open(shelf, space, arena);
-        shelf_run(shelf, "UPDATE slots SET stale = 1 WHERE space = ?", id);
+        file = index_open(collection, space, arena);
+        collection_run(collection, "UPDATE slots SET stale = 1 WHERE space = ?", id);
     }
-    shelf_rows(shelf,
-               "SELECT slot, entry, scope, vector FROM slots s INDEXED BY stale_slots"
-               " LEFT JOIN entries e ON e.id = entry"
-               " LEFT JOIN vectors v ON v.hash = e.hash AND v.space = ?1"
-               " WHERE s.space = ?1 AND stale",
-               id, write_slot, &file);
-    shelf_run(shelf, "UPDATE slots INDEXED BY stale_slots SET stale = 0 WHERE space = ? AND stale",
-              id);
-    shelf_run(shelf, "UPDATE spaces SET index_stamp = random() WHERE id = ?", id);
-    *space = space_find(shelf, space->agent);
+    collection_rows(collection,
+                    "SELECT slot, entry, scope, vector FROM slots s INDEXED BY stale_slots"
+                    " LEFT JOIN entries e ON e.id = entry"
+                    " LEFT JOIN vectors v ON v.hash = e.hash AND v.space = ?1"
+                    " WHERE s.space = ?1 AND stale",
+                    id, write_slot, &file);
+    collection_run(collection,
+                   "UPDATE slots INDEXED BY stale_slots SET stale = 0 WHERE space = ? AND stale",
+                   id);
+    collection_run(collection, "UPDATE spaces SET index_stamp = random() WHERE id = ?", id);
+    *space = space_find(collection, space->agent);
     struct header header = header_of(space);
-    if (!shelf->failed && put(&file, &header, sizeof header, 0))
-        shelf_check(shelf, fdatasync(file.fd) == 0, file.path);
+    if (!collection->failed && put(&file, &header, sizeof header, 0))
+        collection_check(collection, fdatasync(file.fd) == 0, file.path);
 }
 
-void vector_index_refresh(struct shelf *shelf, struct space *space)
+void vector_index_refresh(struct collection *collection, struct space *space)
 {
     AUTO(arena_release) struct arena arena = {0};
-    AUTO(index_close) struct index_file file = index_open(shelf, space, &arena);
-    if (file.fd >= 0 && (has_stale_slots(shelf, space) || !in_step(&file, space)))
-        rewrite(shelf, space, &arena);
+    AUTO(index_close) struct index_file file = index_open(collection, space, &arena);
+    if (file.fd >= 0 && (has_stale_slots(collection, space) || !in_step(&file, space)))
+        rewrite(collection, space, &arena);
 }
 
 static int nearest_first(const void *left, const void *right)
@@ -191,7 +195,8 @@ static void scan(const struct index_file *file, const struct strs *scopes,
     uint64_t *hashes = ARENA_ARRAY(arena, uint64_t, scopes->count);
     for (size_t i = 0; i < scopes->count; i++)
         hashes[i] = scope_hash(scopes->items[i]);
-    struct str rest = str_skip(shelf_map(file->shelf, file->fd, file->path), sizeof(struct header));
+    struct str rest =
+        str_skip(collection_map(file->collection, file->fd, file->path), sizeof(struct header));
     size_t prune_at = 4 * list->wanted;
     for (; rest.len >= file->slot_bytes; rest = str_skip(rest, file->slot_bytes)) {
         const struct slot *slot = (const struct slot *)rest.ptr;
@@ -224,29 +229,29 @@ struct comparison {
 static bool take_cosine(void *context, sqlite3_stmt *row)
 {
     struct comparison *comparison = context;
-    struct str vector = shelf_blob(row, 0);
+    struct str vector = collection_blob(row, 0);
     comparison->made =
         vector.len == comparison->query.len &&
-        (!comparison->scopes || strs_contain(comparison->scopes, shelf_blob(row, 1)));
+        (!comparison->scopes || strs_contain(comparison->scopes, collection_blob(row, 1)));
     comparison->cosine = comparison->made ? vector_cosine(vector, comparison->query) : 0;
     return false;
 }
 
-static bool compare(struct shelf *shelf, const struct space *space, int64_t entry,
+static bool compare(struct collection *collection, const struct space *space, int64_t entry,
                     struct comparison *comparison)
 {
-    shelf_rows(shelf,
-               "SELECT vector, scope FROM entries JOIN vectors USING (hash)"
-               " WHERE id = ? AND space = ?",
-               SQL_ARGS(SQL_INT(entry), SQL_INT(space->id)), take_cosine, comparison);
+    collection_rows(collection,
+                    "SELECT vector, scope FROM entries JOIN vectors USING (hash)"
+                    " WHERE id = ? AND space = ?",
+                    SQL_ARGS(SQL_INT(entry), SQL_INT(space->id)), take_cosine, comparison);
     return comparison->made;
 }
 
-bool vector_index_cosine(struct shelf *shelf, const struct space *space, int64_t entry,
+bool vector_index_cosine(struct collection *collection, const struct space *space, int64_t entry,
                          struct str query, float *cosine)
 {
     struct comparison comparison = {.query = query};
-    compare(shelf, space, entry, &comparison);
+    compare(collection, space, entry, &comparison);
     *cosine = comparison.cosine;
     return comparison.made;
 }
@@ -261,7 +266,7 @@ static void admit(struct neighbours *nearest, struct neighbour newcomer, size_t 
     nearest->count += nearest->count < count;
 }
 
-struct neighbours vector_index_search(struct shelf *shelf, struct space *space,
+struct neighbours vector_index_search(struct collection *collection, struct space *space,
                                       const struct strs *scopes, struct str query, size_t count,
                                       struct arena *arena)
 {
@@ -269,9 +274,9 @@ struct neighbours vector_index_search(struct shelf *shelf, struct space *space,
     struct neighbours nearest = {ARENA_ARRAY(arena, struct neighbour, count + 1), 0,
                                  (uint32_t)count + 1};
     AUTO(arena_release) struct arena scratch = {0};
-    vector_index_refresh(shelf, space);
-    AUTO(index_close) struct index_file file = index_open(shelf, space, &scratch);
-    if (shelf->failed || !count || vector_dimensions(query) != space->dimensions)
+    vector_index_refresh(collection, space);
+    AUTO(index_close) struct index_file file = index_open(collection, space, &scratch);
+    if (collection->failed || !count || vector_dimensions(query) != space->dimensions)
         return nearest;
 
     struct probe probe = probe_make(&scratch, query);
@@ -281,16 +286,16 @@ struct neighbours vector_index_search(struct shelf *shelf, struct space *space,
         .floor = -INFINITY,
     };
     scan(&file, scopes, &probe, &list, &scratch);
-    shelf_run(shelf, "SAVEPOINT one_lock_for_all_reads", NULL);
+    collection_run(collection, "SAVEPOINT one_lock_for_all_reads", NULL);
     for (const struct neighbour *next = list.items; next < list.items + list.count; next++) {
         if (nearest.count == count &&
             next->cosine + sketch_tolerance_at(list.tolerance, next->cosine) <
                 nearest.items[count - 1].cosine)
             break;
         struct comparison comparison = {.query = query, .scopes = scopes};
-        if (compare(shelf, space, next->entry, &comparison))
+        if (compare(collection, space, next->entry, &comparison))
             admit(&nearest, (struct neighbour){next->entry, comparison.cosine}, count);
     }
-    shelf_run(shelf, "RELEASE one_lock_for_all_reads", NULL);
+    collection_run(collection, "RELEASE one_lock_for_all_reads", NULL);
     return nearest;
 }

@@ -19,15 +19,15 @@ struct neighbours {
 };
 
 /* Brings the file up to date, taking the write lock only if it is not. */
-void vector_index_refresh(struct shelf *shelf, struct space *space);
+void vector_index_refresh(struct collection *collection, struct space *space);
 
 /* Up to count entries of these scopes, nearest first. The query has the space's dimensions. */
-struct neighbours vector_index_search(struct shelf *shelf, struct space *space,
+struct neighbours vector_index_search(struct collection *collection, struct space *space,
                                       const struct strs *scopes, struct str query, size_t count,
                                       struct arena *arena);
 
 /* False if the entry has no vector yet. */
-bool vector_index_cosine(struct shelf *shelf, const struct space *space, int64_t entry,
+bool vector_index_cosine(struct collection *collection, const struct space *space, int64_t entry,
                          struct str query, float *cosine);
 
 #endif

@@ -1,7 +1,7 @@
 #include "engine/net/http_client.h"
 
-#include "engine/core/clock.h"
 #include "engine/net/http_pool.h"
+#include "engine/os/clock.h"
 #include "stdlib/base/buf.h"
 
 #include <netinet/in.h>

@@ -3,7 +3,7 @@
 #ifndef OCL_NET_HTTP_CLIENT_H
 #define OCL_NET_HTTP_CLIENT_H
 
-#include "engine/core/loop.h"
+#include "engine/os/loop.h"
 #include "stdlib/base/vec.h"
 
 #include <curl/curl.h>

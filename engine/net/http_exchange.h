@@ -2,8 +2,8 @@
 #ifndef OCL_NET_HTTP_EXCHANGE_H
 #define OCL_NET_HTTP_EXCHANGE_H
 
-#include "engine/core/loop.h"
 #include "engine/net/http_server.h"
+#include "engine/os/loop.h"
 
 #include <microhttpd.h>
 

@@ -3,7 +3,7 @@
 #ifndef OCL_NET_HTTP_POOL_H
 #define OCL_NET_HTTP_POOL_H
 
-#include "engine/core/loop.h"
+#include "engine/os/loop.h"
 
 #include <curl/curl.h>
 

@@ -1,9 +1,9 @@
 #include "engine/net/http_server.h"
 
-#include "engine/core/log.h"
 #include "engine/net/address.h"
-#include "engine/net/crowd.h"
 #include "engine/net/http_exchange.h"
+#include "engine/net/idle_strangers.h"
+#include "engine/os/log.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -37,7 +37,7 @@ struct http_server {
     struct http_server_hooks hooks;
     struct limits limits;
     size_t connections;
-    struct crowd crowd;
+    struct idle_strangers strangers;
     size_t answers_owed;
     bool closing; /* the hooks must not be called any more */
 };
@@ -45,10 +45,10 @@ struct http_server {
 struct connection {
     struct http_server *server;
     int fd;
-    struct timer deadline;       /* runs whenever it is the client's turn */
-    struct crowd_member waiting; /* meanwhile, if that is a stranger */
-    bool from_stranger;          /* by its last request, since a proxy's connection serves many */
-    bool expects_answer;         /* and has had no byte of it */
+    struct timer deadline;        /* runs whenever it is the client's turn */
+    struct idle_stranger waiting; /* meanwhile, if that is a stranger */
+    bool from_stranger;           /* by its last request, since a proxy's connection serves many */
+    bool expects_answer;          /* and has had no byte of it */
     bool unread_input;
 };
 
@@ -69,13 +69,13 @@ static void start_deadline(struct connection *connection)
     struct http_server *server = connection->server;
     timer_start(&connection->deadline, server->limits.request_timeout_ms);
     if (connection->from_stranger)
-        crowd_join(&server->crowd, &connection->waiting);
+        idle_strangers_join(&server->strangers, &connection->waiting);
 }
 
 static void stop_deadline(struct connection *connection)
 {
     timer_stop(&connection->deadline);
-    crowd_leave(&connection->server->crowd, &connection->waiting);
+    idle_strangers_leave(&connection->server->strangers, &connection->waiting);
 }
 
 /* The library then sees the connection end, and cleans up as for any other. */
@@ -310,8 +310,8 @@ static bool make_room(struct http_server *server)
     run(server);
     if (has_room(server))
         return true;
-    struct crowd_member *surplus =
-        crowd_surplus(&server->crowd, server->limits.address_connections);
+    struct idle_stranger *surplus =
+        idle_strangers_surplus(&server->strangers, server->limits.address_connections);
     if (surplus)
         hang_up(CONTAINER_OF(surplus, struct connection, waiting), crowded);
     return surplus;
@@ -368,7 +368,7 @@ void http_server_close(struct http_server *server)
     MHD_stop_daemon(server->daemon);
     timer_release(&server->run);
     listener_close(server->listener);
-    crowd_release(&server->crowd);
+    idle_strangers_release(&server->strangers);
     free(server);
 }
 

@@ -1,6 +1,6 @@
 /* Incoming HTTP, on libmicrohttpd inside our own loop. A request is judged by its headers before
  * any of its body is kept, so a stranger cannot make the gateway hold memory. When all
- * connections are taken, a new one replaces one that a stranger is not using: see crowd.h. */
+ * connections are taken, a new one replaces one that a stranger is not using: see strangers.h. */
 #ifndef OCL_NET_HTTP_SERVER_H
 #define OCL_NET_HTTP_SERVER_H
 

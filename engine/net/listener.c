@@ -1,7 +1,7 @@
 #include "engine/net/listener.h"
 
-#include "engine/core/log.h"
 #include "engine/net/address.h"
+#include "engine/os/log.h"
 
 #include <errno.h>
 #include <event2/listener.h>

@@ -2,7 +2,7 @@
 #ifndef OCL_NET_LISTENER_H
 #define OCL_NET_LISTENER_H
 
-#include "engine/core/loop.h"
+#include "engine/os/loop.h"
 #include "stdlib/base/arena.h"
 #include "stdlib/base/error.h"
 

@@ -1,8 +1,6 @@
 libengine_a_SOURCES += \
 	engine/net/address.c \
 	engine/net/address.h \
-	engine/net/crowd.c \
-	engine/net/crowd.h \
 	engine/net/http_answer.c \
 	engine/net/http_client.c \
 	engine/net/http_client.h \
@@ -11,6 +9,8 @@ libengine_a_SOURCES += \
 	engine/net/http_pool.h \
 	engine/net/http_server.c \
 	engine/net/http_server.h \
+	engine/net/idle_strangers.c \
+	engine/net/idle_strangers.h \
 	engine/net/listener.c \
 	engine/net/listener.h \
 	engine/net/sse.c \

@@ -1,6 +1,6 @@
 #include "engine/net/websocket_handshake.h"
 
-#include "engine/core/base64.h"
+#include "engine/text/base64.h"
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
 

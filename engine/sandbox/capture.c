@@ -1,7 +1,7 @@
 #include "engine/sandbox/process.h"
 
-#include "engine/core/loop.h"
-#include "engine/ipc/pipe.h"
+#include "engine/os/loop.h"
+#include "engine/os/pipe.h"
 #include "stdlib/base/file.h"
 
 #include <errno.h>
@@ -138,7 +138,8 @@ static bool stream_open(struct stream *stream, struct event_base *loop, struct f
     return event_add(stream->event, NULL) == 0 || error_errno(error, "cannot watch a pipe");
 }
 
-struct capture *capture_start(struct worker *worker, const struct process_request *request,
+struct capture *capture_start(const struct launcher *launcher,
+                              const struct process_request *request,
                               const struct capture_options *options, capture_done *done,
                               void *context)
 {
@@ -148,18 +149,19 @@ struct capture *capture_start(struct worker *worker, const struct process_reques
                     {capture, -1, NULL, &capture->captured.output},
                     {capture, -1, NULL, &capture->captured.errors}},
         .more_input = options->more_input,
-        .output_limit = options->output_limit ? options->output_limit
-                                              : worker->launch.manifest.sandbox.limits.output_bytes,
+        .output_limit = options->output_limit
+                            ? options->output_limit
+                            : launcher->launch->manifest.sandbox.limits.output_bytes,
         .done = done,
         .context = context,
     };
     buf_add(&capture->input, options->input);
-    timer_init(&capture->ended, worker->loop, on_ended, capture);
+    timer_init(&capture->ended, launcher->loop, on_ended, capture);
 
     AUTO(fds_close) struct fds theirs = {0};
     while (theirs.count < (options->merge_errors ? STDERR_FILENO : STREAM_COUNT)) {
         struct process_result result = {.ending = PROCESS_NOT_STARTED};
-        if (!stream_open(&capture->streams[theirs.count], worker->loop, &theirs, &result.cause)) {
+        if (!stream_open(&capture->streams[theirs.count], launcher->loop, &theirs, &result.cause)) {
             end(capture, &result);
             return capture;
         }
@@ -167,7 +169,7 @@ struct capture *capture_start(struct worker *worker, const struct process_reques
     struct fds given = theirs;
     if (options->merge_errors)
         given.items[given.count++] = given.items[STDOUT_FILENO];
-    capture->process = process_start(worker, request, &given, on_result, capture);
+    capture->process = process_start(launcher, request, &given, on_result, capture);
     return capture;
 }
 

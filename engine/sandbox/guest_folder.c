@@ -1,8 +1,8 @@
 #include "engine/sandbox/guest_folder.h"
 
-#include "engine/core/clock.h"
-#include "engine/core/folder.h"
-#include "engine/sandbox/paths.h"
+#include "engine/os/clock.h"
+#include "engine/os/folder.h"
+#include "engine/os/paths.h"
 #include "stdlib/base/file.h"
 
 #include <errno.h>

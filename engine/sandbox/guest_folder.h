@@ -3,8 +3,8 @@
 #ifndef OCL_SANDBOX_GUEST_FOLDER_H
 #define OCL_SANDBOX_GUEST_FOLDER_H
 
-#include "engine/core/loop.h"
-#include "engine/ipc/launch.h"
+#include "engine/os/loop.h"
+#include "engine/sandbox/launch.h"
 
 #define GUESTS_FOLDER "guests" /* in the agent's state folder, or on shared storage */
 #define GUEST_FOLDER_FULL "this conversation's folder, or the disk that it is on, is full"

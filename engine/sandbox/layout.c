@@ -1,6 +1,6 @@
 #include "engine/sandbox/layout.h"
 
-#include "engine/sandbox/paths.h"
+#include "engine/os/paths.h"
 #include "stdlib/base/file.h"
 
 #include <dirent.h>

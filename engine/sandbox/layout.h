@@ -3,7 +3,7 @@
 #ifndef OCL_SANDBOX_LAYOUT_H
 #define OCL_SANDBOX_LAYOUT_H
 
-#include "engine/ipc/protocol.h"
+#include "engine/wire/protocol.h"
 #include "stdlib/artifact/sandbox.h"
 
 #define SANDBOX_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"

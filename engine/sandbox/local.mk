@@ -1,49 +1,19 @@
 libengine_a_SOURCES += \
-	engine/sandbox/blinds.c \
-	engine/sandbox/blinds.h \
 	engine/sandbox/capture.c \
 	engine/sandbox/filter.h \
 	engine/sandbox/filters.def \
 	engine/sandbox/guest_folder.c \
 	engine/sandbox/guest_folder.h \
-	engine/sandbox/keeper/bubblewrap.c \
-	engine/sandbox/keeper/cgroup.c \
-	engine/sandbox/keeper/cgroup.h \
-	engine/sandbox/keeper/child.c \
-	engine/sandbox/keeper/child.h \
-	engine/sandbox/keeper/container.c \
-	engine/sandbox/keeper/container.h \
-	engine/sandbox/keeper/denied_calls.c \
-	engine/sandbox/keeper/denied_calls.h \
-	engine/sandbox/keeper/docker.c \
-	engine/sandbox/keeper/docker_api.c \
-	engine/sandbox/keeper/docker_api.h \
-	engine/sandbox/keeper/docker_frames.c \
-	engine/sandbox/keeper/docker_frames.h \
-	engine/sandbox/keeper/family.c \
-	engine/sandbox/keeper/family.h \
-	engine/sandbox/keeper/keeper.c \
-	engine/sandbox/keeper/keeper.h \
-	engine/sandbox/keeper/mount_plan.c \
-	engine/sandbox/keeper/mount_plan.h \
-	engine/sandbox/keeper/quota.c \
-	engine/sandbox/keeper/quota.h \
-	engine/sandbox/keeper/task.c \
-	engine/sandbox/keeper/task.h \
-	engine/sandbox/kernel_file.c \
-	engine/sandbox/kernel_file.h \
+	engine/sandbox/launch.c \
+	engine/sandbox/launch.h \
 	engine/sandbox/layout.c \
 	engine/sandbox/layout.h \
-	engine/sandbox/paths.c \
-	engine/sandbox/paths.h \
 	engine/sandbox/process.c \
 	engine/sandbox/process.h \
-	engine/sandbox/programs.c \
-	engine/sandbox/programs.h \
 	engine/sandbox/request.c \
 	engine/sandbox/request.h \
-	engine/sandbox/survey.c \
-	engine/sandbox/survey.h \
+	engine/sandbox/syscall_filter.c \
+	engine/sandbox/syscall_filter.h \
 	engine/sandbox/view.c \
 	engine/sandbox/view.h \
 	engine/sandbox/workspace.c \

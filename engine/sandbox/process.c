@@ -1,6 +1,6 @@
 #include "engine/sandbox/process.h"
 
-#include "engine/core/loop.h"
+#include "engine/os/loop.h"
 #include "stdlib/base/file.h"
 
 #include <stdlib.h>
@@ -65,17 +65,18 @@ static int send_request(int spawner, const struct process_request *request, cons
     return ends[0];
 }
 
-struct process *process_start(struct worker *worker, const struct process_request *request,
-                              const struct fds *fds, process_ended *ended, void *context)
+struct process *process_start(const struct launcher *launcher,
+                              const struct process_request *request, const struct fds *fds,
+                              process_ended *ended, void *context)
 {
     struct process *process = NEW(struct process);
     *process =
         (struct process){.result.ending = PROCESS_NOT_STARTED, .ended = ended, .context = context};
-    process->control = send_request(worker->spawner_fd, request, fds, &process->result.cause);
+    process->control = send_request(launcher->spawner_fd, request, fds, &process->result.cause);
     if (process->control >= 0) {
-        process->watch = loop_watch(worker->loop, process->control, on_result, process);
+        process->watch = loop_watch(launcher->loop, process->control, on_result, process);
     } else {
-        timer_init(&process->failed, worker->loop, report, process);
+        timer_init(&process->failed, launcher->loop, report, process);
         timer_soon(&process->failed);
     }
     return process;

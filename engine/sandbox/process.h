@@ -6,11 +6,19 @@
 #ifndef OCL_SANDBOX_PROCESS_H
 #define OCL_SANDBOX_PROCESS_H
 
-#include "engine/ipc/datagram.h"
+#include "engine/os/datagram.h"
+#include "engine/os/loop.h"
+#include "engine/sandbox/launch.h"
 #include "engine/sandbox/request.h"
-#include "engine/worker/worker.h"
 
 enum { PROCESS_MAX_FDS = 5 };
+
+/* A worker's way to the spawner. */
+struct launcher {
+    struct event_base *loop;
+    const struct launch *launch;
+    int spawner_fd;
+};
 
 struct process;
 
@@ -20,8 +28,9 @@ typedef void process_ended(void *context, const struct process_result *result);
 /* fds become the process's descriptors 0, 1, 2 and so on; one that is -1 or left out, up to 2, is
  * /dev/null. Use pipe2() or a stream socketpair(). The request and fds are borrowed for the call
  * alone, so close the process's ends afterwards. */
-struct process *process_start(struct worker *worker, const struct process_request *request,
-                              const struct fds *fds, process_ended *ended, void *context);
+struct process *process_start(const struct launcher *launcher,
+                              const struct process_request *request, const struct fds *fds,
+                              process_ended *ended, void *context);
 
 /* Kills it if it still runs, and never calls back. Accepts NULL. */
 void process_release(struct process **process);
@@ -47,7 +56,8 @@ struct captured {
  * capture. */
 typedef void capture_done(void *context, const struct captured *captured);
 
-struct capture *capture_start(struct worker *worker, const struct process_request *request,
+struct capture *capture_start(const struct launcher *launcher,
+                              const struct process_request *request,
                               const struct capture_options *options, capture_done *done,
                               void *context);
 

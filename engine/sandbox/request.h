@@ -3,7 +3,7 @@
 #ifndef OCL_SANDBOX_REQUEST_H
 #define OCL_SANDBOX_REQUEST_H
 
-#include "engine/ipc/protocol.h"
+#include "engine/wire/protocol.h"
 #include "stdlib/base/error.h"
 
 enum process_purpose {
@@ -23,14 +23,14 @@ enum process_purpose {
 };
 
 /* Whose turn a process serves. */
-struct caller {
+struct process_owner {
     struct str session;
     bool trusted;
 };
 
 struct process_request {
     enum process_purpose purpose;
-    struct caller caller;
+    struct process_owner caller;
     uint32_t index;
     struct str text;
     struct strs args;
@@ -69,9 +69,9 @@ enum { REQUEST_FD_CONTROL, REQUEST_FD_RECORD, REQUEST_FD_STDIN };
 
 extern const struct record process_request_record;
 
-static inline struct caller caller_of(const struct turn_request *turn)
+static inline struct process_owner caller_of(const struct turn_request *turn)
 {
-    return (struct caller){turn->session, turn->trusted};
+    return (struct process_owner){turn->session, turn->trusted};
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "engine/sandbox/view.h"
 
+#include "engine/os/paths.h"
 #include "engine/sandbox/guest_folder.h"
-#include "engine/sandbox/paths.h"
 #include "stdlib/base/file.h"
 
 #include <fcntl.h>
@@ -16,7 +16,7 @@ static bool config_sandboxes(const struct manifest *manifest, struct str session
            (manifest->sandbox.mode == SANDBOX_NON_MAIN && !is_main);
 }
 
-enum sandbox_runtime view_runtime(const struct manifest *manifest, struct caller caller)
+enum sandbox_runtime view_runtime(const struct manifest *manifest, struct process_owner caller)
 {
     enum sandbox_runtime runtime = manifest->sandbox.runtime;
     if (caller.trusted)
@@ -24,8 +24,8 @@ enum sandbox_runtime view_runtime(const struct manifest *manifest, struct caller
     return runtime == RUNTIME_NONE ? RUNTIME_BUBBLEWRAP : runtime;
 }
 
-struct str view_skill_folder(const struct launch *launch, struct caller caller, uint32_t index,
-                             struct arena *arena)
+struct str view_skill_folder(const struct launch *launch, struct process_owner caller,
+                             uint32_t index, struct arena *arena)
 {
     if (view_runtime(&launch->manifest, caller) == RUNTIME_NONE)
         return launch->layout.skill_folders.items[index];
@@ -64,7 +64,7 @@ static void add_if_sound(const struct layout *layout, struct arena *arena, struc
         *VEC_PUSH(arena, &view->places) = (struct mount){source, target, true};
 }
 
-void view_add_skills(const struct launch *launch, struct caller caller, struct arena *arena,
+void view_add_skills(const struct launch *launch, struct process_owner caller, struct arena *arena,
                      struct view *view)
 {
     const struct layout *layout = &launch->layout;
@@ -75,7 +75,7 @@ void view_add_skills(const struct launch *launch, struct caller caller, struct a
     }
 }
 
-static struct str own_folder(const struct launch *launch, struct caller caller,
+static struct str own_folder(const struct launch *launch, struct process_owner caller,
                              enum workspace_access access, struct arena *arena)
 {
     const struct layout *layout = &launch->layout;
@@ -88,7 +88,7 @@ static struct str own_folder(const struct launch *launch, struct caller caller,
     return path_join(arena, layout->scratch, STR("common"));
 }
 
-bool view_build(const struct launch *launch, struct caller caller, struct arena *arena,
+bool view_build(const struct launch *launch, struct process_owner caller, struct arena *arena,
                 struct view *view, struct error *error)
 {
     const struct layout *layout = &launch->layout;

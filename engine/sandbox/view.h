@@ -3,7 +3,7 @@
 #ifndef OCL_SANDBOX_VIEW_H
 #define OCL_SANDBOX_VIEW_H
 
-#include "engine/ipc/launch.h"
+#include "engine/sandbox/launch.h"
 #include "engine/sandbox/request.h"
 
 #define WORKSPACE_TARGET "/workspace"
@@ -18,19 +18,19 @@ struct view {
 };
 
 /* A guest's commands never run on the host: where the config has no sandbox, it gets bubblewrap. */
-enum sandbox_runtime view_runtime(const struct manifest *manifest, struct caller caller);
+enum sandbox_runtime view_runtime(const struct manifest *manifest, struct process_owner caller);
 
 /* Makes the turn's folder if need be. Places whose source is missing are left out. */
-MUST_USE bool view_build(const struct launch *launch, struct caller caller, struct arena *arena,
-                         struct view *view, struct error *error);
+MUST_USE bool view_build(const struct launch *launch, struct process_owner caller,
+                         struct arena *arena, struct view *view, struct error *error);
 
 /* A guest's view lacks the SKILL.md folders, since keys are often kept beside a skill. */
-void view_add_skills(const struct launch *launch, struct caller caller, struct arena *arena,
+void view_add_skills(const struct launch *launch, struct process_owner caller, struct arena *arena,
                      struct view *view);
 
 /* The name of layout.skill_folders[index] in this caller's view. */
-struct str view_skill_folder(const struct launch *launch, struct caller caller, uint32_t index,
-                             struct arena *arena);
+struct str view_skill_folder(const struct launch *launch, struct process_owner caller,
+                             uint32_t index, struct arena *arena);
 
 /* Opens a folder of knowledge or skills. -1 if it is missing, if a model may have put a link in its
  * path, or if it is another agent's. */

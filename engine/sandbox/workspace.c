@@ -3,9 +3,9 @@
  * in between gains nothing. */
 #include "engine/sandbox/workspace.h"
 
-#include "engine/core/beneath.h"
+#include "engine/os/beneath.h"
+#include "engine/os/paths.h"
 #include "engine/sandbox/guest_folder.h"
-#include "engine/sandbox/paths.h"
 #include "engine/sandbox/view.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/random.h"
@@ -37,25 +37,25 @@ struct location {
     struct str source;
 };
 
-struct workspace *workspace_open(const struct worker *worker, const struct turn_request *turn,
+struct workspace *workspace_open(const struct launch *launch, const struct turn_request *turn,
                                  struct arena *arena, struct error *error)
 {
     struct workspace *workspace = ARENA_NEW(arena, struct workspace);
-    *workspace = (struct workspace){.arena = arena, .guards = &worker->launch.layout.guards};
+    *workspace = (struct workspace){.arena = arena, .guards = &launch->layout.guards};
     struct view *view = &workspace->view;
-    if (!view_build(&worker->launch, caller_of(turn), arena, view, error))
+    if (!view_build(launch, caller_of(turn), arena, view, error))
         return NULL;
     /* Prompt files and people speak of the workspace by either of its names. */
     struct mount alias = view->places.items[0];
-    if (str_eq(alias.source, worker->workspace)) {
+    if (str_eq(alias.source, launch->layout.workspace)) {
         alias.target = view->runtime == RUNTIME_NONE ? STR(WORKSPACE_TARGET) : alias.source;
         if (!places_find(&view->places, alias.target))
             *VEC_PUSH(arena, &view->places) = alias;
     }
     workspace->open_places = view->places.count;
     if (!turn->trusted) {
-        workspace->quota = &worker->launch.limits;
-        view_add_skills(&worker->launch, caller_of(turn), arena, view);
+        workspace->quota = &launch->limits;
+        view_add_skills(launch, caller_of(turn), arena, view);
     }
     return workspace;
 }
@@ -328,21 +328,20 @@ bool workspace_list(const struct workspace *workspace, struct str path,
     return true;
 }
 
-struct str workspace_skill_folder(const struct worker *worker, const struct turn_request *turn,
+struct str workspace_skill_folder(const struct launch *launch, const struct turn_request *turn,
                                   uint32_t index, struct arena *arena)
 {
-    return view_skill_folder(&worker->launch, caller_of(turn), index, arena);
+    return view_skill_folder(launch, caller_of(turn), index, arena);
 }
 
-int workspace_open_skill_folder(const struct worker *worker, uint32_t index)
+int workspace_open_skill_folder(const struct launch *launch, uint32_t index)
 {
-    const struct layout *layout = &worker->launch.layout;
+    const struct layout *layout = &launch->layout;
     return view_open_shown(layout, layout->skill_folders.items[index]);
 }
 
-bool workspace_has_program(const struct worker *worker, struct str name)
+bool workspace_has_program(const struct launch *launch, struct str name)
 {
-    const struct launch *launch = &worker->launch;
     AUTO(arena_release) struct arena arena = {0};
     struct str search_path = launch->manifest.sandbox.mode == SANDBOX_OFF
                                  ? launch->layout.search_path

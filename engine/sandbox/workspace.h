@@ -16,13 +16,13 @@
 #ifndef OCL_SANDBOX_WORKSPACE_H
 #define OCL_SANDBOX_WORKSPACE_H
 
-#include "engine/worker/worker.h"
+#include "engine/sandbox/launch.h"
 
 struct workspace;
 
 /* Kept in the arena, and holds no descriptor. Makes the turn's folder if need be. NULL on failure.
  */
-struct workspace *workspace_open(const struct worker *worker, const struct turn_request *turn,
+struct workspace *workspace_open(const struct launch *launch, const struct turn_request *turn,
                                  struct arena *arena, struct error *error);
 
 /* Opens a regular file for reading. The caller closes it; -1 on failure. */
@@ -63,13 +63,13 @@ MUST_USE bool workspace_list(const struct workspace *workspace, struct str path,
                              struct folder_entries *entries, struct error *error);
 
 /* The name by which this turn's file tools and commands both reach skill_search.folders[index]. */
-struct str workspace_skill_folder(const struct worker *worker, const struct turn_request *turn,
+struct str workspace_skill_folder(const struct launch *launch, const struct turn_request *turn,
                                   uint32_t index, struct arena *arena);
 
 /* Opens that folder, to look for SKILL.md files with open_beneath(). -1 if it is not there. */
-int workspace_open_skill_folder(const struct worker *worker, uint32_t index);
+int workspace_open_skill_folder(const struct launch *launch, uint32_t index);
 
 /* Whether a command would find this program. Under Docker only the image knows, so it is true. */
-bool workspace_has_program(const struct worker *worker, struct str name);
+bool workspace_has_program(const struct launch *launch, struct str name);
 
 #endif

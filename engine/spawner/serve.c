@@ -1,10 +1,10 @@
 /* The spawner's own side. */
 #include "engine/spawner/order.h"
 
-#include "engine/core/log.h"
-#include "engine/ipc/datagram.h"
-#include "engine/sandbox/keeper/denied_calls.h"
-#include "engine/sandbox/keeper/keeper.h"
+#include "engine/keeper/denied_calls.h"
+#include "engine/keeper/keeper.h"
+#include "engine/os/datagram.h"
+#include "engine/os/log.h"
 #include "engine/sandbox/request.h"
 #include "engine/worker/worker.h"
 #include "stdlib/base/file.h"

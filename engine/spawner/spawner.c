@@ -1,6 +1,6 @@
 #include "engine/spawner/spawner.h"
 
-#include "engine/ipc/datagram.h"
+#include "engine/os/datagram.h"
 #include "engine/spawner/order.h"
 #include "stdlib/base/file.h"
 

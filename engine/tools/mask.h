@@ -6,7 +6,7 @@
 #ifndef OCL_TOOLS_MASK_H
 #define OCL_TOOLS_MASK_H
 
-#include "engine/ipc/protocol.h"
+#include "engine/wire/protocol.h"
 #include "stdlib/artifact/manifest.h"
 
 /* Adds the credentials among all of the worker's secrets to hidden. */

@@ -2,8 +2,8 @@
 #ifndef OCL_TOOLS_TOOL_H
 #define OCL_TOOLS_TOOL_H
 
-#include "engine/provider/provider.h"
-#include "engine/worker/worker.h"
+#include "engine/providers/provider.h"
+#include "engine/tools/host.h"
 #include "stdlib/base/json_reader.h"
 
 /* The largest picture that Anthropic takes. */
@@ -32,7 +32,7 @@ struct tool {
     /* Optional, for a tool with several actions: whether this call reads, whatever the effect. */
     bool (*only_reads)(const struct tool_run *run);
     /* Optional: why this agent cannot use it although it is granted, or NULL if it can. */
-    const char *(*unavailable)(const struct worker *worker);
+    const char *(*unavailable)(const struct tool_host *host);
     /* Must end the run, now or later, with tool_succeed() or tool_fail(). */
     void (*run)(struct tool_run *run);
     /* Optional: rewrites other spellings of its arguments, before they are checked. */
@@ -54,7 +54,7 @@ struct tool_source {
 /* One call. It and all that it points to last until it ends. */
 struct tool_run {
     const struct tool *tool; /* a source may replace it once run() has returned */
-    struct worker *worker;
+    struct tool_host *host;
     const struct turn_request *turn;
     struct json_object *arguments; /* already checked against the tool's schema */
     struct arena arena;

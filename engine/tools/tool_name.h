@@ -12,4 +12,7 @@ struct str tool_name_plain(struct arena *arena, struct str name);
 /* The same, with "_" before a name that starts with neither a letter nor "_". */
 struct str tool_name_portable(struct arena *arena, struct str name);
 
+/* OpenAI refuses a request with more. */
+enum { TOOLS_MAX_OFFERED = 128 };
+
 #endif

@@ -20,7 +20,7 @@ static void on_reply(void *context, const struct service_reply *reply)
 static void cancel(struct tool_run *run)
 {
     const struct service_wait *wait = run->state;
-    service_client_cancel(run->worker->services, wait->ticket);
+    service_client_cancel(run->host->services, wait->ticket);
 }
 
 void tool_call_service(struct tool_run *run, const char *service, const struct record *record,
@@ -28,7 +28,7 @@ void tool_call_service(struct tool_run *run, const char *service, const struct r
 {
     struct service_wait *wait = ARENA_NEW(&run->arena, struct service_wait);
     wait->replied = replied;
-    wait->ticket = service_client_call(run->worker->services, run->turn->job, service, record,
+    wait->ticket = service_client_call(run->host->services, run->turn->job, service, record,
                                        request, on_reply, run);
     run->state = wait;
     run->cancel = cancel;

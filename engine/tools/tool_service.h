@@ -1,9 +1,9 @@
-/* For a tool whose work the gateway does (engine/gateway/service.h). */
+/* For a tool whose work the gateway does (engine/gateway/services/service.h). */
 #ifndef OCL_TOOLS_TOOL_SERVICE_H
 #define OCL_TOOLS_TOOL_SERVICE_H
 
 #include "engine/tools/tool.h"
-#include "engine/worker/service_client.h"
+#include "engine/wire/service_client.h"
 
 /* Sends the request. A refusal fails the run. Any other reply goes to replied, which gets the run
  * as its context and must end it, or is the result if replied is NULL. */

@@ -1,10 +1,10 @@
 #include "engine/worker/ask_steps.h"
 
-#include "engine/core/log.h"
+#include "engine/os/log.h"
 #include "engine/tools/tool_name.h"
-#include "engine/tools/toolbox.h"
-#include "engine/worker/service_client.h"
+#include "engine/wire/service_client.h"
 #include "engine/worker/situation.h"
+#include "engine/worker/toolbox/toolbox.h"
 #include "engine/worker/transcript.h"
 #include "engine/worker/window.h"
 #include "stdlib/base/hash.h"
@@ -232,7 +232,7 @@ struct messages ask_turn(const struct ask *ask)
 static struct tool_specs offer_tools(const struct ask *ask, struct arena *arena)
 {
     struct tool_specs own =
-        toolbox_offer(ask->worker->toolbox, ask->request, &ask->endpoint->model, arena);
+        toolbox_offer(ask->worker->tools.toolbox, ask->request, &ask->endpoint->model, arena);
     if (!ask->request->client_tools.count)
         return own;
     struct tool_specs all = {0};
@@ -257,7 +257,7 @@ static struct tool_specs write_offer(struct ask *ask, struct buf *system, struct
         return attempt->tools;
     }
     size_t start = system->len;
-    toolbox_write_skills(ask->worker->toolbox, ask->request, &ask->endpoint->model, system);
+    toolbox_write_skills(ask->worker->tools.toolbox, ask->request, &ask->endpoint->model, system);
     struct tool_specs tools = offer_tools(ask, arena);
     if (ask->endpoint->model.quirks.binds_thinking) {
         attempt->has_offer = true;

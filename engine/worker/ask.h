@@ -6,7 +6,7 @@
 #ifndef OCL_WORKER_ASK_H
 #define OCL_WORKER_ASK_H
 
-#include "engine/store/store.h"
+#include "engine/sessions/store.h"
 #include "engine/worker/compaction.h"
 #include "engine/worker/model_pool.h"
 #include "engine/worker/worker.h"

@@ -2,8 +2,8 @@
  * compacted if it no longer fits. */
 #include "engine/worker/ask_steps.h"
 
-#include "engine/core/log.h"
-#include "engine/provider/encode.h"
+#include "engine/os/log.h"
+#include "engine/providers/encode.h"
 #include "engine/worker/history_cache.h"
 #include "engine/worker/window.h"
 

@@ -1,11 +1,11 @@
 /* What to change about a request that failed, so that the same model takes it. */
 #include "engine/worker/ask_steps.h"
 
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
-#include "engine/gateway/key_service.h"
-#include "engine/tools/toolbox.h"
-#include "engine/worker/service_client.h"
+#include "engine/os/clock.h"
+#include "engine/os/log.h"
+#include "engine/wire/service_client.h"
+#include "engine/wire/service_requests.h"
+#include "engine/worker/toolbox/toolbox.h"
 #include "stdlib/base/hash.h"
 
 #include <ctype.h>
@@ -215,7 +215,7 @@ static void on_renewed(void *context, const struct service_reply *reply)
     ask->renewal = NULL;
     if (reply->ok && reply->payload.len && !str_eq(reply->payload, attempt->key->value)) {
         endpoint_replace_key(ask->endpoint, attempt->key, reply->payload);
-        toolbox_hide(ask->worker->toolbox, attempt->key->value);
+        toolbox_hide(ask->worker->tools.toolbox, attempt->key->value);
     }
     if (!str_eq(attempt->key->value, attempt->key_value))
         ask_prepare_history(ask);

@@ -1,10 +1,10 @@
 #include "engine/worker/confine.h"
 
-#include "engine/sandbox/blinds.h"
-#include "engine/sandbox/paths.h"
+#include "engine/os/landlock.h"
+#include "engine/os/paths.h"
+#include "engine/sandbox/syscall_filter.h"
 #include "engine/sandbox/view.h"
-#include "engine/worker/landlock.h"
-#include "engine/worker/syscall_filter.h"
+#include "engine/worker/hidden_paths.h"
 #include "stdlib/base/file.h"
 
 #include <fcntl.h>
@@ -98,7 +98,7 @@ bool confine_worker(const struct worker *worker, struct error *error)
     const struct launch *launch = &worker->launch;
     AUTO(arena_release) struct arena arena = {0};
     struct mounts folders = own_folders(worker, &arena);
-    return blinds_draw(launch, &folders, error) && drop_capabilities(error) &&
+    return hide_guarded_paths(launch, &folders, error) && drop_capabilities(error) &&
            (launch->without_landlock || restrict_files(&folders, error)) &&
            syscall_filter_install(error);
 }

@@ -1,6 +1,6 @@
 #include "engine/worker/history.h"
 
-#include "engine/provider/encode.h"
+#include "engine/providers/encode.h"
 #include "engine/worker/transcript.h"
 #include "engine/worker/window.h"
 #include "stdlib/base/map.h"

@@ -7,7 +7,7 @@
 #ifndef OCL_WORKER_HISTORY_H
 #define OCL_WORKER_HISTORY_H
 
-#include "engine/provider/endpoint.h"
+#include "engine/providers/endpoint.h"
 #include "engine/worker/prompt.h"
 #include "stdlib/artifact/limits.h"
 

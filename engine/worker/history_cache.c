@@ -1,6 +1,6 @@
 #include "engine/worker/history_cache.h"
 
-#include "engine/core/clock.h"
+#include "engine/os/clock.h"
 #include "stdlib/base/map.h"
 
 /* Thousands of short conversations would otherwise fill the cache, though each is cheap to read. */

@@ -8,12 +8,14 @@ libengine_a_SOURCES += \
 	engine/worker/compaction.h \
 	engine/worker/confine.c \
 	engine/worker/confine.h \
+	engine/worker/hidden_paths.c \
+	engine/worker/hidden_paths.h \
 	engine/worker/history.c \
 	engine/worker/history.h \
 	engine/worker/history_cache.c \
 	engine/worker/history_cache.h \
-	engine/worker/landlock.c \
-	engine/worker/landlock.h \
+	engine/worker/mcp_probe.c \
+	engine/worker/mcp_probe.h \
 	engine/worker/model_pool.c \
 	engine/worker/model_pool.h \
 	engine/worker/prompt.c \
@@ -22,12 +24,8 @@ libengine_a_SOURCES += \
 	engine/worker/recap.h \
 	engine/worker/repetition.c \
 	engine/worker/repetition.h \
-	engine/worker/service_client.c \
-	engine/worker/service_client.h \
 	engine/worker/situation.c \
 	engine/worker/situation.h \
-	engine/worker/syscall_filter.c \
-	engine/worker/syscall_filter.h \
 	engine/worker/transcript.c \
 	engine/worker/transcript.h \
 	engine/worker/turn.c \
@@ -36,3 +34,5 @@ libengine_a_SOURCES += \
 	engine/worker/window.h \
 	engine/worker/worker.c \
 	engine/worker/worker.h
+
+include engine/worker/toolbox/local.mk

@@ -1,7 +1,7 @@
 #include "engine/worker/model_pool.h"
 
-#include "engine/core/backoff.h"
-#include "engine/core/clock.h"
+#include "engine/os/backoff.h"
+#include "engine/os/clock.h"
 
 enum {
     LONGEST_WAIT_MS = 60000, /* a sender is better served by an error than by more */

@@ -4,7 +4,7 @@
 #ifndef OCL_WORKER_MODEL_POOL_H
 #define OCL_WORKER_MODEL_POOL_H
 
-#include "engine/provider/completion.h"
+#include "engine/providers/completion.h"
 #include "stdlib/artifact/limits.h"
 #include "stdlib/artifact/manifest.h"
 

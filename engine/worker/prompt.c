@@ -1,7 +1,7 @@
 #include "engine/worker/prompt.h"
 
-#include "engine/core/beneath.h"
-#include "engine/core/log.h"
+#include "engine/os/beneath.h"
+#include "engine/os/log.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/hash.h"
 #include "stdlib/base/json_writer.h"

@@ -6,7 +6,7 @@
 #ifndef OCL_WORKER_PROMPT_H
 #define OCL_WORKER_PROMPT_H
 
-#include "engine/ipc/protocol.h"
+#include "engine/wire/protocol.h"
 #include "stdlib/artifact/manifest.h"
 
 struct prompt_cache;

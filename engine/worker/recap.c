@@ -1,6 +1,6 @@
 #include "engine/worker/recap.h"
 
-#include "engine/store/store.h"
+#include "engine/sessions/store.h"
 #include "engine/worker/transcript.h"
 
 #include <stdlib.h>

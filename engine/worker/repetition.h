@@ -3,7 +3,7 @@
 #ifndef OCL_WORKER_REPETITION_H
 #define OCL_WORKER_REPETITION_H
 
-#include "engine/ipc/message.h"
+#include "engine/wire/message.h"
 
 struct repetition {
     struct round_digest {

@@ -4,7 +4,7 @@
 #ifndef OCL_WORKER_SITUATION_H
 #define OCL_WORKER_SITUATION_H
 
-#include "engine/ipc/protocol.h"
+#include "engine/wire/protocol.h"
 
 /* Appends the inside of a JSON string. The zone may be empty. */
 void situation_write(struct buf *out, const struct turn_request *turn, struct str zone);

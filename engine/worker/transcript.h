@@ -2,7 +2,7 @@
 #ifndef OCL_WORKER_TRANSCRIPT_H
 #define OCL_WORKER_TRANSCRIPT_H
 
-#include "engine/ipc/message.h"
+#include "engine/wire/message.h"
 
 /* The model's last message, if it makes calls and only results follow it. Otherwise NULL. */
 const struct message *transcript_asker(const struct messages *turn);

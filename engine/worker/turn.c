@@ -1,12 +1,12 @@
 #include "engine/worker/turn.h"
 
-#include "engine/core/clock.h"
-#include "engine/tools/tool_round.h"
-#include "engine/tools/toolbox.h"
+#include "engine/os/clock.h"
 #include "engine/worker/ask.h"
 #include "engine/worker/history_cache.h"
 #include "engine/worker/repetition.h"
 #include "engine/worker/situation.h"
+#include "engine/worker/toolbox/tool_round.h"
+#include "engine/worker/toolbox/toolbox.h"
 #include "engine/worker/transcript.h"
 #include "stdlib/base/unicode.h"
 
@@ -192,8 +192,9 @@ static bool run_calls(struct turn *turn)
     if (turn->own_calls.count) {
         turn->rounds++;
         turn->round_began_ms = clock_steady_ms();
-        turn->round = tool_round_start(turn->worker, &turn->request, &turn->ask.endpoint->model,
-                                       &turn->own_calls, &turn->arena, on_tools_done, turn);
+        turn->round =
+            tool_round_start(&turn->worker->tools, &turn->request, &turn->ask.endpoint->model,
+                             &turn->own_calls, &turn->arena, on_tools_done, turn);
         return true;
     }
     struct parts calls = open_calls(turn, true);
@@ -241,7 +242,7 @@ static void advance(struct turn *turn)
         return;
     else if (turn->worker->launch.offline)
         answer_offline(turn);
-    else if (toolbox_ready(turn->worker->toolbox, &turn->request, &turn->wait))
+    else if (toolbox_ready(turn->worker->tools.toolbox, &turn->request, &turn->wait))
         ask_model(turn);
 }
 

@@ -1,6 +1,6 @@
 #include "engine/worker/window.h"
 
-#include "engine/provider/encode.h"
+#include "engine/providers/encode.h"
 #include "stdlib/base/unicode.h"
 
 enum {

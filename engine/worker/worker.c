@@ -1,21 +1,21 @@
 #include "engine/worker/worker.h"
 
-#include "engine/core/log.h"
 #include "engine/net/http_client.h"
+#include "engine/os/log.h"
+#include "engine/os/paths.h"
 #include "engine/sandbox/guest_folder.h"
-#include "engine/sandbox/paths.h"
-#include "engine/store/placement.h"
-#include "engine/store/relay.h"
-#include "engine/store/store.h"
-#include "engine/store/sweeper.h"
-#include "engine/tools/mcp/probe.h"
-#include "engine/tools/toolbox.h"
+#include "engine/sessions/placement.h"
+#include "engine/sessions/relay.h"
+#include "engine/sessions/store.h"
+#include "engine/sessions/sweeper.h"
+#include "engine/wire/service_client.h"
 #include "engine/worker/confine.h"
 #include "engine/worker/history_cache.h"
+#include "engine/worker/mcp_probe.h"
 #include "engine/worker/model_pool.h"
 #include "engine/worker/prompt.h"
 #include "engine/worker/recap.h"
-#include "engine/worker/service_client.h"
+#include "engine/worker/toolbox/toolbox.h"
 #include "engine/worker/turn.h"
 #include "stdlib/base/file.h"
 
@@ -87,7 +87,16 @@ static bool start(struct worker *worker, struct error *error)
     worker->prompt = prompt_cache_new(&worker->arena, manifest, worker->workspace_fd);
     worker->histories = history_cache_new(&worker->arena, &worker->launch.limits);
     worker->services = service_client_new(&worker->arena, worker->gateway);
-    worker->toolbox = toolbox_open(worker);
+    worker->tools = (struct tool_host){
+        .arena = &worker->arena,
+        .loop = worker->loop,
+        .launch = &worker->launch,
+        .secrets = &worker->secrets,
+        .launcher = {worker->loop, &worker->launch, worker->spawner_fd},
+        .http = worker->http,
+        .services = worker->services,
+    };
+    worker->tools.toolbox = toolbox_open(&worker->tools);
     guest_folders_expire(&worker->launch, worker->loop, &worker->arena);
     return true;
 }

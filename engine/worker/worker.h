@@ -2,8 +2,9 @@
 #ifndef OCL_WORKER_WORKER_H
 #define OCL_WORKER_WORKER_H
 
-#include "engine/ipc/launch.h"
-#include "engine/ipc/link.h"
+#include "engine/sandbox/launch.h"
+#include "engine/tools/host.h"
+#include "engine/wire/link.h"
 
 struct worker {
     struct arena arena;
@@ -21,11 +22,8 @@ struct worker {
     struct model_pool *models;
     struct prompt_cache *prompt;
     struct history_cache *histories;
-    struct toolbox *toolbox;
     struct service_client *services;
-    struct memory *memory;  /* made by the first memory tool to run */
-    struct shell_job *jobs; /* its commands, newest first */
-    struct web *web;        /* made by the first web tool to run */
+    struct tool_host tools;
 };
 
 /* Serves the gateway on this socket until it closes. Returns an exit status. */

@@ -1,5 +1,5 @@
-/* Times searches of a shelf against an exact scan of the same vectors, held in memory as floats.
- * Usage: memory_bench FOLDER NOTES CLUSTERS SPREAD. Prints one JSON object. */
+/* Times searches of a collection against an exact scan of the same vectors, held in memory as
+ * floats. Usage: memory_bench FOLDER NOTES CLUSTERS SPREAD. Prints one JSON object. */
 #include "engine/memory/search.h"
 #include "tests/memory/sample.h"
 
@@ -42,7 +42,7 @@ scan_exactly(const struct sample *sample, struct str query, float *cosines)
     }
 }
 
-static void measure(struct sample *sample, struct shelf *shelf, struct space *space,
+static void measure(struct sample *sample, struct collection *collection, struct space *space,
                     struct arena *arena)
 {
     struct str scope = SAMPLE_SCOPE;
@@ -59,18 +59,18 @@ static void measure(struct sample *sample, struct shelf *shelf, struct space *sp
             .model = STR("model"),
             .vector = sample_vector(sample, arena),
         };
-        shelf_unmap(shelf);
+        collection_unmap(collection);
         first_ms -= now_ms();
-        vector_index_search(shelf, space, &caller.readable, sample_vector(sample, arena), NEAREST,
-                            arena);
+        vector_index_search(collection, space, &caller.readable, sample_vector(sample, arena),
+                            NEAREST, arena);
         double start = now_ms();
         first_ms += start;
         scan_exactly(sample, order.vector, cosines);
         double scanned = now_ms();
         struct neighbours found =
-            vector_index_search(shelf, space, &caller.readable, order.vector, NEAREST, arena);
+            vector_index_search(collection, space, &caller.readable, order.vector, NEAREST, arena);
         double searched = now_ms();
-        search_shelf(shelf, &caller, &order, arena);
+        search_collection(collection, &caller, &order, arena);
         whole_ms += now_ms() - searched;
         index_ms += searched - scanned;
         exact_ms += scanned - start;
@@ -93,18 +93,18 @@ int main(int argc, char **argv)
         .spread = strtof(argv[4], NULL),
     };
     struct event_base *loop = loop_new();
-    struct shelf shelf;
+    struct collection collection;
     struct error error;
-    bool ok = shelf_open(&shelf, loop, str_from(argv[1]), &error);
+    bool ok = collection_open(&collection, loop, str_from(argv[1]), &error);
     if (ok) {
-        struct space space = sample_store(&sample, &shelf, strtoul(argv[2], NULL, 10), &arena);
-        ok = shelf_finish(&shelf, &error);
+        struct space space = sample_store(&sample, &collection, strtoul(argv[2], NULL, 10), &arena);
+        ok = collection_finish(&collection, &error);
         if (ok)
-            measure(&sample, &shelf, &space, &arena);
+            measure(&sample, &collection, &space, &arena);
     }
     if (!ok)
         fprintf(stderr, "%s\n", error.message);
-    shelf_close(&shelf);
+    collection_close(&collection);
     event_base_free(loop);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

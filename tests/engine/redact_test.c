@@ -1,4 +1,4 @@
-#include "engine/core/redact.h"
+#include "engine/text/redact.h"
 #include "stdlib/base/buf.h"
 #include "stdlib/base/unicode.h"
 #include "tests/unit/unit.h"

@@ -2,11 +2,11 @@
  * that has something to answer and holds nothing that a provider must refuse. */
 #include "tests/fuzz/fuzz.h"
 
-#include "engine/api/chat_request.h"
-#include "engine/api/dialogue.h"
-#include "engine/api/response_id.h"
-#include "engine/api/responses_request.h"
-#include "engine/core/base64.h"
+#include "engine/gateway/api/chat_request.h"
+#include "engine/gateway/api/dialogue.h"
+#include "engine/gateway/api/response_id.h"
+#include "engine/gateway/api/responses_request.h"
+#include "engine/text/base64.h"
 #include "stdlib/base/unicode.h"
 
 /* Returns how many pictures and files are shown. */

@@ -2,7 +2,7 @@
  */
 #include "tests/fuzz/fuzz.h"
 
-#include "engine/sandbox/keeper/docker_frames.h"
+#include "engine/keeper/docker_frames.h"
 #include "stdlib/base/buf.h"
 
 #include <endian.h>

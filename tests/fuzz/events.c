@@ -3,10 +3,10 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "engine/net/sse.h"
-#include "engine/provider/failure.h"
-#include "engine/provider/provider.h"
-#include "engine/provider/seam.h"
-#include "engine/store/message_line.h"
+#include "engine/providers/failure.h"
+#include "engine/providers/provider.h"
+#include "engine/providers/seam.h"
+#include "engine/sessions/message_line.h"
 #include "stdlib/base/json_reader.h"
 
 #define MODEL(its_api)                                                                             \

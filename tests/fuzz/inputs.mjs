@@ -56,7 +56,7 @@ const string = (text) => bytes(u32(text.length), text, [0]);
 const dockerFrame = (stream, text) => bytes([stream, 0, 0, 0], u32(text.length).reverse(), text);
 
 function messages() {
-  const types = read('engine/ipc/messages.def').match(/(?<=^MESSAGE\()\w+/gm);
+  const types = read('engine/wire/messages.def').match(/(?<=^MESSAGE\()\w+/gm);
   const frame = (type, ...fields) => bytes(u32(bytes(...fields).length), u32(types.indexOf(type)), ...fields);
   const blanks = types.flatMap((type) => [13, 40, 80].map((size) => frame(type, Buffer.alloc(size))));
   return [

@@ -1,13 +1,12 @@
 /* What a link delivers is exactly what its peer sent, and a record has only one encoding. */
 #include "tests/fuzz/fuzz.h"
 
-#include "engine/channels/message_order.h"
-#include "engine/gateway/github/request.h"
-#include "engine/ipc/launch.h"
-#include "engine/ipc/link.h"
 #include "engine/memory/order.h"
+#include "engine/sandbox/launch.h"
 #include "engine/sandbox/request.h"
-#include "engine/team/order.h"
+#include "engine/wire/github/request.h"
+#include "engine/wire/link.h"
+#include "engine/wire/service_requests.h"
 #include "stdlib/base/file.h"
 
 #include <sys/socket.h>

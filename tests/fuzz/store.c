@@ -2,8 +2,8 @@
  * that could be read before it, and one that a crash cuts short is there whole or not at all. */
 #include "tests/fuzz/fuzz.h"
 
-#include "engine/store/message_line.h"
-#include "engine/store/session_file.h"
+#include "engine/sessions/message_line.h"
+#include "engine/sessions/session_file.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/hash.h"
 

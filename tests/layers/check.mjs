@@ -18,7 +18,7 @@ const refuse = (place, why) => offences.add(`${place}: ${why}`);
 
 /** Gives each listed folder a map from its parts to their ranks, which grow downwards. */
 function readTable(paths) {
-  const table = { ranks: new Map(), forbidden: [], opaque: [] };
+  const table = { ranks: new Map(), forbidden: [] };
   const mustExist = (place, path) => {
     if (!paths.has(path)) refuse(place, `there is no source at ${path}`);
   };
@@ -41,9 +41,6 @@ function readTable(paths) {
     } else if (first === 'forbid' && rest.length > 1) {
       rest.forEach((path) => mustExist(place, path));
       table.forbidden.push(...rest.slice(1).map((to) => ({ from: rest[0], to })));
-    } else if (first === 'opaque' && rest.length === 1) {
-      mustExist(place, rest[0]);
-      table.opaque.push(rest[0]);
     } else {
       refuse(place, 'this is no folder, layer or rule');
     }
@@ -90,7 +87,7 @@ function checkInclude(table, paths, { file, place, target }) {
   }
 
   const fork = fromSteps.findIndex(({ name }, depth) => name !== toSteps[depth]?.name);
-  if (!toSteps[fork] || table.opaque.some((folder) => isWithin(folder, toSteps[fork].folder))) return [];
+  if (!toSteps[fork]) return [];
   const [from, to] = [partAt(table, fromSteps[fork]), partAt(table, toSteps[fork])];
   if (from.label === to.label) return [];
   if (from.rank === undefined || to.rank === undefined) return [{ place, from: from.label, to: to.label }];

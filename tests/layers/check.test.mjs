@@ -92,11 +92,6 @@ test('"forbid" refuses an include that points down', () => {
   assert.deepEqual(offences({}, 'forbid tool lib/x lib/y'), ['tool/tool.c:2: tool must not include lib/y']);
 });
 
-test('"opaque" excuses only the includes within its folder', () => {
-  assert.deepEqual(offences({ 'lib/y/y.c': ['lib/lib.h', 'app/app.h'] }, 'opaque lib'),
-    ['lib/y/y.c:3: lib/ includes app/, which is above it']);
-});
-
 test('a mistake in the table is refused', () => {
   assert.deepEqual(offences({}, 'tool:\n    . gone\n    .\nforbid tool lbi\nallow lib app'), [
     'table:13: there is no source at tool/gone',

@@ -2,7 +2,7 @@
 
 #include "engine/memory/entries.h"
 #include "engine/memory/sketch.h"
-#include "engine/sandbox/paths.h"
+#include "engine/os/paths.h"
 
 #include <math.h>
 
@@ -40,13 +40,13 @@ struct str sample_vector(struct sample *sample, struct arena *arena)
     return vector_normalised(arena, (struct str){(char *)values, dimensions * sizeof *values});
 }
 
-struct space sample_store(struct sample *sample, struct shelf *shelf, size_t count,
+struct space sample_store(struct sample *sample, struct collection *collection, size_t count,
                           struct arena *arena)
 {
     sample->vectors = ARENA_ARRAY(arena, struct str, count);
     sample->count = count;
-    space_adopt(shelf, SAMPLE_AGENT, STR("model"));
-    struct space space = space_find(shelf, SAMPLE_AGENT);
+    space_adopt(collection, SAMPLE_AGENT, STR("model"));
+    struct space space = space_find(collection, SAMPLE_AGENT);
     for (size_t n = 0; n < count; n++) {
         AUTO(arena_release) struct arena scratch = {0};
         struct note note = {
@@ -57,13 +57,13 @@ struct space sample_store(struct sample *sample, struct shelf *shelf, size_t cou
             .text = arena_printf(&scratch, "%s order %zu of customer c%zu",
                                  n % 2 ? "zebra" : "quokka", n, n % 997),
         };
-        entries_put_note(shelf, &note, NOTE_ORIGINAL);
+        entries_put_note(collection, &note, NOTE_ORIGINAL);
         sample->vectors[n] = sample_vector(sample, arena);
-        space_cache(shelf, &space, digest_name(&scratch, note.text), sample->vectors[n]);
+        space_cache(collection, &space, digest_name(&scratch, note.text), sample->vectors[n]);
     }
-    while (space_wanted(shelf, &space, &(struct strs){0}, 1, arena).more)
+    while (space_wanted(collection, &space, &(struct strs){0}, 1, arena).more)
         ;
-    vector_index_refresh(shelf, &space);
+    vector_index_refresh(collection, &space);
     return space;
 }
 

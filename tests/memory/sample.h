@@ -1,4 +1,4 @@
-/* Seeded vectors in clusters, and a shelf that holds them, for tests and benchmarks. */
+/* Seeded vectors in clusters, and a collection that holds them, for tests and benchmarks. */
 #ifndef OCL_TESTS_MEMORY_SAMPLE_H
 #define OCL_TESTS_MEMORY_SAMPLE_H
 
@@ -21,9 +21,10 @@ struct sample {
  * common. */
 struct str sample_vector(struct sample *sample, struct arena *arena);
 
-/* Stores count notes with such vectors on an empty shelf; note n is written by session "s" n % 2.
+/* Stores count notes with such vectors on an empty collection; note n is written by session "s" n
+ * % 2.
  */
-struct space sample_store(struct sample *sample, struct shelf *shelf, size_t count,
+struct space sample_store(struct sample *sample, struct collection *collection, size_t count,
                           struct arena *arena);
 
 /* How many of the found entries are among the truly nearest, given every vector's cosine. */

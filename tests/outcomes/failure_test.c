@@ -1,7 +1,7 @@
 /* What the errors of real providers mean, in their own words. */
 #include "tests/unit/unit.h"
 
-#include "engine/provider/failure.h"
+#include "engine/providers/failure.h"
 
 #define SAYS(message) "{\"error\":{\"message\":\"" message "\"}}"
 #define CODED(code, message) "{\"error\":{\"code\":" code ",\"message\":\"" message "\"}}"

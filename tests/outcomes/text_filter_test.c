@@ -1,7 +1,7 @@
 /* What of a model's text reaches a person. Each sample is also fed in pieces of every size. */
 #include "tests/unit/unit.h"
 
-#include "engine/provider/text_filter.h"
+#include "engine/providers/text_filter.h"
 #include "stdlib/base/arena.h"
 
 #define SAME NULL

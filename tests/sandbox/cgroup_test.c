@@ -1,8 +1,8 @@
 /* Which version 2 groups the engine takes over, tried on folders that stand in for them. */
-#include "engine/sandbox/keeper/cgroup.h"
+#include "engine/keeper/cgroup.h"
 
+#include "engine/os/kernel_file.h"
 #include "engine/sandbox/guest_folder.h"
-#include "engine/sandbox/kernel_file.h"
 #include "stdlib/base/file.h"
 #include "tests/unit/unit.h"
 

@@ -51,7 +51,7 @@ static bool admits(const char *entry, const char *url, const char *address)
 {
     AUTO(arena_release) struct arena arena = {0};
     struct strs allowed = {0};
-    struct destination to;
+    struct web_target to;
     strs_push(&arena, &allowed, str_from(entry));
     assert_true(url_authority(&arena, str_from(url), &to.host, &to.port));
     assert_true(address_parse(str_from(address), &to.address));

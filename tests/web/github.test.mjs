@@ -124,7 +124,7 @@ test('nothing is written unless write is set', async (t) => {
 test('the actions that are offered are those that the gateway has', async (t) => {
   const { agent, github } = await scripted(t, {});
   await github('list_issues');
-  const table = fs.readFileSync(new URL('../../engine/gateway/github/operations.def', import.meta.url), 'utf8');
+  const table = fs.readFileSync(new URL('../../engine/wire/github/operations.def', import.meta.url), 'utf8');
   const { parameters } = agent.provider.requests[0].body.tools.find((tool) => tool.function.name === 'github').function;
   assert.deepEqual(parameters.properties.action.enum, [...table.matchAll(/^OPERATION\((\w+)/gm)].map((m) => m[1]));
 });

@@ -1,6 +1,6 @@
 /* Discord's API, version 10: what the files of its adapter share. */
-#ifndef OCL_CHANNELS_DISCORD_H
-#define OCL_CHANNELS_DISCORD_H
+#ifndef OCL_CHANNELS_DISCORD_DISCORD_H
+#define OCL_CHANNELS_DISCORD_DISCORD_H
 
 #include "engine/channels/discord/session.h"
 #include "engine/channels/events/directory.h"

@@ -2,8 +2,8 @@
  * acknowledgements; what stands for one is the sequence number of a resume. */
 #include "engine/channels/discord/discord.h"
 
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
+#include "engine/os/clock.h"
+#include "engine/os/log.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/random.h"
 
@@ -120,7 +120,7 @@ static void introduce(struct discord *discord)
         json_put_raw(
             &data, "properties",
             STR("{\"os\":\"linux\",\"browser\":\"ocl-engine\",\"device\":\"ocl-engine\"}"));
-        int64_t pace = gateway_limits(discord->account->gateway)->send_pace_percent;
+        int64_t pace = discord->account->host->limits->send_pace_percent;
         discord->next_identify_ms = clock_steady_ms() + IDENTIFY_INTERVAL_MS * pace / 100;
     }
     json_close_object(&data);
@@ -158,7 +158,7 @@ static void begin_session(struct discord *discord, struct json_object *ready)
 {
     discord_session_begin(&discord->session, ready);
     save_session(discord);
-    gateway_sync(discord->account->gateway, on_committed, NULL);
+    discord->account->host->sync(discord->account->host, on_committed, NULL);
 }
 
 static void on_dispatch(struct discord *discord, struct json_object *frame)
@@ -294,8 +294,8 @@ static void dial(void *context)
     } else {
         struct api_request request = {0};
         discord_begin(account, &request, "gateway/bot");
-        account_call(account, &request, gateway_limits(account->gateway)->channel_timeout_ms,
-                     on_gateway, discord);
+        account_call(account, &request, account->host->limits->channel_timeout_ms, on_gateway,
+                     discord);
     }
 }
 
@@ -314,7 +314,7 @@ void discord_start(struct account *account)
     discord->channels = directory_new(account, discord->feed, &discord_channel_source);
     discord->own_roles = directory_new(account, discord->feed, &discord_role_source);
     discord_session_load(&discord->session, account);
-    timer_init(&discord->heartbeat, account->gateway->loop, on_heartbeat_due, discord);
+    timer_init(&discord->heartbeat, account->host->loop, on_heartbeat_due, discord);
 }
 
 void discord_stop(struct account *account)

@@ -2,7 +2,7 @@
 #include "engine/channels/discord/discord.h"
 
 #include "engine/channels/events/address.h"
-#include "engine/core/log.h"
+#include "engine/os/log.h"
 #include "stdlib/base/unicode.h"
 
 /* The other types are notices, such as of a pin. */

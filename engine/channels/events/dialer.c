@@ -1,7 +1,7 @@
 #include "engine/channels/events/dialer.h"
 
-#include "engine/core/backoff.h"
-#include "engine/core/clock.h"
+#include "engine/os/backoff.h"
+#include "engine/os/clock.h"
 
 /* Discord describes a whole server in one message. */
 #define MESSAGE_MAX_BYTES (16 * MIB)
@@ -10,7 +10,7 @@ void dialer_start(struct dialer *dialer, struct account *account, void (*dial)(v
                   void *context)
 {
     dialer->account = account;
-    timer_init(&dialer->timer, account->gateway->loop, dial, context);
+    timer_init(&dialer->timer, account->host->loop, dial, context);
     timer_soon(&dialer->timer);
 }
 
@@ -21,11 +21,11 @@ void dialer_release(struct dialer *dialer)
 
 struct websocket *dialer_open(const struct dialer *dialer, struct websocket_spec spec)
 {
-    struct gateway *gateway = dialer->account->gateway;
+    struct channel_host *host = dialer->account->host;
     spec.proxy = account_secret(dialer->account, "proxy");
     spec.max_message = MESSAGE_MAX_BYTES;
-    spec.greeting_ms = gateway_limits(gateway)->channel_timeout_ms;
-    return websocket_open(gateway->loop, gateway_http(gateway), &spec);
+    spec.greeting_ms = host->limits->channel_timeout_ms;
+    return websocket_open(host->loop, host->http(host), &spec);
 }
 
 void dialer_connected(struct dialer *dialer)
@@ -44,7 +44,7 @@ void dialer_confirm(struct dialer *dialer)
 /* The first try after a connection that lasted need not wait. */
 static int64_t next_wait_ms(struct dialer *dialer)
 {
-    const struct limits *limits = gateway_limits(dialer->account->gateway);
+    const struct limits *limits = dialer->account->host->limits;
     if (dialer->connected && clock_steady_ms() - dialer->connected_ms >= limits->channel_silence_ms)
         dialer->tries = 0;
     dialer->connected = false;

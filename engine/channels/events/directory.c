@@ -1,8 +1,8 @@
 #include "engine/channels/events/directory.h"
 
-#include "engine/core/backoff.h"
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
+#include "engine/os/backoff.h"
+#include "engine/os/clock.h"
+#include "engine/os/log.h"
 #include "stdlib/base/map.h"
 
 #include <stdlib.h>
@@ -76,7 +76,7 @@ static void warn(const struct entry *entry, const char *message, struct str reas
 static void postpone(struct entry *entry, const struct lookup *lookup)
 {
     struct directory *directory = entry->directory;
-    uint32_t first_ms = gateway_limits(directory->account->gateway)->channel_backoff_ms;
+    uint32_t first_ms = directory->account->host->limits->channel_backoff_ms;
     if (!entry->failures)
         warn(entry, "lookup delayed", lookup->reason);
     entry->next_try_ms = clock_steady_ms() + backoff_ms(first_ms, entry->failures++);
@@ -123,8 +123,7 @@ static void ask(struct entry *entry)
     }
     entry->asking = true;
     directory->lookups++;
-    account_call(account, &request, gateway_limits(account->gateway)->channel_timeout_ms, on_answer,
-                 entry);
+    account_call(account, &request, account->host->limits->channel_timeout_ms, on_answer, entry);
 }
 
 bool directory_find(struct directory *directory, struct str id, struct arena *arena,

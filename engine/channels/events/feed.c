@@ -88,7 +88,7 @@ static void pump(void *context)
         }
     }
     if (feed->count && !feed->storing)
-        timer_start(&feed->timer, gateway_limits(feed->account->gateway)->channel_backoff_ms);
+        timer_start(&feed->timer, feed->account->host->limits->channel_backoff_ms);
 }
 
 struct feed *feed_new(struct dialer *dialer, feed_reader *read)
@@ -98,7 +98,7 @@ struct feed *feed_new(struct dialer *dialer, feed_reader *read)
     feed->account = dialer->account;
     feed->read = read;
     TAILQ_INIT(&feed->events);
-    timer_init(&feed->timer, feed->account->gateway->loop, pump, feed);
+    timer_init(&feed->timer, feed->account->host->loop, pump, feed);
     return feed;
 }
 

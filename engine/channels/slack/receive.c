@@ -1,9 +1,9 @@
 /* Learns who the bot is, and then gets events: over a socket, or as signed requests. */
 #include "engine/channels/slack/slack.h"
 
-#include "engine/core/clock.h"
-#include "engine/core/secret.h"
 #include "engine/net/http_server.h"
+#include "engine/os/clock.h"
+#include "engine/text/secret.h"
 
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
@@ -17,8 +17,7 @@ void slack_call(struct slack *slack, const char *token_key, const char *method,
     struct account *account = slack->account;
     struct api_request request = {.method = "POST"};
     slack_begin(account, token_key, method, &request);
-    account_call(account, &request, gateway_limits(account->gateway)->channel_timeout_ms, answered,
-                 slack);
+    account_call(account, &request, account->host->limits->channel_timeout_ms, answered, slack);
 }
 
 bool slack_succeeded(struct slack *slack, const char *token_key, struct http_call *call,

@@ -1,6 +1,6 @@
 /* Slack's Web API and Events API: what the files of its adapter share. */
-#ifndef OCL_CHANNELS_SLACK_H
-#define OCL_CHANNELS_SLACK_H
+#ifndef OCL_CHANNELS_SLACK_SLACK_H
+#define OCL_CHANNELS_SLACK_SLACK_H
 
 #include "engine/channels/events/directory.h"
 #include "stdlib/base/json_reader.h"

@@ -3,7 +3,7 @@
  * next. */
 #include "engine/channels/slack/slack.h"
 
-#include "engine/core/log.h"
+#include "engine/os/log.h"
 #include "stdlib/base/json_writer.h"
 
 #include <stdlib.h>
@@ -87,7 +87,7 @@ static void on_frame(void *context, struct websocket *socket, struct str text)
     } else if (json_get(frame, "envelope_id")) {
         take_envelope(slack, is_current ? &slack->current : &slack->retiring, frame);
     } else if (is_current && str_is(type, "hello")) {
-        websocket_greeted(socket, gateway_limits(slack->account->gateway)->channel_silence_ms);
+        websocket_greeted(socket, slack->account->host->limits->channel_silence_ms);
         dialer_connected(&slack->dialer);
         retire_if_done(slack);
     } else if (is_current && str_is(type, "disconnect")) {

@@ -2,8 +2,8 @@
  * is sent only once the updates before it are on disk. */
 #include "engine/channels/telegram/telegram.h"
 
-#include "engine/core/secret.h"
 #include "engine/net/http_server.h"
+#include "engine/text/secret.h"
 #include "stdlib/base/json_writer.h"
 
 #include <stdlib.h>
@@ -44,8 +44,8 @@ static void call(struct receiver *receiver, struct api_request *request, uint32_
 {
     struct account *account = receiver->account;
     json_close_object(&request->body);
-    account_call(account, request, gateway_limits(account->gateway)->channel_timeout_ms + extra_ms,
-                 answered, receiver);
+    account_call(account, request, account->host->limits->channel_timeout_ms + extra_ms, answered,
+                 receiver);
 }
 
 /* If the call failed, says why and arranges for again to be called. */
@@ -124,8 +124,7 @@ static void poll_updates(struct receiver *receiver)
 {
     const struct account *account = receiver->account;
     /* The first poll does not wait, so that the account's health is known at once. */
-    uint32_t wait_s =
-        account->health == ACCOUNT_UP ? gateway_limits(account->gateway)->poll_seconds : 0;
+    uint32_t wait_s = account->health == ACCOUNT_UP ? account->host->limits->poll_seconds : 0;
     struct api_request request = {0};
     telegram_begin(account, "getUpdates", &request);
     json_put_int(&request.body, "timeout", wait_s);
@@ -213,7 +212,7 @@ void telegram_start(struct account *account)
     struct receiver *receiver = NEW(struct receiver);
     receiver->account = account;
     account->state = receiver;
-    timer_init(&receiver->timer, account->gateway->loop, on_timer, receiver);
+    timer_init(&receiver->timer, account->host->loop, on_timer, receiver);
     after(receiver, 0, identify);
 }
 

@@ -1,6 +1,6 @@
 /* Telegram's Bot API: what the files of its adapter share. */
-#ifndef OCL_CHANNELS_TELEGRAM_H
-#define OCL_CHANNELS_TELEGRAM_H
+#ifndef OCL_CHANNELS_TELEGRAM_TELEGRAM_H
+#define OCL_CHANNELS_TELEGRAM_TELEGRAM_H
 
 #include "engine/channels/account.h"
 #include "stdlib/base/json_reader.h"

@@ -1,6 +1,6 @@
 #include "engine/tools/files/file_tool.h"
 
-#include "engine/tools/files/text.h"
+#include "engine/text/lines.h"
 #include "stdlib/base/file.h"
 
 #include <errno.h>
@@ -12,7 +12,8 @@ void file_tool_run(struct tool_run *run, file_action *action)
 {
     struct error error;
     AUTO(buf_release) struct buf reply = {0};
-    const struct workspace *workspace = workspace_open(run->worker, run->turn, &run->arena, &error);
+    const struct workspace *workspace =
+        workspace_open(run->host->launch, run->turn, &run->arena, &error);
     if (workspace && action(run, workspace, &reply, &error))
         tool_succeed(run, buf_str(&reply));
     else
@@ -30,6 +31,6 @@ bool file_tool_load(int fd, struct str path, struct buf *content, struct error *
 
 size_t file_tool_page_bytes(const struct tool_run *run)
 {
-    size_t limit = run->worker->launch.limits.tool_output_bytes;
+    size_t limit = run->host->launch->limits.tool_output_bytes;
     return size_min(PAGE_BYTES, limit - size_min(limit / 2, NOTE_BYTES));
 }

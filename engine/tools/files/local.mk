@@ -12,10 +12,8 @@ libengine_a_SOURCES += \
 	engine/tools/files/read.c \
 	engine/tools/files/replace.c \
 	engine/tools/files/replace.h \
-	engine/tools/files/text.c \
-	engine/tools/files/text.h \
-	engine/tools/files/tools.def \
 	engine/tools/files/write.c
+
 TOOL_SPECS += \
 	engine/tools/files/apply_patch.json \
 	engine/tools/files/edit.json \

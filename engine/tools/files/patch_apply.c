@@ -2,7 +2,7 @@
  * one search for a string, in linear time. */
 #include "engine/tools/files/patch.h"
 
-#include "engine/tools/files/text.h"
+#include "engine/text/lines.h"
 #include "stdlib/base/unicode.h"
 
 enum leniency { EXACT, ANY_TRAILING_SPACE, ANY_INDENT, ANY_PUNCTUATION, LENIENCY_COUNT };

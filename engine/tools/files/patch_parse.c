@@ -1,6 +1,6 @@
 #include "engine/tools/files/patch.h"
 
-#include "engine/tools/files/text.h"
+#include "engine/text/lines.h"
 #include "stdlib/base/unicode.h"
 
 #define BEGIN_MARK "*** Begin Patch"

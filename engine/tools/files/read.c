@@ -1,8 +1,8 @@
 #include "engine/tools/files/file_tool.h"
 
-#include "engine/core/base64.h"
-#include "engine/core/image.h"
-#include "engine/tools/files/text.h"
+#include "engine/text/base64.h"
+#include "engine/text/image.h"
+#include "engine/text/lines.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/unicode.h"
 

@@ -1,6 +1,6 @@
 #include "engine/tools/files/replace.h"
 
-#include "engine/tools/files/text.h"
+#include "engine/text/lines.h"
 
 #include <stdlib.h>
 

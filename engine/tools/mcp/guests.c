@@ -1,34 +1,34 @@
 #include "engine/tools/mcp/guests.h"
 
-#include "engine/core/clock.h"
+#include "engine/os/clock.h"
 
-static void vacate(struct mcp_seat *seat)
+static void vacate(struct mcp_slot *slot)
 {
-    if (seat->session)
-        mcp_session_free(seat->session);
-    str_free(&seat->conversation);
-    timer_release(&seat->idle);
-    *seat = (struct mcp_seat){0};
+    if (slot->session)
+        mcp_session_free(slot->session);
+    str_free(&slot->conversation);
+    timer_release(&slot->idle);
+    *slot = (struct mcp_slot){0};
 }
 
 static void on_idle(void *context)
 {
-    struct mcp_seat *seat = context;
-    if (mcp_session_busy(seat->session))
-        timer_start(&seat->idle, clock_steady_ms() - seat->used_ms);
+    struct mcp_slot *slot = context;
+    if (mcp_session_busy(slot->session))
+        timer_start(&slot->idle, clock_steady_ms() - slot->used_ms);
     else
-        vacate(seat);
+        vacate(slot);
 }
 
-static struct mcp_seat *choose_seat(struct mcp_guests *guests, struct str conversation)
+static struct mcp_slot *choose_slot(struct mcp_guests *guests, struct str conversation)
 {
-    struct mcp_seat *oldest = NULL;
-    for (struct mcp_seat *seat = guests->seats; seat < guests->seats + MCP_GUEST_SESSIONS; seat++) {
-        if (seat->session && str_eq(seat->conversation, conversation))
-            return seat;
-        bool busy = seat->session && mcp_session_busy(seat->session);
-        if (!busy && (!oldest || seat->used_ms < oldest->used_ms))
-            oldest = seat;
+    struct mcp_slot *oldest = NULL;
+    for (struct mcp_slot *slot = guests->slots; slot < guests->slots + MCP_GUEST_SESSIONS; slot++) {
+        if (slot->session && str_eq(slot->conversation, conversation))
+            return slot;
+        bool busy = slot->session && mcp_session_busy(slot->session);
+        if (!busy && (!oldest || slot->used_ms < oldest->used_ms))
+            oldest = slot;
     }
     if (oldest)
         vacate(oldest);
@@ -37,17 +37,17 @@ static struct mcp_seat *choose_seat(struct mcp_guests *guests, struct str conver
 
 struct mcp_session *mcp_guests_session(struct mcp_guests *guests, const struct turn_request *turn)
 {
-    struct worker *worker = guests->worker;
-    struct mcp_seat *seat = choose_seat(guests, turn->session);
-    if (!seat)
+    struct tool_host *host = guests->host;
+    struct mcp_slot *slot = choose_slot(guests, turn->session);
+    if (!slot)
         return NULL;
-    if (!seat->session) {
-        seat->conversation = str_clone(turn->session);
-        seat->session =
-            mcp_session_new(worker, guests->index, caller_of(turn), &guests->tools_changed);
-        timer_init(&seat->idle, worker->loop, on_idle, seat);
+    if (!slot->session) {
+        slot->conversation = str_clone(turn->session);
+        slot->session =
+            mcp_session_new(host, guests->index, caller_of(turn), &guests->tools_changed);
+        timer_init(&slot->idle, host->loop, on_idle, slot);
     }
-    seat->used_ms = clock_steady_ms();
-    timer_start(&seat->idle, worker->launch.limits.worker_idle_ms);
-    return seat->session;
+    slot->used_ms = clock_steady_ms();
+    timer_start(&slot->idle, host->launch->limits.worker_idle_ms);
+    return slot->session;
 }

@@ -7,19 +7,19 @@
 
 enum { MCP_GUEST_SESSIONS = 8 };
 
-struct mcp_seat {
+struct mcp_slot {
     struct str conversation;
-    struct mcp_session *session; /* NULL if the seat is free */
+    struct mcp_session *session; /* NULL if the slot is free */
     int64_t used_ms;
     struct timer idle;
 };
 
 /* Set up by filling in the first two. It must not move. */
 struct mcp_guests {
-    struct worker *worker;
+    struct tool_host *host;
     uint32_t index;
     bool tools_changed; /* not acted on: a guest must not shape what others are offered */
-    struct mcp_seat seats[MCP_GUEST_SESSIONS];
+    struct mcp_slot slots[MCP_GUEST_SESSIONS];
 };
 
 /* If need be, ends the session that has been idle longest. NULL if all are busy. */

@@ -125,7 +125,7 @@ static struct http_spec common_spec(const struct http_transport *http, struct ar
     struct http_spec spec = {.url = http->url, .silence_ms = config->timeout_ms, .max_body = MIB};
     VEC_EACH (header, &config->headers)
         add_header(&spec, arena, header->name,
-                   worker_secret(&http->peer->worker->secrets, header->secret));
+                   worker_secret(http->peer->host->secrets, header->secret));
     add_header(&spec, arena, STR("Accept"), STR("application/json, text/event-stream"));
     add_header(&spec, arena, STR("Mcp-Session-Id"), http->session);
     add_header(&spec, arena, STR("MCP-Protocol-Version"), http->version);
@@ -142,7 +142,7 @@ static void start_post(struct post *post)
     spec.on_done = on_done;
     spec.context = post;
     post->in_session = post->http->session.len > 0;
-    post->call = http_call_start(post->http->peer->worker->http, &spec);
+    post->call = http_call_start(post->http->peer->host->http, &spec);
 }
 
 static void start_posts(struct http_transport *http)
@@ -200,7 +200,7 @@ static void close_http(struct mcp_transport *transport)
         struct http_spec spec = common_spec(http, &arena);
         spec.method = "DELETE";
         spec.on_done = ignore_result;
-        http_call_start(http->peer->worker->http, &spec);
+        http_call_start(http->peer->host->http, &spec);
     }
     str_free(&http->session);
     str_free(&http->version);
@@ -210,7 +210,7 @@ static void close_http(struct mcp_transport *transport)
 struct mcp_transport *mcp_http_open(struct mcp_peer *peer, struct error *error)
 {
     const struct mcp_server *config = mcp_peer_config(peer);
-    const struct worker_secrets *secrets = &peer->worker->secrets;
+    const struct worker_secrets *secrets = peer->host->secrets;
     struct str url = str_or(config->url.url, worker_secret(secrets, config->url.secret));
     struct str missing = url.len ? STR("") : STR("url");
     VEC_EACH (header, &config->headers) {

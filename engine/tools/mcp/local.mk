@@ -4,8 +4,6 @@ libengine_a_SOURCES += \
 	engine/tools/mcp/http.c \
 	engine/tools/mcp/listing.c \
 	engine/tools/mcp/listing.h \
-	engine/tools/mcp/probe.c \
-	engine/tools/mcp/probe.h \
 	engine/tools/mcp/result.c \
 	engine/tools/mcp/result.h \
 	engine/tools/mcp/session.c \

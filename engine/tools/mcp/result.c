@@ -1,7 +1,7 @@
 #include "engine/tools/mcp/result.h"
 
-#include "engine/core/base64.h"
-#include "engine/core/image.h"
+#include "engine/text/base64.h"
+#include "engine/text/image.h"
 
 /* The bytes decide, since a provider refuses a whole request for one mislabelled picture. Returns
  * its type, or nothing if it is no picture that a model takes. */

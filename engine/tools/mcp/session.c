@@ -1,7 +1,7 @@
 #include "engine/tools/mcp/session.h"
 
-#include "engine/core/log.h"
-#include "engine/core/redact.h"
+#include "engine/os/log.h"
+#include "engine/text/redact.h"
 #include "engine/tools/mcp/transport.h"
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"
@@ -74,11 +74,11 @@ static void on_end(struct mcp_peer *peer, struct str cause, struct str remarks)
 
     AUTO(arena_release) struct arena arena = {0};
     struct strs secrets = {0};
-    VEC_EACH (secret, &peer->worker->secrets.secrets)
+    VEC_EACH (secret, &peer->host->secrets->secrets)
         strs_push(&arena, &secrets, secret->value);
     remarks = unicode_trim(remarks);
     remarks = str_skip(remarks, remarks.len - size_min(remarks.len, LOGGED_REMARK_BYTES));
-    log_warning("MCP server lost", LOG_STR("agent", peer->worker->launch.manifest.id),
+    log_warning("MCP server lost", LOG_STR("agent", peer->host->launch->manifest.id),
                 LOG_STR("server", mcp_peer_config(peer)->name),
                 LOG_STR("cause", redact(&arena, cause, &secrets)),
                 LOG_STR("stderr", redact(&arena, remarks, &secrets)));
@@ -142,7 +142,7 @@ static struct mcp_request *request_new(struct mcp_session *session, const char *
     struct mcp_request *request = NEW(struct mcp_request);
     *request =
         (struct mcp_request){session, method, str_clone(params), .done = done, .context = context};
-    timer_init(&request->deadline, session->peer.worker->loop, on_deadline, request);
+    timer_init(&request->deadline, session->peer.host->loop, on_deadline, request);
     timer_start(&request->deadline, mcp_peer_config(&session->peer)->timeout_ms);
     TAILQ_INSERT_TAIL(&session->requests, request, link);
     return request;
@@ -323,15 +323,15 @@ static void on_work(void *context)
     str_free(&session->end_cause);
 }
 
-struct mcp_session *mcp_session_new(struct worker *worker, uint32_t index, struct caller caller,
-                                    bool *tools_changed)
+struct mcp_session *mcp_session_new(struct tool_host *host, uint32_t index,
+                                    struct process_owner caller, bool *tools_changed)
 {
     struct mcp_session *session = NEW(struct mcp_session);
     caller.session = str_clone(caller.session);
-    session->peer = (struct mcp_peer){worker, index, caller, on_message, on_end};
+    session->peer = (struct mcp_peer){host, index, caller, on_message, on_end};
     session->tools_changed = tools_changed;
     TAILQ_INIT(&session->requests);
-    timer_init(&session->work, worker->loop, on_work, session);
+    timer_init(&session->work, host->loop, on_work, session);
     return session;
 }
 

@@ -4,7 +4,7 @@
 #define OCL_TOOLS_MCP_SESSION_H
 
 #include "engine/sandbox/request.h"
-#include "engine/worker/worker.h"
+#include "engine/tools/host.h"
 
 struct json_object;
 struct mcp_session;
@@ -15,8 +15,8 @@ struct mcp_request;
 typedef void mcp_done(void *context, struct json_object *result, struct str cause);
 
 /* For manifest.mcp_servers[index]. Sets *tools_changed whenever the server says that they have. */
-struct mcp_session *mcp_session_new(struct worker *worker, uint32_t index, struct caller caller,
-                                    bool *tools_changed);
+struct mcp_session *mcp_session_new(struct tool_host *host, uint32_t index,
+                                    struct process_owner caller, bool *tools_changed);
 bool mcp_session_busy(const struct mcp_session *session);
 /* Stops the server. It must not be busy. */
 void mcp_session_free(struct mcp_session *session);

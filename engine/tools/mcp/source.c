@@ -1,13 +1,13 @@
 #include "engine/tools/mcp/source.h"
 
-#include "engine/core/backoff.h"
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
+#include "engine/os/backoff.h"
+#include "engine/os/clock.h"
+#include "engine/os/log.h"
 #include "engine/tools/mask.h"
 #include "engine/tools/mcp/guests.h"
 #include "engine/tools/mcp/listing.h"
 #include "engine/tools/mcp/result.h"
-#include "engine/tools/toolbox.h"
+#include "engine/tools/tool_name.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
 
@@ -15,7 +15,7 @@ enum { MAX_PAGES = 100, FIRST_RETRY_MS = 1000, LOGGED_BYTES = 300 };
 
 struct mcp_source {
     struct tool_source source;
-    struct worker *worker;
+    struct tool_host *host;
     const struct mcp_server *config;
     struct mcp_session *trusted;
     struct mcp_guests guests;
@@ -75,7 +75,7 @@ static void run_call(struct tool_run *run)
 /* A server may quote its settings, keys included, where it describes a tool. */
 static struct str mask(const struct mcp_source *mcp, struct arena *arena, struct str text)
 {
-    return toolbox_mask(mcp->worker->toolbox, arena, text);
+    return toolbox_mask(mcp->host->toolbox, arena, text);
 }
 
 static void add_tool(struct mcp_source *mcp, struct json_object *entry)
@@ -104,7 +104,7 @@ static void adopt_list(struct mcp_source *mcp)
     mcp->next_arena = old;
     mcp->source.tools = mcp->next;
     mcp->failures = 0;
-    log_info("MCP tools listed", LOG_STR("agent", mcp->worker->launch.manifest.id),
+    log_info("MCP tools listed", LOG_STR("agent", mcp->host->launch->manifest.id),
              LOG_STR("server", mcp->config->name), LOG_INT("tools", mcp->next.count));
 }
 
@@ -113,7 +113,7 @@ static void plan_retry(struct mcp_source *mcp, struct str cause)
     mcp->stale = true;
     mcp->retry_at_ms = clock_steady_ms() + backoff_ms(FIRST_RETRY_MS, mcp->failures++);
     cause = mask(mcp, &mcp->next_arena, mask_apply(&mcp->hidden, &mcp->next_arena, cause));
-    log_warning("MCP tools not listed", LOG_STR("agent", mcp->worker->launch.manifest.id),
+    log_warning("MCP tools not listed", LOG_STR("agent", mcp->host->launch->manifest.id),
                 LOG_STR("server", mcp->config->name),
                 LOG_STR("cause", utf8_first_bytes(cause, LOGGED_BYTES)));
 }
@@ -138,7 +138,7 @@ static void on_page(void *context, struct json_object *result, struct str cause)
     arena_release(&mcp->next_arena);
     mcp->next = (struct tools){0};
     mcp->pages = 0;
-    toolbox_settle(mcp->worker->toolbox, &mcp->source);
+    toolbox_settle(mcp->host->toolbox, &mcp->source);
 }
 
 static void ask_for_page(struct mcp_source *mcp, struct str cursor)
@@ -161,16 +161,17 @@ static void refresh(struct tool_source *source)
     ask_for_page(mcp, STR(""));
 }
 
-struct tool_source *mcp_source_new(struct worker *worker, uint32_t index)
+struct tool_source *mcp_source_new(struct tool_host *host, uint32_t index)
 {
-    struct mcp_source *mcp = ARENA_NEW(&worker->arena, struct mcp_source);
+    struct mcp_source *mcp = ARENA_NEW(host->arena, struct mcp_source);
     mcp->source.refresh = refresh;
-    mcp->worker = mcp->guests.worker = worker;
+    mcp->host = mcp->guests.host = host;
     mcp->guests.index = index;
-    mcp->config = &worker->launch.manifest.mcp_servers.items[index];
-    mcp->trusted = mcp_session_new(worker, index, (struct caller){.trusted = true}, &mcp->stale);
+    mcp->config = &host->launch->manifest.mcp_servers.items[index];
+    mcp->trusted =
+        mcp_session_new(host, index, (struct process_owner){.trusted = true}, &mcp->stale);
     mcp->stale = true;
-    mask_values(&mcp->hidden, &worker->arena, &mcp->config->env, &worker->secrets);
-    mask_values(&mcp->hidden, &worker->arena, &mcp->config->headers, &worker->secrets);
+    mask_values(&mcp->hidden, host->arena, &mcp->config->env, host->secrets);
+    mask_values(&mcp->hidden, host->arena, &mcp->config->headers, host->secrets);
     return &mcp->source;
 }

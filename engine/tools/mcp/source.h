@@ -6,6 +6,6 @@
 #include "engine/tools/tool.h"
 
 /* For manifest.mcp_servers[index]. It lasts as long as the worker, and starts nothing yet. */
-struct tool_source *mcp_source_new(struct worker *worker, uint32_t index);
+struct tool_source *mcp_source_new(struct tool_host *host, uint32_t index);
 
 #endif

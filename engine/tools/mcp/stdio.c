@@ -1,7 +1,7 @@
 /* A server in a sandbox, with one message on each line of its standard input and output. */
 #include "engine/tools/mcp/transport.h"
 
-#include "engine/ipc/pipe.h"
+#include "engine/os/pipe.h"
 #include "engine/sandbox/process.h"
 #include "stdlib/base/file.h"
 
@@ -124,13 +124,13 @@ struct mcp_transport *mcp_stdio_open(struct mcp_peer *peer, struct error *error)
         close_stdio(&stdio->transport);
         return NULL;
     }
-    struct event_base *loop = peer->worker->loop;
+    struct event_base *loop = peer->host->loop;
     stdio->input = allocated(bufferevent_socket_new(loop, fd_take(&input), BEV_OPT_CLOSE_ON_FREE));
     stdio->output.watch = loop_watch(loop, stdio->output.fd, on_output, stdio);
     stdio->errors.watch = loop_watch(loop, stdio->errors.fd, on_errors, &stdio->errors);
     struct process_request request = {
         .purpose = PROCESS_MCP_SERVER, .caller = peer->caller, .index = peer->index};
     struct fds fds = {.items = {their_input, their_output, their_errors}, .count = 3};
-    stdio->process = process_start(peer->worker, &request, &fds, on_ended, stdio);
+    stdio->process = process_start(&peer->host->launcher, &request, &fds, on_ended, stdio);
     return &stdio->transport;
 }

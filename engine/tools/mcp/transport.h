@@ -3,7 +3,7 @@
 #define OCL_TOOLS_MCP_TRANSPORT_H
 
 #include "engine/sandbox/request.h"
-#include "engine/worker/worker.h"
+#include "engine/tools/host.h"
 
 #define MCP_MESSAGE_MAX_BYTES (8 * MIB)
 
@@ -25,9 +25,9 @@ struct mcp_outgoing {
 
 /* The hooks may only take note: they must not call the transport. */
 struct mcp_peer {
-    struct worker *worker;
+    struct tool_host *host;
     uint32_t index; /* in manifest.mcp_servers */
-    struct caller caller;
+    struct process_owner caller;
     void (*on_message)(struct mcp_peer *peer, struct str json);
     /* Nothing more will come. remarks is what the server last logged, for the operator. */
     void (*on_end)(struct mcp_peer *peer, struct str cause, struct str remarks);
@@ -43,7 +43,7 @@ struct mcp_transport {
 
 static inline const struct mcp_server *mcp_peer_config(const struct mcp_peer *peer)
 {
-    return &peer->worker->launch.manifest.mcp_servers.items[peer->index];
+    return &peer->host->launch->manifest.mcp_servers.items[peer->index];
 }
 
 /* Each borrows the peer. NULL on failure. */

@@ -1,8 +1,8 @@
 #include "engine/tools/memory/inquiry.h"
 
 #include "engine/memory/stored.h"
-#include "engine/sandbox/paths.h"
-#include "engine/worker/service_client.h"
+#include "engine/os/paths.h"
+#include "engine/wire/service_client.h"
 #include "stdlib/base/json_writer.h"
 
 static void cancel(struct tool_run *run)
@@ -11,7 +11,7 @@ static void cancel(struct tool_run *run)
     http_call_cancel(inquiry->embedding);
     memory_cancel(inquiry->own);
     if (inquiry->shared)
-        service_client_cancel(run->worker->services, inquiry->shared);
+        service_client_cancel(run->host->services, inquiry->shared);
 }
 
 static void on_page(void *context, const struct service_reply *reply)
@@ -27,26 +27,26 @@ static void ask_for_page(struct note_source *source, const struct note_query *qu
 {
     struct inquiry *inquiry = CONTAINER_OF(source, struct inquiry, source);
     const struct tool_run *run = inquiry->run;
-    inquiry->page = service_client_call(run->worker->services, run->turn->job, "notes",
+    inquiry->page = service_client_call(run->host->services, run->turn->job, "notes",
                                         &note_query_record, query, on_page, inquiry);
 }
 
 static void cancel_page(struct note_source *source)
 {
     struct inquiry *inquiry = CONTAINER_OF(source, struct inquiry, source);
-    service_client_cancel(inquiry->run->worker->services, inquiry->page);
+    service_client_cancel(inquiry->run->host->services, inquiry->page);
 }
 
 struct inquiry *inquiry_new(struct tool_run *run, enum memory_action action,
                             void (*finish)(struct inquiry *inquiry))
 {
-    const struct worker *worker = run->worker;
+    const struct tool_host *host = run->host;
     struct inquiry *inquiry = ARENA_NEW(&run->arena, struct inquiry);
     *inquiry = (struct inquiry){
         .run = run,
         .order.action = action,
-        .embedder = embedder_make(&run->arena, &worker->launch.manifest.memory.embeddings,
-                                  &worker->secrets),
+        .embedder =
+            embedder_make(&run->arena, &host->launch->manifest.memory.embeddings, host->secrets),
         .finish = finish,
         .source = {.ask = ask_for_page, .cancel = cancel_page},
     };
@@ -107,12 +107,11 @@ static void on_shared_answer(void *context, const struct service_reply *reply)
 
 /* A turn that a guest started, or that a room will read, has only its conversation's notes and the
  * knowledge. Its first writable scope is where its new notes go. */
-static struct memory_caller caller_of(struct tool_run *run)
+static struct memory_caller memory_caller_of(struct tool_run *run)
 {
     const struct turn_request *turn = run->turn;
-    struct memory_caller caller = {.agent = run->worker->launch.manifest.id,
-                                   .session = turn->session,
-                                   .guest = !turn->trusted};
+    struct memory_caller caller = {
+        .agent = run->host->launch->manifest.id, .session = turn->session, .guest = !turn->trusted};
     if (turn->trusted && !turn->to_room)
         strs_push(&run->arena, &caller.writable, STR(SCOPE_PRIVATE));
     strs_push(&run->arena, &caller.writable,
@@ -125,24 +124,24 @@ static struct memory_caller caller_of(struct tool_run *run)
 
 static struct memory *own_memory(struct tool_run *run, struct error *error)
 {
-    struct worker *worker = run->worker;
-    if (!worker->memory) {
+    struct tool_host *host = run->host;
+    if (!host->memory) {
         struct memory_setup setup = {
-            .loop = worker->loop,
-            .http = worker->http,
-            .folder = path_join(&run->arena, worker->state_dir, STR(MEMORY_FOLDER)),
+            .loop = host->loop,
+            .http = host->http,
+            .folder = path_join(&run->arena, host->launch->layout.state_dir, STR(MEMORY_FOLDER)),
             .note_prefix = OWN_NOTE_PREFIX,
-            .layout = &worker->launch.layout,
+            .layout = &host->launch->layout,
         };
-        worker->memory = memory_open(&setup, error);
+        host->memory = memory_open(&setup, error);
     }
-    return worker->memory;
+    return host->memory;
 }
 
 static void ask_own(struct inquiry *inquiry)
 {
     struct tool_run *run = inquiry->run;
-    const struct launch *launch = &run->worker->launch;
+    const struct launch *launch = run->host->launch;
     struct error error;
     struct memory *memory = own_memory(run, &error);
     if (!memory) {
@@ -155,7 +154,7 @@ static void ask_own(struct inquiry *inquiry)
         .timeout_ms = launch->limits.provider_timeout_ms,
         .backoff_ms = launch->limits.provider_backoff_ms,
     };
-    struct memory_caller caller = caller_of(run);
+    struct memory_caller caller = memory_caller_of(run);
     struct memory_order order = inquiry->order;
     order.scope = caller.writable.items[0];
     inquiry->own =
@@ -170,8 +169,8 @@ void inquiry_send(struct inquiry *inquiry, unsigned memories)
         ask_own(inquiry);
     if (memories & INQUIRY_SHARED)
         inquiry->shared =
-            service_client_call(run->worker->services, run->turn->job, "memory",
-                                &memory_order_record, &inquiry->order, on_shared_answer, inquiry);
+            service_client_call(run->host->services, run->turn->job, "memory", &memory_order_record,
+                                &inquiry->order, on_shared_answer, inquiry);
     end_if_answered(inquiry);
 }
 

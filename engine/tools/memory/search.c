@@ -1,6 +1,6 @@
 /* memory_search: embeds the query once, asks both memories, and ranks their hits together. */
-#include "engine/core/log.h"
 #include "engine/memory/fusion.h"
+#include "engine/os/log.h"
 #include "engine/tools/memory/inquiry.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
@@ -41,7 +41,7 @@ static void finish(struct inquiry *inquiry)
 
 static void ask_memories(struct inquiry *inquiry)
 {
-    bool shares = inquiry->run->worker->launch.manifest.memory.shared.count;
+    bool shares = inquiry->run->host->launch->manifest.memory.shared.count;
     inquiry_send(inquiry, shares ? INQUIRY_OWN | INQUIRY_SHARED : INQUIRY_OWN);
 }
 
@@ -58,7 +58,7 @@ static void on_embedded(void *context, UNUSED struct http_call *call,
         inquiry->order.vector = vectors.items[0];
     } else {
         log_warning("a query cannot be embedded; searching by keyword",
-                    LOG_STR("agent", inquiry->run->worker->launch.manifest.id),
+                    LOG_STR("agent", inquiry->run->host->launch->manifest.id),
                     LOG_TEXT("cause", error.message));
     }
     ask_memories(inquiry);
@@ -81,10 +81,10 @@ static void search(struct tool_run *run)
     struct http_spec spec =
         embedder_request(&inquiry->embedder, &(struct strs){&query, 1, 1}, &run->arena);
     spec.silence_ms =
-        (uint32_t)size_min(run->worker->launch.limits.provider_timeout_ms, QUERY_TIMEOUT_MS);
+        (uint32_t)size_min(run->host->launch->limits.provider_timeout_ms, QUERY_TIMEOUT_MS);
     spec.on_done = on_embedded;
     spec.context = inquiry;
-    inquiry->embedding = http_call_start(run->worker->http, &spec);
+    inquiry->embedding = http_call_start(run->host->http, &spec);
 }
 
 const struct tool memory_search_tool = {

@@ -15,7 +15,7 @@ static void finish(struct inquiry *inquiry)
 static bool check_namespace(struct tool_run *run, struct str name)
 {
     struct strs writable = {0};
-    VEC_EACH (grant, &run->worker->launch.manifest.memory.shared) {
+    VEC_EACH (grant, &run->host->launch->manifest.memory.shared) {
         if (str_eq(grant->name, name))
             return true;
         if (grant->write)

@@ -1,5 +1,4 @@
-libengine_a_SOURCES += \
-	engine/tools/message/message.c \
-	engine/tools/message/tools.def
+libengine_a_SOURCES += engine/tools/message/message.c
+
 TOOL_SPECS += \
 	engine/tools/message/message.json

@@ -1,6 +1,6 @@
 /* The message tool. The gateway decides where it may write (channels/message_service.c). */
-#include "engine/channels/message_order.h"
 #include "engine/tools/tool_service.h"
+#include "engine/wire/service_requests.h"
 #include "stdlib/base/json_reader.h"
 
 static void send_message(struct tool_run *run)

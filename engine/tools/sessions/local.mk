@@ -1,6 +1,5 @@
-libengine_a_SOURCES += \
-	engine/tools/sessions/sessions.c \
-	engine/tools/sessions/tools.def
+libengine_a_SOURCES += engine/tools/sessions/sessions.c
+
 TOOL_SPECS += \
 	engine/tools/sessions/sessions_history.json \
 	engine/tools/sessions/sessions_list.json \

@@ -1,6 +1,6 @@
 /* The session tools. The gateway decides what they may reach (engine/team). */
-#include "engine/team/order.h"
 #include "engine/tools/tool_service.h"
+#include "engine/wire/service_requests.h"
 
 enum { DEFAULT_ROWS = 50, DEFAULT_SEND_WAIT_SECONDS = 30 };
 

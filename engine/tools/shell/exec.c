@@ -1,5 +1,4 @@
 #include "engine/tools/shell/jobs.h"
-#include "engine/tools/toolbox.h"
 
 #include <json-c/linkhash.h>
 
@@ -38,14 +37,14 @@ static void run_command(struct tool_run *run)
     };
     add_variables(run, &request);
     bool can_follow =
-        toolbox_find(run->worker->toolbox, run->turn, &(struct model){0}, process_spec.name);
+        toolbox_find(run->host->toolbox, run->turn, &(struct model){0}, process_spec.name);
     bool background = can_follow && json_get_bool(run->arguments, "background");
     if (background && !job_has_room(run)) {
         tool_fail(run, "too many jobs are running; kill one with the process tool first");
         return;
     }
     int64_t wait_ms = background ? 0 : can_follow ? yield_ms(run->arguments) : -1;
-    job_report(job_start(run->worker, &request, background), run, wait_ms);
+    job_report(job_start(run->host, &request, background), run, wait_ms);
 }
 
 const struct tool exec_tool = {

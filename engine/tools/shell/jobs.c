@@ -1,6 +1,5 @@
 #include "engine/tools/shell/jobs.h"
 
-#include "engine/tools/toolbox.h"
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
 
@@ -26,7 +25,7 @@ static bool belongs_to(const struct shell_job *job, const struct turn_request *t
 
 struct shell_job *job_next(const struct tool_run *run, const struct shell_job *after)
 {
-    struct shell_job *job = after ? after->older : run->worker->jobs;
+    struct shell_job *job = after ? after->older : run->host->jobs;
     while (job && !(job->id.len && belongs_to(job, run->turn)))
         job = job->older;
     return job;
@@ -36,7 +35,7 @@ bool job_has_room(const struct tool_run *run)
 {
     size_t own = 0;
     size_t all = 0;
-    for (const struct shell_job *job = run->worker->jobs; job; job = job->older) {
+    for (const struct shell_job *job = run->host->jobs; job; job = job->older) {
         bool counts = job->id.len && !has_ended(job);
         all += counts;
         own += counts && belongs_to(job, run->turn);
@@ -46,7 +45,7 @@ bool job_has_room(const struct tool_run *run)
 
 void job_remove(struct shell_job *job)
 {
-    struct shell_job **link = &job->worker->jobs;
+    struct shell_job **link = &job->host->jobs;
     while (*link != job)
         link = &(*link)->older;
     *link = job->older;
@@ -69,10 +68,10 @@ struct str job_state(const struct shell_job *job, struct arena *arena)
 
 void job_add_output(struct buf *out, const struct tool_run *run, struct str output)
 {
-    size_t limit = run->worker->launch.limits.tool_output_bytes - NOTE_BYTES;
+    size_t limit = run->host->launch->limits.tool_output_bytes - NOTE_BYTES;
     AUTO(arena_release) struct arena arena = {0};
     /* Before cutting, which could leave a part of a secret. */
-    output = toolbox_mask(run->worker->toolbox, &arena, output);
+    output = toolbox_mask(run->host->toolbox, &arena, output);
     if (output.len <= limit) {
         buf_add(out, output);
         return;
@@ -118,10 +117,10 @@ static void answer(struct shell_job *job)
     tool_succeed(run, str_or(buf_str(&text), STR("(no output)")));
 }
 
-static void drop_oldest_ended(struct worker *worker)
+static void drop_oldest_ended(struct tool_host *host)
 {
     size_t ended = 0;
-    for (struct shell_job *job = worker->jobs; job; job = job->older) {
+    for (struct shell_job *job = host->jobs; job; job = job->older) {
         if (has_ended(job) && ++ended > ENDED_PER_AGENT) {
             job_remove(job);
             return;
@@ -135,7 +134,7 @@ static void on_done(void *context, UNUSED const struct captured *captured)
     if (job->waiter)
         answer(job);
     if (job->id.len)
-        drop_oldest_ended(job->worker);
+        drop_oldest_ended(job->host);
     else
         job_remove(job);
 }
@@ -170,18 +169,18 @@ void job_report(struct shell_job *job, struct tool_run *run, int64_t wait_ms)
         timer_start(&job->patience, wait_ms);
 }
 
-struct shell_job *job_start(struct worker *worker, const struct process_request *request,
+struct shell_job *job_start(struct tool_host *host, const struct process_request *request,
                             bool keep_input)
 {
     struct shell_job *job = NEW(struct shell_job);
-    *job = (struct shell_job){.worker = worker, .older = worker->jobs};
-    worker->jobs = job;
-    job->owner =
-        (struct caller){arena_copy(&job->arena, request->caller.session), request->caller.trusted};
+    *job = (struct shell_job){.host = host, .older = host->jobs};
+    host->jobs = job;
+    job->owner = (struct process_owner){arena_copy(&job->arena, request->caller.session),
+                                        request->caller.trusted};
     job->command = arena_copy(&job->arena, request->text);
-    timer_init(&job->patience, worker->loop, on_patience, job);
+    timer_init(&job->patience, host->loop, on_patience, job);
     job->capture = capture_start(
-        worker, request, &(struct capture_options){.more_input = keep_input, .merge_errors = true},
-        on_done, job);
+        &host->launcher, request,
+        &(struct capture_options){.more_input = keep_input, .merge_errors = true}, on_done, job);
     return job;
 }

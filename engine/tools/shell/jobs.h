@@ -3,16 +3,16 @@
 #ifndef OCL_TOOLS_SHELL_JOBS_H
 #define OCL_TOOLS_SHELL_JOBS_H
 
-#include "engine/core/loop.h"
+#include "engine/os/loop.h"
 #include "engine/sandbox/process.h"
 #include "engine/tools/tool.h"
 #include "stdlib/base/json_reader.h"
 
 struct shell_job {
     struct arena arena;
-    struct worker *worker;
+    struct tool_host *host;
     struct shell_job *older;
-    struct caller owner;
+    struct process_owner owner;
     struct str id; /* empty until it is left running */
     struct str command;
     struct capture *capture;
@@ -22,7 +22,7 @@ struct shell_job {
 };
 
 /* With keep_input, standard input stays open for the process tool. */
-struct shell_job *job_start(struct worker *worker, const struct process_request *request,
+struct shell_job *job_start(struct tool_host *host, const struct process_request *request,
                             bool keep_input);
 
 /* Ends the run with the job's state and new output, once the job has ended or this time has passed.

@@ -1,7 +1,7 @@
 #include "engine/tools/skills/catalog.h"
 
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
+#include "engine/os/clock.h"
+#include "engine/os/log.h"
 #include "engine/sandbox/workspace.h"
 #include "engine/tools/skills/search.h"
 #include "stdlib/base/hash.h"
@@ -15,17 +15,17 @@ enum { FRESH_MS = 1000, NAME_CHARS = 64, DESCRIPTION_CHARS = 1024, LIST_BYTES = 
     "file, {baseDir} and relative paths mean its folder.\n\n"
 
 struct skill_catalog {
-    struct worker *worker;
+    struct tool_host *host;
     struct arena arena;
     struct found_skills skills;
     int64_t stale_at_ms;
     uint64_t reported; /* a hash of the problems that were last logged */
 };
 
-struct skill_catalog *skill_catalog_new(struct worker *worker)
+struct skill_catalog *skill_catalog_new(struct tool_host *host)
 {
-    struct skill_catalog *catalog = ARENA_NEW(&worker->arena, struct skill_catalog);
-    catalog->worker = worker;
+    struct skill_catalog *catalog = ARENA_NEW(host->arena, struct skill_catalog);
+    catalog->host = host;
     return catalog;
 }
 
@@ -45,7 +45,7 @@ static void fit_into_prompt(struct found_skills *skills)
 
 static void report_problems(struct skill_catalog *catalog)
 {
-    const struct manifest *manifest = &catalog->worker->launch.manifest;
+    const struct manifest *manifest = &catalog->host->launch->manifest;
     uint64_t hash = 0;
     VEC_EACH (skill, &catalog->skills) {
         if (skill->problem.len)
@@ -65,7 +65,7 @@ static void refresh(struct skill_catalog *catalog)
     if (clock_steady_ms() < catalog->stale_at_ms)
         return;
     arena_release(&catalog->arena);
-    catalog->skills = skill_search_run(catalog->worker, &catalog->arena);
+    catalog->skills = skill_search_run(catalog->host, &catalog->arena);
     fit_into_prompt(&catalog->skills);
     report_problems(catalog);
     catalog->stale_at_ms = clock_steady_ms() + FRESH_MS;
@@ -92,7 +92,8 @@ void skill_catalog_write(struct skill_catalog *catalog, const struct turn_reques
             continue;
         if (out->len == start)
             json_add_escaped(out, STR(INTRODUCTION));
-        struct str folder = workspace_skill_folder(catalog->worker, turn, skill->folder, &arena);
+        struct str folder =
+            workspace_skill_folder(catalog->host->launch, turn, skill->folder, &arena);
         add_line(out, arena_printf(&arena, "- %.*s (%.*s/%s): %.*s", STR_ARG(skill->name),
                                    STR_ARG(folder), skill->path.ptr, STR_ARG(skill->description)));
     }

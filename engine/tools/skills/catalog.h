@@ -3,12 +3,12 @@
 #ifndef OCL_TOOLS_SKILLS_CATALOG_H
 #define OCL_TOOLS_SKILLS_CATALOG_H
 
-#include "engine/worker/worker.h"
+#include "engine/tools/host.h"
 
 struct skill_catalog;
 
 /* It lasts as long as the worker. */
-struct skill_catalog *skill_catalog_new(struct worker *worker);
+struct skill_catalog *skill_catalog_new(struct tool_host *host);
 
 /* Appends the list, if there is a skill, as the inside of a JSON string. The folders are searched
  * again if a second has passed. */

@@ -1,6 +1,6 @@
 #include "engine/tools/skills/front_matter.h"
 
-#include "engine/tools/files/text.h"
+#include "engine/text/lines.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
 

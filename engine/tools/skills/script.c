@@ -50,17 +50,17 @@ static void run_script(struct tool_run *run)
         .input = arena_printf(&run->arena, "%s\n", json_text(run->arguments).ptr)};
     run->hidden = &script->hidden;
     run->cancel = release_capture;
-    run->state = capture_start(run->worker, &request, &options, on_done, run);
+    run->state = capture_start(&run->host->launcher, &request, &options, on_done, run);
 }
 
-const struct tool *script_tool_new(struct worker *worker, uint32_t index)
+const struct tool *script_tool_new(struct tool_host *host, uint32_t index)
 {
-    const struct script_skill *skill = &worker->launch.manifest.skills.items[index];
-    struct script_tool *script = ARENA_NEW(&worker->arena, struct script_tool);
-    script->spec = (struct tool_spec){tool_name_portable(&worker->arena, skill->name),
+    const struct script_skill *skill = &host->launch->manifest.skills.items[index];
+    struct script_tool *script = ARENA_NEW(host->arena, struct script_tool);
+    script->spec = (struct tool_spec){tool_name_portable(host->arena, skill->name),
                                       skill->description, skill->parameters};
     script->tool = (struct tool){.spec = &script->spec, .run = run_script};
     script->index = index;
-    mask_values(&script->hidden, &worker->arena, &skill->env, &worker->secrets);
+    mask_values(&script->hidden, host->arena, &skill->env, host->secrets);
     return &script->tool;
 }

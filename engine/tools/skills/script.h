@@ -5,6 +5,6 @@
 #include "engine/tools/tool.h"
 
 /* The tool for manifest.skills[index]. It lasts as long as the worker. */
-const struct tool *script_tool_new(struct worker *worker, uint32_t index);
+const struct tool *script_tool_new(struct tool_host *host, uint32_t index);
 
 #endif

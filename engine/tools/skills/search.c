@@ -1,6 +1,6 @@
 #include "engine/tools/skills/search.h"
 
-#include "engine/core/beneath.h"
+#include "engine/os/beneath.h"
 #include "engine/sandbox/workspace.h"
 #include "engine/tools/skills/front_matter.h"
 #include "stdlib/base/file.h"
@@ -14,7 +14,7 @@
 enum { MAX_DEPTH = 6, MAX_FOLDERS = 2000 };
 
 struct search {
-    const struct worker *worker;
+    const struct tool_host *host;
     struct arena *arena;
     uint32_t folder;
     int root;
@@ -24,16 +24,16 @@ struct search {
 };
 
 /* A skill's commands get the sandbox's variables, and none of the engine's. */
-static bool has_variable(const struct worker *worker, struct str name)
+static bool has_variable(const struct tool_host *host, struct str name)
 {
-    VEC_EACH (variable, &worker->launch.manifest.sandbox.env) {
+    VEC_EACH (variable, &host->launch->manifest.sandbox.env) {
         if (str_eq(variable->name, name))
-            return worker_secret(&worker->secrets, variable->secret).len > 0;
+            return worker_secret(host->secrets, variable->secret).len > 0;
     }
     return false;
 }
 
-static bool passes_gates(const struct worker *worker, const struct front_matter *matter,
+static bool passes_gates(const struct tool_host *host, const struct front_matter *matter,
                          struct error *error)
 {
     if (matter->systems.count && !strs_contain(&matter->systems, STR("linux")))
@@ -41,17 +41,17 @@ static bool passes_gates(const struct worker *worker, const struct front_matter 
     if (matter->always)
         return true;
     VEC_EACH (name, &matter->programs) {
-        if (!workspace_has_program(worker, *name))
+        if (!workspace_has_program(host->launch, *name))
             return error_set(error, "it needs the program %s", name->ptr);
     }
     VEC_EACH (name, &matter->variables) {
-        if (!has_variable(worker, *name))
+        if (!has_variable(host, *name))
             return error_set(error, "it needs %s in sandbox.docker.env", name->ptr);
     }
     if (matter->settings.count)
         return error_set(error, "it needs OpenClaw's setting %s", matter->settings.items[0].ptr);
     VEC_EACH (name, &matter->any_programs) {
-        if (workspace_has_program(worker, *name))
+        if (workspace_has_program(host->launch, *name))
             return true;
     }
     return !matter->any_programs.count ||
@@ -87,9 +87,9 @@ static void add_skill(struct search *search, int fd, struct str path, struct str
         if (strs_contain(&search->names, matter.name))
             return;
         strs_push(search->arena, &search->names, matter.name);
-        if (!is_wanted(&search->worker->launch.manifest.skill_search, &matter))
+        if (!is_wanted(&search->host->launch->manifest.skill_search, &matter))
             return;
-        usable = passes_gates(search->worker, &matter, &error);
+        usable = passes_gates(search->host, &matter, &error);
     }
     struct str problem = usable ? STR("") : arena_copy(search->arena, str_from(error.message));
     *VEC_PUSH(search->arena, &search->found) =
@@ -146,12 +146,12 @@ static void visit(struct search *search, struct str prefix, struct str name, uns
     }
 }
 
-struct found_skills skill_search_run(const struct worker *worker, struct arena *arena)
+struct found_skills skill_search_run(const struct tool_host *host, struct arena *arena)
 {
-    const struct strs *folders = &worker->launch.manifest.skill_search.folders;
-    struct search search = {.worker = worker, .arena = arena};
+    const struct strs *folders = &host->launch->manifest.skill_search.folders;
+    struct search search = {.host = host, .arena = arena};
     for (; search.folder < folders->count; search.folder++) {
-        AUTO(fd_close) int root = workspace_open_skill_folder(worker, search.folder);
+        AUTO(fd_close) int root = workspace_open_skill_folder(host->launch, search.folder);
         search.root = root;
         search.visited = 0;
         if (root >= 0)

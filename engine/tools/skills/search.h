@@ -2,7 +2,7 @@
 #ifndef OCL_TOOLS_SKILLS_SEARCH_H
 #define OCL_TOOLS_SKILLS_SEARCH_H
 
-#include "engine/worker/worker.h"
+#include "engine/tools/host.h"
 
 struct found_skill {
     uint32_t folder; /* its index in the manifest */
@@ -18,6 +18,6 @@ struct found_skills {
 
 /* In the order of the folders, and then of their names. A skill that the config leaves out, that
  * is not meant for a model, or whose name is taken, is not among them. */
-struct found_skills skill_search_run(const struct worker *worker, struct arena *arena);
+struct found_skills skill_search_run(const struct tool_host *host, struct arena *arena);
 
 #endif

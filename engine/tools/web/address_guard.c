@@ -55,7 +55,7 @@ static struct str take_port(struct str *entry)
     return port;
 }
 
-static bool admits(struct str entry, const struct destination *destination)
+static bool admits(struct str entry, const struct web_target *destination)
 {
     struct str port = take_port(&entry);
     if (port.len && !str_eq(port, destination->port))
@@ -67,7 +67,7 @@ static bool admits(struct str entry, const struct destination *destination)
     return str_eq(entry, destination->host) || address_in_range(&destination->address, entry);
 }
 
-bool address_guard_permits(const struct strs *allowed, const struct destination *destination)
+bool address_guard_permits(const struct strs *allowed, const struct web_target *destination)
 {
     AUTO(arena_release) struct arena arena = {0};
     VEC_EACH (entry, allowed) {

@@ -5,7 +5,7 @@
 #include "engine/net/address.h"
 #include "stdlib/base/vec.h"
 
-struct destination {
+struct web_target {
     struct str host; /* as url_authority() gives them */
     struct str port;
     struct in6_addr address; /* that the host has resolved to */
@@ -16,6 +16,6 @@ bool address_guard_is_public(const struct in6_addr *address);
 
 /* Whether the address is public or an entry admits it. An entry is a name, "*.name", an address or
  * a range, and may end in ":port". */
-bool address_guard_permits(const struct strs *allowed, const struct destination *destination);
+bool address_guard_permits(const struct strs *allowed, const struct web_target *destination);
 
 #endif

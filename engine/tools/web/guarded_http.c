@@ -14,7 +14,7 @@ struct guarded_call {
     struct arena arena;
     const struct guarded_http *http;
     struct guarded_request request;
-    struct destination destination;
+    struct web_target destination;
     struct http_call *call;
     CURL *easy;
     bool refused; /* one of the host's addresses */
@@ -85,7 +85,7 @@ struct guarded_call *guarded_call_start(struct guarded_http *http,
 {
     struct guarded_call *call = NEW(struct guarded_call);
     *call = (struct guarded_call){.http = http, .request = *request};
-    struct destination *to = &call->destination;
+    struct web_target *to = &call->destination;
     struct str url =
         url_with_ascii_host(&call->arena, url_resolve(&call->arena, STR(""), request->url));
     struct http_spec spec = {

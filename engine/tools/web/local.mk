@@ -35,18 +35,16 @@ libengine_a_SOURCES += \
 	engine/tools/web/search/engines.def \
 	engine/tools/web/search/searxng.c \
 	engine/tools/web/search/web_search.c \
-	engine/tools/web/tools.def \
 	engine/tools/web/untrusted.c \
 	engine/tools/web/untrusted.h \
 	engine/tools/web/web.c \
 	engine/tools/web/web.h \
 	engine/tools/web/web_fetch.c
+
 TOOL_SPECS += \
 	engine/tools/web/browser/browser.json \
 	engine/tools/web/github/github.json \
 	engine/tools/web/search/web_search.json \
 	engine/tools/web/web_fetch.json
-
-include engine/gateway/github/local.mk
 
 engine/tools/web/browser/action.$(OBJEXT): engine/tools/web/browser/page.js

@@ -1,12 +1,12 @@
 #include "engine/tools/web/web.h"
 
-struct web *web_of(struct worker *worker)
+struct web *web_of(struct tool_host *host)
 {
-    if (!worker->web) {
-        worker->web = ARENA_NEW(&worker->arena, struct web);
-        worker->web->http = guarded_http_new(&worker->arena, worker->loop,
-                                             &worker->launch.manifest.web.private_hosts);
-        TAILQ_INIT(&worker->web->reading);
+    if (!host->web) {
+        host->web = ARENA_NEW(host->arena, struct web);
+        host->web->http =
+            guarded_http_new(host->arena, host->loop, &host->launch->manifest.web.private_hosts);
+        TAILQ_INIT(&host->web->reading);
     }
-    return worker->web;
+    return host->web;
 }

@@ -2,8 +2,8 @@
 #ifndef OCL_TOOLS_WEB_WEB_H
 #define OCL_TOOLS_WEB_WEB_H
 
+#include "engine/tools/host.h"
 #include "engine/tools/web/guarded_http.h"
-#include "engine/worker/worker.h"
 
 #include <sys/queue.h>
 
@@ -14,6 +14,6 @@ struct web {
     struct browser *browser;     /* NULL until it is first used */
 };
 
-struct web *web_of(struct worker *worker);
+struct web *web_of(struct tool_host *host);
 
 #endif

@@ -1,6 +1,6 @@
 /* web_fetch: downloads a page through the address guard, and has a filter read its HTML. */
-#include "engine/core/clock.h"
 #include "engine/net/url.h"
+#include "engine/os/clock.h"
 #include "engine/sandbox/process.h"
 #include "engine/tools/web/charset.h"
 #include "engine/tools/web/readable.h"
@@ -98,7 +98,8 @@ static void start_readers(struct web *web)
             .output_limit = untrusted_bytes_needed(fetch->run) + 4 * KIB,
         };
         if (!fetch->reader)
-            fetch->reader = capture_start(fetch->run->worker, &filter, &options, on_read, fetch);
+            fetch->reader =
+                capture_start(&fetch->run->host->launcher, &filter, &options, on_read, fetch);
     }
 }
 
@@ -195,7 +196,7 @@ static void run_fetch(struct tool_run *run)
 {
     struct fetch *fetch = ARENA_NEW(&run->arena, struct fetch);
     *fetch = (struct fetch){
-        .run = run, .web = web_of(run->worker), .deadline_ms = clock_steady_ms() + DOWNLOAD_MS};
+        .run = run, .web = web_of(run->host), .deadline_ms = clock_steady_ms() + DOWNLOAD_MS};
     run->state = fetch;
     run->cancel = release;
     if (++fetch->web->fetches > MAX_FETCHES)

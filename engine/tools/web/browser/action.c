@@ -1,6 +1,6 @@
 #include "engine/tools/web/browser/action.h"
 
-#include "engine/core/clock.h"
+#include "engine/os/clock.h"
 #include "engine/tools/web/untrusted.h"
 #include "stdlib/base/json_writer.h"
 
@@ -213,6 +213,6 @@ void action_start(struct tool_run *run, struct tab *tab, action_step *first)
         .run = run, .chromium = tab->chromium, .visitor.wake = &action->wake, .next = first};
     run->state = action;
     run->cancel = cancel;
-    timer_init(&action->wake, run->worker->loop, on_wake, action);
+    timer_init(&action->wake, run->host->loop, on_wake, action);
     browser_enter(tab, &action->visitor);
 }

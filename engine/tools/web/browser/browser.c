@@ -1,7 +1,7 @@
 #include "engine/tools/web/browser/browser.h"
 
-#include "engine/core/clock.h"
-#include "engine/core/log.h"
+#include "engine/os/clock.h"
+#include "engine/os/log.h"
 #include "engine/tools/web/web.h"
 #include "stdlib/base/json_writer.h"
 
@@ -10,7 +10,7 @@
 enum { MAX_TABS = 8 };
 
 struct browser {
-    struct worker *worker;
+    struct tool_host *host;
     struct chromium *chromium;
     TAILQ_HEAD(, tab) tabs; /* the least recently used first */
     unsigned tab_count;
@@ -55,7 +55,7 @@ static void sweep(void *context)
     struct tab *idle = longest_idle(browser);
     if (idle) {
         int64_t left_ms =
-            idle->used_ms + browser->worker->launch.limits.worker_idle_ms - clock_steady_ms();
+            idle->used_ms + browser->host->launch->limits.worker_idle_ms - clock_steady_ms();
         if (left_ms > 0)
             timer_start(&browser->sweep, left_ms);
         else
@@ -63,7 +63,7 @@ static void sweep(void *context)
     } else if (!browser->tab_count && chromium_running(browser->chromium)) {
         chromium_stop(browser->chromium);
         relay_clear(&browser->others);
-        log_info("browser stopped", LOG_STR("agent", browser->worker->launch.manifest.id));
+        log_info("browser stopped", LOG_STR("agent", browser->host->launch->manifest.id));
     }
 }
 
@@ -135,18 +135,18 @@ static void on_end(void *context, const char *cause)
     }
 }
 
-struct browser *browser_of(struct worker *worker)
+struct browser *browser_of(struct tool_host *host)
 {
     static const struct chromium_handlers handlers = {on_event, on_end};
-    struct web *web = web_of(worker);
+    struct web *web = web_of(host);
     if (!web->browser) {
-        struct browser *browser = web->browser = ARENA_NEW(&worker->arena, struct browser);
-        browser->worker = worker;
-        browser->chromium = chromium_new(worker, &handlers, browser);
+        struct browser *browser = web->browser = ARENA_NEW(host->arena, struct browser);
+        browser->host = host;
+        browser->chromium = chromium_new(host, &handlers, browser);
         browser->others = (struct relay){.chromium = browser->chromium, .http = web->http};
         relay_init(&browser->others);
         TAILQ_INIT(&browser->tabs);
-        timer_init(&browser->sweep, worker->loop, sweep, browser);
+        timer_init(&browser->sweep, host->loop, sweep, browser);
     }
     return web->browser;
 }
@@ -165,7 +165,7 @@ static void start(struct browser *browser)
     command(browser, "Target.setAutoAttach",
             STR("\"autoAttach\":true,\"waitForDebuggerOnStart\":true,\"flatten\":true,"
                 "\"filter\":[{\"type\":\"page\"}]"));
-    log_info("browser started", LOG_STR("agent", browser->worker->launch.manifest.id));
+    log_info("browser started", LOG_STR("agent", browser->host->launch->manifest.id));
 }
 
 /* New contexts are all alike, so one goes to any tab that lacks it: its own may have closed. */

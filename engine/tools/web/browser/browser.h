@@ -6,7 +6,7 @@
 
 #include "engine/tools/web/browser/tab.h"
 
-struct browser *browser_of(struct worker *worker);
+struct browser *browser_of(struct tool_host *host);
 
 /* The tab of this turn's conversation, or NULL. */
 struct tab *browser_find_tab(struct browser *browser, const struct turn_request *turn);

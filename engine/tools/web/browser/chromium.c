@@ -1,6 +1,6 @@
 #include "engine/tools/web/browser/chromium.h"
 
-#include "engine/core/log.h"
+#include "engine/os/log.h"
 #include "engine/sandbox/process.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_writer.h"
@@ -42,7 +42,7 @@ static const char *const flags[] = {
 };
 
 struct chromium {
-    struct worker *worker;
+    struct tool_host *host;
     const struct chromium_handlers *handlers;
     void *context;
     bool without_own_sandbox;
@@ -91,7 +91,7 @@ static void give_up(void *context)
 {
     struct chromium *chromium = context;
     chromium_stop(chromium);
-    log_warning("browser failed", LOG_STR("agent", chromium->worker->launch.manifest.id),
+    log_warning("browser failed", LOG_STR("agent", chromium->host->launch->manifest.id),
                 LOG_TEXT("cause", chromium->cause.message));
     chromium->handlers->on_end(chromium->context, chromium->cause.message);
 }
@@ -146,7 +146,7 @@ static void on_ended(void *context, const struct process_result *result)
     bool refused = result->ending == PROCESS_EXITED && !chromium->has_answered;
     if (refused && !chromium->without_own_sandbox && str_contains(said, STR("sandbox"))) {
         log_warning("Chromium's own sandbox cannot work here, so the browser has only the engine's",
-                    LOG_STR("agent", chromium->worker->launch.manifest.id), LOG_STR("cause", said));
+                    LOG_STR("agent", chromium->host->launch->manifest.id), LOG_STR("cause", said));
         chromium->without_own_sandbox = true;
         close_process(chromium);
         chromium_start(chromium);
@@ -168,7 +168,8 @@ static void launch(struct chromium *chromium, int pipe_fd, int log_fd)
     if (chromium->without_own_sandbox)
         strs_push(&arena, &request.args, STR("--no-sandbox"));
     struct fds fds = {{-1, -1, log_fd, pipe_fd, pipe_fd}, 5};
-    chromium->process = process_start(chromium->worker, &request, &fds, on_ended, chromium);
+    chromium->process =
+        process_start(&chromium->host->launcher, &request, &fds, on_ended, chromium);
 }
 
 void chromium_start(struct chromium *chromium)
@@ -185,8 +186,8 @@ void chromium_start(struct chromium *chromium)
     launch(chromium, pair.items[1], log.items[1]);
     chromium->log_fd = fd_take(&log.items[0]);
     evutil_make_socket_nonblocking(pair.items[0]);
-    chromium->pipe = allocated(bufferevent_socket_new(
-        chromium->worker->loop, fd_take(&pair.items[0]), BEV_OPT_CLOSE_ON_FREE));
+    chromium->pipe = allocated(bufferevent_socket_new(chromium->host->loop, fd_take(&pair.items[0]),
+                                                      BEV_OPT_CLOSE_ON_FREE));
     bufferevent_setcb(chromium->pipe, on_readable, NULL, NULL, chromium);
     bufferevent_set_max_single_write(chromium->pipe, MIB);
     bufferevent_enable(chromium->pipe, EV_READ);
@@ -199,13 +200,13 @@ bool chromium_running(const struct chromium *chromium)
     return chromium->pipe != NULL;
 }
 
-struct chromium *chromium_new(struct worker *worker, const struct chromium_handlers *handlers,
+struct chromium *chromium_new(struct tool_host *host, const struct chromium_handlers *handlers,
                               void *context)
 {
-    struct chromium *chromium = ARENA_NEW(&worker->arena, struct chromium);
+    struct chromium *chromium = ARENA_NEW(host->arena, struct chromium);
     *chromium =
-        (struct chromium){.worker = worker, .handlers = handlers, .context = context, .log_fd = -1};
-    timer_init(&chromium->broken, worker->loop, give_up, chromium);
+        (struct chromium){.host = host, .handlers = handlers, .context = context, .log_fd = -1};
+    timer_init(&chromium->broken, host->loop, give_up, chromium);
     return chromium;
 }
 

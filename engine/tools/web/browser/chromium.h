@@ -3,7 +3,7 @@
 #ifndef OCL_TOOLS_WEB_BROWSER_CHROMIUM_H
 #define OCL_TOOLS_WEB_BROWSER_CHROMIUM_H
 
-#include "engine/worker/worker.h"
+#include "engine/tools/host.h"
 #include "stdlib/base/json_reader.h"
 
 struct chromium;
@@ -28,7 +28,7 @@ struct chromium_command {
     void *context;
 };
 
-struct chromium *chromium_new(struct worker *worker, const struct chromium_handlers *handlers,
+struct chromium *chromium_new(struct tool_host *host, const struct chromium_handlers *handlers,
                               void *context);
 
 /* It takes commands at once; a failure to start comes later, through on_end. */

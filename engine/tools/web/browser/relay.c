@@ -1,6 +1,6 @@
 #include "engine/tools/web/browser/relay.h"
 
-#include "engine/core/base64.h"
+#include "engine/text/base64.h"
 #include "stdlib/base/json_writer.h"
 
 #include <json-c/linkhash.h>

@@ -1,6 +1,6 @@
 #include "engine/tools/web/browser/tab.h"
 
-#include "engine/core/clock.h"
+#include "engine/os/clock.h"
 #include "stdlib/base/json_writer.h"
 #include "stdlib/base/unicode.h"
 

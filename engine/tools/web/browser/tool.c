@@ -93,7 +93,7 @@ static void run_browser(struct tool_run *run)
         tool_fail(run, "\"url\" must be a whole http or https URL");
         return;
     }
-    struct browser *browser = browser_of(run->worker);
+    struct browser *browser = browser_of(run->host);
     struct tab *tab = browser_find_tab(browser, run->turn);
     if (!tab && verb->opens)
         tab = browser_open_tab(browser, run->turn);

@@ -1,10 +1,10 @@
 /* The worker's half of the github tool: it reads the model's arguments and shows the answer. The
  * gateway makes the call (engine/gateway/github/). */
-#include "engine/core/base64.h"
-#include "engine/gateway/github/rest.h"
+#include "engine/text/base64.h"
 #include "engine/tools/tool_service.h"
 #include "engine/tools/web/github/views.h"
 #include "engine/tools/web/untrusted.h"
+#include "engine/wire/github/rest.h"
 
 #include <json-c/linkhash.h>
 

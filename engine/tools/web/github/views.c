@@ -1,6 +1,6 @@
 #include "engine/tools/web/github/views.h"
 
-#include "engine/core/base64.h"
+#include "engine/text/base64.h"
 #include "stdlib/base/unicode.h"
 
 /* In a form, {a.b} is a member of the item, or of each item of a list. What stands between < and >
@@ -54,7 +54,7 @@ static const struct view receipt_view = {
 
 static const struct view *const views[] = {
 #define OPERATION(name, method, path, values, view) &view##_view,
-#include "engine/gateway/github/operations.def"
+#include "engine/wire/github/operations.def"
 #undef OPERATION
 };
 

@@ -2,7 +2,7 @@
 #ifndef OCL_TOOLS_WEB_GITHUB_VIEWS_H
 #define OCL_TOOLS_WEB_GITHUB_VIEWS_H
 
-#include "engine/gateway/github/request.h"
+#include "engine/wire/github/request.h"
 #include "stdlib/base/json_reader.h"
 
 void github_view(struct buf *out, enum github_operation operation, struct json_object *answer);

@@ -31,35 +31,35 @@ struct search {
     struct timer retry;
 };
 
-static const struct search_engine *engine_of(const struct worker *worker)
+static const struct search_engine *engine_of(const struct tool_host *host)
 {
     for (size_t i = 0; i < COUNT_OF(engines); i++) {
-        if (str_is(worker->launch.manifest.web.search_provider, engines[i]->name))
+        if (str_is(host->launch->manifest.web.search_provider, engines[i]->name))
             return engines[i];
     }
     return NULL;
 }
 
-static struct str key_of(const struct worker *worker)
+static struct str key_of(const struct tool_host *host)
 {
-    return worker_secret(&worker->secrets, worker->launch.manifest.web.search_key);
+    return worker_secret(host->secrets, host->launch->manifest.web.search_key);
 }
 
-static struct str base_of(const struct worker *worker)
+static struct str base_of(const struct tool_host *host)
 {
-    const struct guarded_url *guarded = &worker->launch.manifest.web.search_base;
-    struct str base = str_or(guarded->url, worker_secret(&worker->secrets, guarded->secret));
+    const struct guarded_url *guarded = &host->launch->manifest.web.search_base;
+    struct str base = str_or(guarded->url, worker_secret(host->secrets, guarded->secret));
     return str_first(base, base.len - str_ends_with(base, STR("/")));
 }
 
-static const char *unavailable(const struct worker *worker)
+static const char *unavailable(const struct tool_host *host)
 {
-    const struct search_engine *engine = engine_of(worker);
+    const struct search_engine *engine = engine_of(host);
     if (!engine)
         return "tools.web.search.provider must be brave or searxng";
-    if (engine->key_header && !key_of(worker).len)
+    if (engine->key_header && !key_of(host).len)
         return "the search provider's key is not set";
-    return base_of(worker).len ? NULL : "the search provider's base URL is not set";
+    return base_of(host).len ? NULL : "the search provider's base URL is not set";
 }
 
 static void add_line(struct prose *prose, struct json_object *hit, const char *member)
@@ -128,7 +128,7 @@ static void on_done(void *context, struct http_call *call, const struct http_res
 static void ask(void *context)
 {
     struct search *search = context;
-    search->call = http_call_start(search->run->worker->http, &search->spec);
+    search->call = http_call_start(search->run->host->http, &search->spec);
 }
 
 static void cancel(struct tool_run *run)
@@ -141,9 +141,9 @@ static void cancel(struct tool_run *run)
 static void prepare(struct search *search, const struct search_query *query)
 {
     struct arena *arena = &search->run->arena;
-    const struct worker *worker = search->run->worker;
+    const struct tool_host *host = search->run->host;
     AUTO(buf_release) struct buf url = {0};
-    buf_printf(&url, "%.*s%s", STR_ARG(base_of(worker)), search->engine->path);
+    buf_printf(&url, "%.*s%s", STR_ARG(base_of(host)), search->engine->path);
     search->engine->add_parameters(&url, query);
     search->spec = (struct http_spec){
         .url = arena_copy(arena, buf_str(&url)),
@@ -155,7 +155,7 @@ static void prepare(struct search *search, const struct search_query *query)
     strs_push(arena, &search->spec.headers, STR("Accept: application/json"));
     if (search->engine->key_header)
         strs_push(arena, &search->spec.headers,
-                  arena_printf(arena, "%s: %s", search->engine->key_header, key_of(worker).ptr));
+                  arena_printf(arena, "%s: %s", search->engine->key_header, key_of(host).ptr));
 }
 
 static void run_search(struct tool_run *run)
@@ -172,10 +172,10 @@ static void run_search(struct tool_run *run)
         return;
     }
     struct search *search = ARENA_NEW(&run->arena, struct search);
-    *search = (struct search){.run = run, .engine = engine_of(run->worker), .count = query.count};
+    *search = (struct search){.run = run, .engine = engine_of(run->host), .count = query.count};
     run->state = search;
     run->cancel = cancel;
-    timer_init(&search->retry, run->worker->loop, ask, search);
+    timer_init(&search->retry, run->host->loop, ask, search);
     prepare(search, &query);
     ask(search);
 }

@@ -1,0 +1,22 @@
+#include "engine/cli/admin/erasure.h"
+
+bool erasure_claim_session(void *context, struct str session)
+{
+    struct erasure *erasure = context;
+    bool owned = person_owns_session(&erasure->person, session);
+    if (owned && !strs_contain(&erasure->sessions, session))
+        strs_push(&erasure->admin->arena, &erasure->sessions,
+                  arena_copy(&erasure->admin->arena, session));
+    return owned;
+}
+
+bool erasure_claim(struct erasure *erasure, const struct trace *trace)
+{
+    if (!erasure_claim_session(erasure, trace->session) &&
+        !map_get(&erasure->marks, trace->marks[0]) && !map_get(&erasure->marks, trace->marks[1]) &&
+        !person_is(&erasure->person, trace->channel, trace->peer))
+        return false;
+    if (trace->marks[0].len)
+        map_put(&erasure->marks, arena_copy(&erasure->admin->arena, trace->marks[0]), erasure);
+    return true;
+}

@@ -1,0 +1,112 @@
+/* A person's rows in the database of a single node. */
+#include "engine/cli/admin/erasure.h"
+#include "engine/cli/admin/files.h"
+#include "engine/gateway/runtime/state_dir.h"
+#include "engine/os/paths.h"
+
+/* Each row is its id, whether it waits, and a struct trace. */
+static const struct table {
+    enum erased_kind kind;
+    const char *rows;
+    const char *erase;
+} tables[] = {
+    {ERASED_PAIRINGS,
+     "SELECT rowid, 0, channel, sender, '', channel || ' ' || chat, NULL FROM pairings",
+     "DELETE FROM pairings WHERE rowid = ?"},
+    {ERASED_INBOX,
+     "SELECT id, state = 'pending', ('[' || event || ']') ->> 0, ('[' || event || ']') ->> 2,"
+     " session, turn, NULL FROM inbox",
+     "DELETE FROM inbox WHERE id = ?"},
+    {ERASED_OUTBOX,
+     "SELECT id, state = 'pending', channel, chat, '', replace(key, '-apology', ''),"
+     " channel || ' ' || chat FROM outbox",
+     "DELETE FROM outbox WHERE id = ?"},
+};
+
+enum column { COLUMN_ID, COLUMN_WAITS, COLUMN_CHANNEL, COLUMN_PEER, COLUMN_SESSION, COLUMN_MARK };
+
+struct row {
+    const struct table *table;
+    int64_t id;
+};
+
+struct search {
+    struct erasure *erasure;
+    struct database *database;
+    const struct table *table; /* that is being read */
+    VEC(struct row) rows;
+    bool committed;
+};
+
+static struct str text_of(sqlite3_stmt *row, int column)
+{
+    return str_from((const char *)sqlite3_column_text(row, column));
+}
+
+static bool consider_row(void *context, sqlite3_stmt *row)
+{
+    struct search *search = context;
+    struct erasure *erasure = search->erasure;
+    struct trace trace = {text_of(row, COLUMN_CHANNEL),
+                          text_of(row, COLUMN_PEER),
+                          text_of(row, COLUMN_SESSION),
+                          {text_of(row, COLUMN_MARK), text_of(row, COLUMN_MARK + 1)}};
+    if (erasure_claim(erasure, &trace)) {
+        erasure->waiting |= sqlite3_column_int(row, COLUMN_WAITS) != 0;
+        *VEC_PUSH(&erasure->admin->arena, &search->rows) =
+            (struct row){search->table, sqlite3_column_int64(row, COLUMN_ID)};
+    }
+    return true;
+}
+
+/* A running engine has a waiting message in memory too, and would store it again. */
+static bool find_rows(struct search *search)
+{
+    struct admin *admin = search->erasure->admin;
+    for (search->table = tables; search->table < tables + COUNT_OF(tables); search->table++) {
+        if (!database_read(search->database, search->table->rows, NULL, consider_row, search,
+                           &admin->error))
+            return false;
+    }
+    search->erasure->waiting = search->erasure->waiting && admin_engine_runs(admin);
+    return !search->erasure->waiting ||
+           error_set(&admin->error, STILL_UNDER_WAY ", or with the engine stopped");
+}
+
+static void on_committed(void *context, const struct error *error)
+{
+    struct search *search = context;
+    search->committed = !error;
+    if (error)
+        search->erasure->admin->error = *error;
+}
+
+static bool erase_rows(struct search *search)
+{
+    struct admin *admin = search->erasure->admin;
+    /* The write lock is taken first, so that no id can pass to another row once it is read. */
+    database_write(search->database, "DELETE FROM pairings WHERE false", NULL);
+    if (!find_rows(search))
+        return false;
+    VEC_EACH (row, &search->rows) {
+        database_write(search->database, row->table->erase, SQL_ARGS(SQL_INT(row->id)));
+        search->erasure->counts[row->table->kind]++;
+    }
+    database_sync(search->database, on_committed, search);
+    database_flush(search->database);
+    return search->committed &&
+           files_scrub_database(path_join(&admin->arena, admin->root, STR(GATEWAY_DATABASE)),
+                                &admin->error);
+}
+
+bool erasure_in_database(struct erasure *erasure, bool erases)
+{
+    struct admin *admin = erasure->admin;
+    if (!state_dir_has_database(admin->root))
+        return true;
+    struct search search = {
+        erasure, .database = state_dir_open_database(admin->loop, admin->root, &admin->error)};
+    bool ok = search.database && (erases ? erase_rows(&search) : find_rows(&search));
+    database_close(search.database);
+    return ok;
+}

@@ -1,0 +1,3 @@
+libengine_a_SOURCES += \
+	engine/cli/command/command.c \
+	engine/cli/command/command.h

@@ -1,0 +1,254 @@
+#include "engine/gateway/cron/runs.h"
+
+#include "engine/gateway/delivery/outbox.h"
+#include "engine/gateway/dispatch/dispatcher.h"
+#include "engine/os/log.h"
+
+#include <stdlib.h>
+
+/* Thousands of agents may share a slot, and each run needs its agent's worker. */
+enum { RUNS_AT_ONCE = 64, RETRY_MS = 1000 };
+
+struct run {
+    struct arena arena;
+    struct runs *runs; /* NULL once it is abandoned */
+    bool awaited;      /* by the store or the dispatcher, so that it cannot be freed yet */
+    bool has_place;    /* among the RUNS_AT_ONCE */
+    size_t begun;
+    struct run_record record;
+    struct job job;
+    struct destination destination;
+    struct str reply; /* if it is to be sent */
+    struct timer retry;
+    TAILQ_ENTRY(run) in_waiting;
+};
+
+static void free_run(struct run *run)
+{
+    timer_release(&run->retry);
+    arena_release(&run->arena);
+    free(run);
+}
+
+/* Ends a wait. False if the run is left to the role's next holder, and may have been freed. */
+static bool is_ours(struct run *run)
+{
+    run->awaited = false;
+    if (run->runs)
+        return role_is_held(run->runs->role);
+    free_run(run);
+    return false;
+}
+
+static void remove_run(struct run *run)
+{
+    map_remove(&run->runs->by_job, run->record.job);
+    free_run(run);
+}
+
+static void on_stored(void *context, const struct error *error)
+{
+    struct run *run = context;
+    struct runs *runs = run->runs;
+    const struct run_record *record = &run->record;
+    if (!is_ours(run))
+        return;
+    if (error) {
+        timer_start(&run->retry, RETRY_MS);
+    } else if (!run->begun) {
+        log_info("cron slot passed over: it has had its run, or one was started by hand",
+                 LOG_STR("job", record->job));
+        remove_run(run);
+    } else if (record->status == RUN_RUNNING) {
+        TAILQ_INSERT_TAIL(&runs->waiting, run, in_waiting);
+        timer_soon(&runs->admit);
+    } else {
+        log_info("cron run ended", LOG_STR("job", record->job),
+                 LOG_TEXT("status", run_status_names[record->status]),
+                 LOG_STR("delivery", record->delivery), LOG_STR("cause", record->reason));
+        remove_run(run);
+    }
+}
+
+static void store(void *context)
+{
+    struct run *run = context;
+    struct runtime *runtime = run->runs->runtime;
+    if (run->record.status == RUN_RUNNING)
+        cron_store(runtime)->begin(runtime, &run->record, &run->begun);
+    else
+        cron_store(runtime)->end(runtime, &run->record);
+    if (run->reply.len)
+        outbox_add(run->runs->outbox, run->record.turn, &run->destination, run->reply);
+    run->awaited = true;
+    runtime_sync(runtime, on_stored, run);
+}
+
+static void fail(struct run *run, struct str reason)
+{
+    run->record.status = RUN_FAILED;
+    run->record.reason = arena_copy(&run->arena, reason);
+    store(run);
+}
+
+static void succeed(struct run *run, struct str reply)
+{
+    run->record.status = RUN_OK;
+    if (!run->destination.channel.len) {
+        run->record.delivery = STR(REPLY_NONE);
+    } else if (run->runs->runtime->options->offline) {
+        run->record.delivery = STR(REPLY_OFFLINE);
+    } else if (outbox_is_silent(reply)) {
+        run->record.delivery = STR(REPLY_SILENT);
+    } else {
+        run->record.delivery = STR(REPLY_QUEUED);
+        run->reply = arena_copy(&run->arena, reply);
+    }
+    store(run);
+}
+
+/* Also for a run that waits for an absent node, which must not hold up those of other nodes. */
+static void give_up_place(struct job *job)
+{
+    struct run *run = CONTAINER_OF(job, struct run, job);
+    if (!run->runs || !run->has_place)
+        return;
+    run->has_place = false;
+    run->runs->places_taken--;
+    timer_soon(&run->runs->admit);
+}
+
+/* One that the engine gives up on, as it stops or loses its cluster, stays unfinished. */
+static void on_result(struct job *job, const struct job_result *result)
+{
+    struct run *run = CONTAINER_OF(job, struct run, job);
+    if (!is_ours(run))
+        return;
+    give_up_place(job);
+    if (outcome_is_reply(result->outcome))
+        succeed(run, result->text);
+    else
+        fail(run, result->text);
+}
+
+/* Each run has a session of its own, so none sees what an earlier one said. */
+static void describe_turn(struct run *run, const struct timed_job *job)
+{
+    struct arena *arena = &run->arena;
+    const struct delivery *deliver = &job->spec->deliver;
+    run->destination = (struct destination){.channel = arena_copy(arena, deliver->channel),
+                                            .account = arena_copy(arena, deliver->account),
+                                            .chat = arena_copy(arena, deliver->to)};
+    run->job.agent = arena_copy(arena, job->agent);
+    run->job.origin = run->destination;
+    run->job.patient = true;
+    run->job.on_result = on_result;
+    run->job.on_stranded = give_up_place;
+    run->job.request = (struct turn_request){
+        .session = arena_printf(arena, "agent:%s:%s", job->agent.ptr, run->record.turn.ptr),
+        .turn = run->record.turn,
+        .replay = run->job.request.replay,
+        .text = arena_copy(arena, job->spec->prompt),
+        .audience = !deliver->channel.len     ? AUDIENCE_NOBODY
+                    : job->spec->is_heartbeat ? AUDIENCE_HEARTBEAT
+                                              : AUDIENCE_REPORT,
+        .trusted = true,
+        .to_room = deliver->channel.len && !deliver->direct,
+        .one_off = true,
+        .why = arena_printf(arena, "cron job %s", job->spec->name.ptr),
+    };
+}
+
+/* The job is looked up only now, since a reload or a restart may have changed it. */
+static void submit(struct run *run)
+{
+    struct runs *runs = run->runs;
+    const struct timed_job *job = map_get(&runs->timetable->by_key, run->record.job);
+    if (!job) {
+        fail(run, STR("the job is no longer in the config"));
+        return;
+    }
+    describe_turn(run, job);
+    runs->places_taken++;
+    run->has_place = true;
+    run->awaited = true;
+    dispatcher_submit(runs->dispatcher, &run->job);
+}
+
+static void admit_waiting(void *context)
+{
+    struct runs *runs = context;
+    while (!TAILQ_EMPTY(&runs->waiting) && runs->places_taken < RUNS_AT_ONCE) {
+        if (dispatcher_refuses_all(runs->dispatcher)) {
+            timer_start(&runs->admit, RETRY_MS);
+            return;
+        }
+        struct run *run = TAILQ_FIRST(&runs->waiting);
+        TAILQ_REMOVE(&runs->waiting, run, in_waiting);
+        submit(run);
+    }
+}
+
+static struct run *add_run(struct runs *runs, struct str job, int64_t slot)
+{
+    struct run *run = NEW(struct run);
+    run->runs = runs;
+    run->record = run_record_new(&run->arena, arena_copy(&run->arena, job), slot, RUN_RUNNING);
+    timer_init(&run->retry, runs->runtime->loop, store, run);
+    map_put(&runs->by_job, run->record.job, run);
+    return run;
+}
+
+void runs_start(struct runs *runs, const struct timed_job *job, int64_t slot)
+{
+    store(add_run(runs, job->key, slot));
+}
+
+bool runs_has(const struct runs *runs, const struct timed_job *job)
+{
+    return map_get(&runs->by_job, job->key) != NULL;
+}
+
+bool runs_resume(struct runs *runs, const struct run_record *record)
+{
+    struct run *run = map_get(&runs->by_job, record->job);
+    if (run)
+        return str_eq(run->record.turn, record->turn);
+    run = add_run(runs, record->job, record->slot);
+    run->record.turn = arena_copy(&run->arena, record->turn);
+    run->record.started_ms = record->started_ms;
+    run->job.request.replay = true;
+    store(run);
+    return true;
+}
+
+void runs_abandon(struct runs *runs)
+{
+    size_t cursor = 0;
+    for (struct run *run; (run = map_next(&runs->by_job, &cursor));) {
+        run->runs = NULL;
+        if (!run->awaited)
+            free_run(run);
+    }
+    map_release(&runs->by_job);
+    TAILQ_INIT(&runs->waiting);
+    runs->places_taken = 0;
+}
+
+void runs_init(struct runs *runs, struct runtime *runtime, struct dispatcher *dispatcher,
+               struct outbox *outbox, const struct timetable *timetable, const struct role *role)
+{
+    *runs = (struct runs){.runtime = runtime,
+                          .dispatcher = dispatcher,
+                          .outbox = outbox,
+                          .timetable = timetable,
+                          .role = role};
+    TAILQ_INIT(&runs->waiting);
+    timer_init(&runs->admit, runtime->loop, admit_waiting, runs);
+}
+
+void runs_release(struct runs *runs)
+{
+    runs_abandon(runs);
+    timer_release(&runs->admit);
+}

@@ -1,0 +1,30 @@
+/* A routed message, and the form in which it is stored. */
+#ifndef OCL_GATEWAY_INTAKE_INBOX_ENTRY_H
+#define OCL_GATEWAY_INTAKE_INBOX_ENTRY_H
+
+#include "engine/wire/destination.h"
+#include "engine/wire/inbound.h"
+#include "engine/wire/protocol.h"
+#include "stdlib/base/json_reader.h"
+
+struct inbox_entry {
+    uint64_t row;
+    struct str event;  /* what makes a repeat a repeat; may be empty */
+    struct str sender; /* whose share of the queue it takes */
+    struct str agent;
+    struct str matched_by;
+    struct turn_request request;
+    struct destination origin; /* where its reply goes, unless a caller waits for it */
+    struct attachments attachments;
+    struct str reply;
+};
+
+/* For copying one; what is stored is JSON. */
+extern const struct record inbox_entry_record;
+
+/* The JSON has all but the row, event, agent, matched_by, session, turn and reply. */
+void inbox_entry_encode(struct buf *out, const struct inbox_entry *entry);
+/* The entry borrows from the JSON. */
+void inbox_entry_decode(struct inbox_entry *entry, struct json_object *json, struct arena *arena);
+
+#endif
