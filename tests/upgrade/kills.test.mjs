@@ -1,10 +1,11 @@
 // A migration that is killed can run again. SEED and ROUNDS choose other moments, and more of them.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { merge } from '../support/engine.mjs';
-import { seededRandom } from '../support/programs.mjs';
+import { scratch, seededRandom, sourceDir } from '../support/programs.mjs';
 import { gate } from '../support/servers.mjs';
 import { chat, kill, STORE_AGENTS } from './deployment.mjs';
 import { CUT_OFF, findEverything, openFixture, RELEASES } from './fixture.mjs';
@@ -12,6 +13,9 @@ import { entriesIn } from './snapshot.mjs';
 
 const SEED = Number(process.env.SEED ?? 1);
 const ROUNDS = Number(process.env.ROUNDS ?? 4);
+
+const slowDisk = path.join(scratch(), 'slow_disk.so');
+execFileSync('cc', ['-shared', '-fPIC', '-o', slowDisk, path.join(sourceDir, 'tests/upgrade/slow_disk.c')]);
 
 /**
  * Begins some work, and kills the engine at the nth change to a file of its own or of Redis's. A count of changes
@@ -46,6 +50,7 @@ for (const release of RELEASES) {
         const { engine, shown } = opened;
         const random = seededRandom(seed);
         random(); // its first number is nearly the same for all small seeds
+        engine.env.LD_PRELOAD += ` ${slowDisk}`;
         // A reply that is in flight at two kills is rightly set aside, so Telegram's account stays off for these.
         const { config } = engine;
         engine.compile(merge(config, { channels: { telegram: { botToken: '${UNSET}' } } }));

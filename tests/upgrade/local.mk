@@ -7,4 +7,5 @@ EXTRA_DIST += $(UPGRADE_SCENARIOS) \
 	tests/upgrade/fixture.mjs \
 	tests/upgrade/fixtures \
 	tests/upgrade/record.mjs \
+	tests/upgrade/slow_disk.c \
 	tests/upgrade/snapshot.mjs
