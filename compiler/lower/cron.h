@@ -25,7 +25,7 @@ bool lower_is_direct_chat(struct str channel, struct str written);
 /* Chooses the account, and has it started. False, after a report, if nothing could be sent. */
 bool lower_delivery(struct lowering *lowering, const struct agent *agent,
                     const struct recipient *recipient, lower_reporter *report,
-                    struct delivery *delivery);
+                    struct cron_target *delivery);
 
 /* cron.c: the zone that a node names. Empty, for the host's, if it is NULL or after a report. */
 struct str lower_zone(struct lowering *lowering, struct ast *node, lower_reporter *report);

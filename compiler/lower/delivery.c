@@ -114,13 +114,13 @@ static bool choose_account(struct lowering *lowering, const struct agent *agent,
 
 bool lower_delivery(struct lowering *lowering, const struct agent *agent,
                     const struct recipient *recipient, lower_reporter *report,
-                    struct delivery *delivery)
+                    struct cron_target *delivery)
 {
     const struct channel_profile *profile = channel_profile_of(recipient->channel);
     struct str to = lower_text(lowering, recipient->to);
-    *delivery = (struct delivery){.channel = recipient->channel,
-                                  .to = chat_id(profile, to),
-                                  .direct = lower_is_direct_chat(recipient->channel, to)};
+    *delivery = (struct cron_target){.channel = recipient->channel,
+                                     .to = chat_id(profile, to),
+                                     .direct = lower_is_direct_chat(recipient->channel, to)};
     if (ast_has(recipient->place, AST_UNSET))
         return false;
     if (!profile->api_root) {

@@ -86,7 +86,7 @@ static bool find_owner(struct lowering *lowering, struct recipient *recipient)
 
 /* False if it has nowhere to report; then it does not run, as in OpenClaw. */
 static bool lower_target(struct lowering *lowering, const struct agent *agent, struct ast *block,
-                         struct delivery *delivery)
+                         struct cron_target *delivery)
 {
     struct ast *target = setting(lowering, agent, "target");
     struct recipient recipient = {str_or(lower_folded(lowering, target), STR("owner")),
@@ -110,7 +110,7 @@ static bool lower_target(struct lowering *lowering, const struct agent *agent, s
 }
 
 static bool is_muted(struct lowering *lowering, const struct agent *agent,
-                     const struct delivery *delivery)
+                     const struct cron_target *delivery)
 {
     static const char alerts[] = "heartbeatVisibility.showAlerts";
     struct ast *channels = ast_get(lowering->root, "channels");
@@ -172,7 +172,7 @@ static void lower_heartbeat(struct lowering *lowering, struct agent *agent, stru
         !lower_target(lowering, agent, block, &job.deliver) || !name_is_free(lowering, agent))
         return;
     if (is_muted(lowering, agent, &job.deliver))
-        job.deliver = (struct delivery){0};
+        job.deliver = (struct cron_target){0};
     report_ignored(lowering, agent);
     *VEC_PUSH(lowering->arena, &agent->manifest.cron) = job;
 }

@@ -121,7 +121,9 @@ struct http_spec account_call_spec(const struct account *account, const struct a
     spec.method = request->method;
     spec.url = request->url;
     spec.headers = request->headers;
-    bool has_body = request->body.len || (request->method && strcmp(request->method, "POST") == 0);
+    /* Servers want the length of these, even if it is 0. */
+    struct str method = str_from(request->method);
+    bool has_body = request->body.len || str_is(method, "POST") || str_is(method, "PUT");
     spec.body = has_body ? buf_str(&request->body) : (struct str){0};
     spec.proxy = account_secret(account, "proxy");
     return spec;
@@ -198,6 +200,14 @@ void account_receive(struct account *account, const struct inbound *message, acc
     whole.bots_allowed =
         bots == BOTS_HEARD || (bots == BOTS_HEARD_IF_MENTIONED && whole.sender.mentioned);
     account->host->receive(account->host, &whole, on_stored, task);
+}
+
+bool account_refuse_unless_post(struct http_request *http)
+{
+    if (str_is(http->method, "POST"))
+        return false;
+    http_refuse_method(http, "POST");
+    return true;
 }
 
 void account_answer_webhook(void *http, bool safe)

@@ -83,6 +83,9 @@ void account_show_typing(struct account *account, const struct destination *to);
 void account_receive(struct account *account, const struct inbound *message, account_stored *stored,
                      void *context);
 
+/* For a webhook that takes only POST: answers any other method with 405, and says that it did. */
+bool account_refuse_unless_post(struct http_request *http);
+
 /* An account_stored whose context is a struct http_request: answers 200, or 503 to be sent it
  * again. */
 void account_answer_webhook(void *http, bool safe);

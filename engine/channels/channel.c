@@ -19,3 +19,9 @@ void api_request_release(struct api_request *request)
     buf_release(&request->body);
     arena_release(&request->arena);
 }
+
+void send_exchange_release(struct send_exchange *exchange)
+{
+    api_request_release(&exchange->request);
+    arena_release(&exchange->arena);
+}

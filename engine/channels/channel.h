@@ -1,12 +1,12 @@
-/* A chat service. Its adapter only turns events into route inputs, and replies into API requests;
- * admission, repeats, storage, routing, splitting, pacing and retries are not its business. To add
- * one, see doc/extending.md. */
+/* A chat service. Its adapter only turns events into route inputs, and deliveries into API
+ * requests; admission, repeats, storage, routing, splitting, pacing and retries are not its
+ * business. To add one, see doc/extending.md. */
 #ifndef OCL_CHANNELS_CHANNEL_H
 #define OCL_CHANNELS_CHANNEL_H
 
 #include "engine/channels/markup.h"
 #include "engine/net/http_client.h"
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 #include "engine/wire/inbound.h"
 #include "stdlib/base/error.h"
 
@@ -21,19 +21,28 @@ struct api_request {
     struct str url;     /* left empty, no call is made */
     struct strs headers;
     struct buf body;
+    bool prepares; /* it only leads to another, and changes nothing that a chat shows */
 };
 
 void api_request_release(struct api_request *request);
 
-/* One part of a reply. */
-struct outgoing {
-    struct destination to; /* only the first part has reply_to */
-    struct str text;       /* rendered by the channel's markup */
-    bool plain;            /* the service refused the markup, so it was rendered without */
-    struct str nonce;      /* at most 25 letters and digits; the same at each try */
+/* One try at a delivery: the adapter describes a request and judges its answer, as often as it
+ * needs. The core may give up between any two requests, and starts the next try afresh. */
+struct send_exchange {
+    struct arena arena;
+    /* Its text is rendered by the channel's markup. An adapter that has to look up to.chat puts
+     * what it found there, and the deliveries that wait behind this one start with that. */
+    struct delivery delivery;
+    bool plain;                 /* the service refused the markup, so it was rendered without */
+    struct str nonce;           /* at most 25 letters and digits; the same at each try */
+    struct api_request request; /* the one to describe, or to judge */
+    void *state;                /* the adapter's, in the arena; NULL at first */
 };
 
+void send_exchange_release(struct send_exchange *exchange);
+
 enum send_verdict {
+    SEND_CONTINUE, /* it is not posted yet, and takes another request */
     SEND_CONFIRMED,
     SEND_RETRY, /* it was not posted, and may be later */
     SEND_RETRY_PLAIN,
@@ -45,8 +54,10 @@ struct send_result {
     enum send_verdict verdict;
     struct str reason; /* the service's words; they are redacted before anyone sees them */
     struct str moved_to;
-    int64_t wait_ms;     /* before the next send to this chat, also after a confirmed one */
-    bool wait_is_global; /* the wait holds for the whole account */
+    struct str message;   /* the service's id of what was posted */
+    struct str posted_in; /* the chat in which that id holds, if it may be another than to.chat */
+    int64_t wait_ms;      /* before the next send to this chat, also after a confirmed one */
+    bool wait_is_global;  /* the wait holds for the whole account */
 };
 
 struct token_verdict {
@@ -78,8 +89,8 @@ struct channel {
     void (*stop)(struct account *account);
     /* Optional. This node has come to hold an account that it was receiving for already. */
     void (*on_held)(struct account *account);
-    /* Optional. Gets a request to account->webhook_path. Returns false, leaving it unanswered, if
-     * it is not authentic for this account. */
+    /* Optional. Gets each request to account->webhook_path, of any method; http_query() reads its
+     * query. Returns false, leaving it unanswered, if it is not authentic for this account. */
     bool (*take_webhook)(struct account *account, struct http_request *http);
 
     /* The rest is used also while the account does not receive, so it cannot rely on its state. */
@@ -87,21 +98,19 @@ struct channel {
     /* The least time between two sends: of the account, and to this chat. */
     uint32_t account_interval_ms;
     uint32_t (*chat_interval_ms)(struct str chat);
-    void (*request_send)(const struct account *account, const struct outgoing *message,
-                         struct api_request *request);
-    /* Judges an answer that has a status. body is its JSON, or NULL; the result may borrow from it
-     * and from the arena. */
-    struct send_result (*judge_send)(struct http_call *call, long status, struct json_object *body,
-                                     struct arena *arena);
+    /* Describes the exchange's next request. */
+    void (*request_send)(const struct account *account, struct send_exchange *exchange);
+    /* Judges an answer that has a status; the account may be gone by then. body is its JSON, or
+     * NULL. The result may borrow from it and from the exchange. */
+    struct send_result (*judge_send)(struct send_exchange *exchange, struct http_call *call,
+                                     long status, struct json_object *body);
 
     /* Optional. */
     uint32_t typing_every_ms;
     void (*request_typing)(const struct account *account, const struct destination *to,
                            struct api_request *request);
 
-    /* If locates_files, it is called first with a NULL location, and again with the JSON that this
-     * first request gave. */
-    bool locates_files;
+    /* location is NULL at first. After a request that prepares, it is the JSON that this gave. */
     void (*request_file)(const struct account *account, const struct attachment *file,
                          struct json_object *location, struct api_request *request);
 };

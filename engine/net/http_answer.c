@@ -149,3 +149,10 @@ bool http_is_streaming(const struct http_request *request)
 {
     return exchange_of((struct http_request *)request)->streaming;
 }
+
+void http_refuse_method(struct http_request *request, const char *allowed)
+{
+    http_add_header(request, "Allow", str_from(allowed));
+    http_refuse(request, MHD_HTTP_METHOD_NOT_ALLOWED, "method_not_allowed",
+                "this endpoint takes %s", allowed);
+}

@@ -151,6 +151,14 @@ struct str http_header(struct http_request *request, const char *name)
     return find_header(exchange_of(request), name).value;
 }
 
+struct str http_query(struct http_request *request, const char *name)
+{
+    struct str value = {0};
+    MHD_lookup_connection_value_n(exchange_of(request)->mhd, MHD_GET_ARGUMENT_KIND, name,
+                                  strlen(name), &value.ptr, &value.len);
+    return str_or(value, STR(""));
+}
+
 static void refuse_size(struct http_request *request)
 {
     log_warning("request refused", LOG_STR("path", request->path), LOG_TEXT("reason", "too large"));

@@ -46,6 +46,10 @@ bool http_server_busy(const struct http_server *server);
 /* Empty if absent; of several, the last. Only within the hooks. */
 struct str http_header(struct http_request *request, const char *name);
 
+/* A parameter of the query, decoded. Empty if absent; of several, the first. Only within the hooks.
+ */
+struct str http_query(struct http_request *request, const char *name);
+
 /* Adds a header to the coming answer. name is a literal. */
 void http_add_header(struct http_request *request, const char *name, struct str value);
 
@@ -54,6 +58,7 @@ void http_answer(struct http_request *request, unsigned status, const char *type
 void http_answer_json(struct http_request *request, unsigned status, struct str json);
 void http_refuse(struct http_request *request, unsigned status, const char *code,
                  const char *format, ...) PRINTF_LIKE(4);
+void http_refuse_method(struct http_request *request, const char *allowed);
 
 /* The "error" member of such an answer. */
 void http_put_error(struct buf *out, unsigned status, const char *code, struct str message);

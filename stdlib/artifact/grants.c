@@ -26,11 +26,11 @@ RECORD(embeddings, FIELD(embeddings, provider), FIELD(embeddings, model),
 RECORD(memory_access, FIELD_LIST(memory_access, shared, memory_grant),
        FIELD_RECORD(memory_access, embeddings, embeddings));
 
-RECORD(delivery, FIELD(delivery, channel), FIELD(delivery, account), FIELD(delivery, to),
-       FIELD(delivery, direct));
+RECORD(cron_target, FIELD(cron_target, channel), FIELD(cron_target, account),
+       FIELD(cron_target, to), FIELD(cron_target, direct));
 RECORD(cron_job, FIELD(cron_job, name), FIELD(cron_job, schedule),
        FIELD_RECORD(cron_job, compiled, schedule), FIELD(cron_job, timezone),
-       FIELD(cron_job, prompt), FIELD_RECORD(cron_job, deliver, delivery),
+       FIELD(cron_job, prompt), FIELD_RECORD(cron_job, deliver, cron_target),
        FIELD(cron_job, is_heartbeat));
 
 bool glob_matches(struct str pattern, struct str text)

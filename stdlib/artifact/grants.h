@@ -83,7 +83,7 @@ struct memory_access {
     struct embeddings embeddings;
 };
 
-struct delivery {
+struct cron_target {
     struct str channel; /* empty if the result goes nowhere */
     struct str account;
     struct str to;
@@ -96,7 +96,7 @@ struct cron_job {
     struct schedule compiled;
     struct str timezone; /* empty for the host's */
     struct str prompt;
-    struct delivery deliver;
+    struct cron_target deliver;
     bool is_heartbeat;
 };
 

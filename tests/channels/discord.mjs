@@ -21,7 +21,7 @@ const roles = [
 ];
 
 class Discord {
-  /** What the bot posted, as { user, chat, text, body }. */
+  /** What the bot posted, as { id, user, chat, text, body }, and once changed with deleted or reactions. */
   posts = [];
   /** What it sent on the gateway, as { op, d, at, path }. */
   frames = [];
@@ -180,6 +180,12 @@ class Discord {
     const channel = this.channels.get(id);
     const route = `${method} ${path.replace('/api/v10', '').replace(id, 'ID')}`;
     if (route.includes('/channels/ID') && !channel) return refuse(404, 10003, 'Unknown Channel');
+    const [, message, emoji] = route.match(/ \/channels\/ID\/messages\/(\d+)(?:\/reactions\/([^/]+)\/@me)?$/) ?? [];
+    if (message) {
+      const post = this.posts.find((each) => each.id === message && each.chat === id && !each.deleted);
+      if (!post) return refuse(404, 10008, 'Unknown Message');
+      return this.#change(post, emoji && decodeURIComponent(emoji), { method, headers, body }, response);
+    }
     switch (route) {
     case 'GET /gateway/bot':
       return sendJson(response, 200, { url: this.socketUrl, shards: 1, session_start_limit: this.startLimit });
@@ -196,6 +202,29 @@ class Discord {
     default:
       this.violations.push(`no such route: ${method} ${path}`);
       return refuse(404, 0, '404: Not Found');
+    }
+  }
+
+  #change(post, emoji, { method, headers, body }, response) {
+    const refuse = (status, code, message) => sendJson(response, status, { code, message });
+    switch (`${method} ${emoji ? 'reaction' : 'message'}`) {
+    case 'PATCH message':
+      if (!body.content?.trim()) return refuse(400, 50006, 'Cannot send an empty message');
+      if ([...body.content].length > 2000) return refuse(400, 50035, 'Invalid Form Body');
+      if (!body.allowed_mentions) this.violations.push('an edit may ping');
+      post.text = body.content;
+      return sendJson(response, 200, { id: post.id, channel_id: post.chat, content: post.text });
+    case 'DELETE message':
+      post.deleted = true;
+      return response.writeHead(204).end();
+    case 'PUT reaction':
+      if (!headers['content-length']) return response.writeHead(411).end('<html>');
+      if (!/^\p{Extended_Pictographic}|^\w+:\d+$/u.test(emoji)) return refuse(400, 10014, 'Unknown Emoji');
+      post.reactions = [...new Set(post.reactions).add(emoji)];
+      return response.writeHead(204).end();
+    default:
+      this.violations.push(`no such change: ${method}`);
+      return refuse(405, 0, '405: Method Not Allowed');
     }
   }
 
@@ -217,7 +246,7 @@ class Discord {
     if (body.enforce_nonce && this.#byNonce.has(body.nonce)) return this.#byNonce.get(body.nonce);
     const message = this.say({ user: BOT, bot: true, channel: channel.id, text: body.content });
     this.#byNonce.set(body.nonce, message);
-    this.posts.push({ user: channel.recipients?.[0].id, chat: channel.id, text: body.content, body });
+    this.posts.push({ id: message.id, user: channel.recipients?.[0].id, chat: channel.id, text: body.content, body });
     return message;
   }
 }

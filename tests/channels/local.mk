@@ -1,4 +1,5 @@
 CHANNEL_SCENARIOS = \
+	tests/channels/changes.test.mjs \
 	tests/channels/company.test.mjs \
 	tests/channels/delivery.test.mjs \
 	tests/channels/discord-and-slack.test.mjs \
@@ -14,6 +15,7 @@ CHANNEL_SCENARIOS = \
 	tests/channels/sender-tools.test.mjs \
 	tests/channels/slack.test.mjs \
 	tests/channels/telegram.test.mjs \
+	tests/channels/webhooks.test.mjs \
 	tests/channels/websocket.test.mjs
 TESTS += $(CHANNEL_SCENARIOS)
 EXTRA_DIST += $(CHANNEL_SCENARIOS) \
@@ -24,3 +26,9 @@ EXTRA_DIST += $(CHANNEL_SCENARIOS) \
 	tests/channels/slack.mjs \
 	tests/channels/start.mjs \
 	tests/channels/telegram.mjs
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/channels/webhook_test
+TESTS += tests/channels/webhook_test
+tests_channels_webhook_test_LDADD = $(ENGINE_LINK) $(UNIT_LIBS)
+endif

@@ -25,7 +25,7 @@ export function sign(secret, body, seconds = Math.floor(Date.now() / 1000)) {
 }
 
 class Slack {
-  /** What the bot posted, as { user, chat, text, body, at }. */
+  /** What the bot posted, as { id, user, chat, text, body, at }, and once changed with deleted or reactions. */
   posts = [];
   /** Events that no socket has acknowledged, oldest first. */
   unacknowledged = new Set();
@@ -159,10 +159,36 @@ class Slack {
       if (!this.limits || this.takePost(body.channel).allowed) return answer(this.#post(body));
       this.violations.push("over the channel's rate limit");
       return sendJson(response, 429, { ok: false, error: 'ratelimited' }, { 'retry-after': 1 });
+    case 'chat.update': return answer(this.#change(body.channel, body.ts, (post) => this.#update(post, body)));
+    case 'chat.delete': return answer(this.#change(body.channel, body.ts, (post) => { post.deleted = true; }));
+    case 'reactions.add': return answer(this.#change(body.channel, body.timestamp, (post) => this.#react(post, body)));
     default:
       this.violations.push(`no such method: ${name}`);
       return answer({ error: 'unknown_method' });
     }
+  }
+
+  /** A user's id will not do as the channel here. change(post) may give an error's name. */
+  #change(channel, ts, change) {
+    if (!this.channels.has(channel)) return { error: 'channel_not_found' };
+    const post = this.posts.find(({ id, chat, deleted }) => id === ts && chat === channel && !deleted);
+    const error = post ? change(post) : 'message_not_found';
+    return error ? { error } : { channel, ts };
+  }
+
+  #update(post, { text, parse, link_names: linksNames }) {
+    if (!text) return 'no_text';
+    if (text.length > 4000) return 'msg_too_long';
+    if (/<[@!]/.test(text) || linksNames || parse !== 'none') this.violations.push(`an edit may ping: ${text}`);
+    post.text = text;
+    return undefined;
+  }
+
+  #react(post, { name }) {
+    if (!/^[a-z0-9_+-]+$/.test(name)) return 'invalid_name';
+    if (post.reactions?.includes(name)) return 'already_reacted';
+    post.reactions = [...post.reactions ?? [], name];
+    return undefined;
   }
 
   #post(body) {
@@ -173,8 +199,8 @@ class Slack {
     if (text.length > 4000) return { error: 'msg_too_long' };
     if (thread !== undefined && !/^\d+\.\d{6}$/.test(thread)) return { error: 'invalid_thread_ts' };
     if (/<[@!]/.test(text) || body.link_names || body.parse === 'full') this.violations.push(`a ping: ${text}`);
-    this.posts.push({ user: channel.user, chat: channel.id, text, body, at: Date.now() });
     const message = this.say({ user: BOT, bot_id: BOT_ID, channel: channel.id, text, thread_ts: thread });
+    this.posts.push({ id: message.ts, user: channel.user, chat: channel.id, text, body, at: Date.now() });
     return { channel: channel.id, ts: message.ts, message };
   }
 }

@@ -5,6 +5,8 @@ const TAGS = ['b', 'i', 'u', 's', 'code', 'pre', 'a', 'blockquote'];
 const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"' };
 const MENTION = /(?<!\w)@\w+/g;
 
+const REACTIONS = ['👍', '👎', '👀', '🔥', '🎉']; // some of its fixed list
+
 const refusal = (code, description, parameters) => ({ ok: false, error_code: code, description, parameters });
 
 /** The text that a reader sees, and whom it pings. Null if Telegram could not parse it. */
@@ -104,20 +106,56 @@ class Telegram {
     return this.files.has(file_id) ? { file_path: `files/${file_id}` } : refusal(400, 'Bad Request: invalid file_id');
   }
 
-  sendMessage({ chat_id, text, parse_mode, message_thread_id: thread, reply_parameters }) {
-    const chat = String(chat_id);
+  /** What a reader would see of a text, or a refusal. */
+  #read({ text, parse_mode }) {
     const seen = parse_mode ? parseHtml(text) : { text, pings: text.match(MENTION) ?? [] };
-    const last = this.posts.findLast((post) => post.chat === chat);
     if (!seen) return refusal(400, "Bad Request: can't parse entities");
     if (!seen.text.trim()) return refusal(400, 'Bad Request: message text is empty');
     if ([...seen.text].length > 4096 || Buffer.byteLength(text) > 32768) return refusal(400, 'Bad Request: message is too long');
+    return { ...seen, html: text, parse_mode };
+  }
+
+  sendMessage({ chat_id, message_thread_id: thread, reply_parameters, ...content }) {
+    const chat = String(chat_id);
+    const seen = this.#read(content);
+    const last = this.posts.findLast((post) => post.chat === chat);
+    if (seen.error_code) return seen;
     if (thread === 1) return refusal(400, 'Bad Request: message thread not found');
     if (this.limits && Date.now() - last?.at < 950) {
       this.throttled++;
       return refusal(429, 'Too Many Requests', { retry_after: 1 });
     }
-    this.posts.push({ ...seen, chat, user: chat, html: text, parse_mode, thread, replyTo: reply_parameters?.message_id, at: Date.now() });
-    return { message_id: this.posts.length };
+    const id = this.posts.length + 1;
+    this.posts.push({ ...seen, id, chat, user: chat, thread, replyTo: reply_parameters?.message_id, at: Date.now() });
+    return { message_id: id };
+  }
+
+  #find({ chat_id, message_id }) {
+    return this.posts.find(({ id, chat, deleted }) => id === message_id && chat === String(chat_id) && !deleted);
+  }
+
+  editMessageText(parameters) {
+    const [post, seen] = [this.#find(parameters), this.#read(parameters)];
+    if (!post) return refusal(400, 'Bad Request: message to edit not found');
+    if (seen.error_code) return seen;
+    if (seen.html === post.html) return refusal(400, 'Bad Request: message is not modified: specified new message content is the same');
+    return { message_id: Object.assign(post, seen).id };
+  }
+
+  deleteMessage(parameters) {
+    const post = this.#find(parameters);
+    if (!post) return refusal(400, 'Bad Request: message to delete not found');
+    post.deleted = true;
+    return true;
+  }
+
+  setMessageReaction({ reaction = [], ...parameters }) {
+    const post = this.#find(parameters);
+    if (!post) return refusal(400, 'Bad Request: message to react not found');
+    if (reaction.length > 1) return refusal(400, 'Bad Request: REACTIONS_TOO_MANY');
+    if (reaction.some(({ type, emoji }) => type !== 'emoji' || !REACTIONS.includes(emoji))) return refusal(400, 'Bad Request: REACTION_INVALID');
+    post.reactions = reaction.map(({ emoji }) => emoji);
+    return true;
   }
 
   async handle(request, response, body) {

@@ -1,5 +1,5 @@
 /* Each line is an event, which the adapters of Telegram, Discord and Slack all read. A message that
- * one of them finds has a sender and a chat, is UTF-8, and can be answered. */
+ * one of them finds has a sender and a chat, is UTF-8, and can be answered and changed. */
 #include "tests/fuzz/fuzz.h"
 
 #include "engine/channels/discord/discord.h"
@@ -25,18 +25,28 @@ static struct account account_on(const struct channel *channel, void *state)
     return account;
 }
 
+static void deliver(const struct account *account, struct delivery delivery)
+{
+    AUTO(send_exchange_release)
+    struct send_exchange exchange = {.delivery = delivery, .nonce = STR("1")};
+    const struct api_request *request = &exchange.request;
+    account->channel->request_send(account, &exchange);
+    if (!request->url.len)
+        return;
+    REQUIRE(str_starts_with(request->url, STR(API_ROOT "/")));
+    /* A reaction is part of Discord's path, and may have dots in it. */
+    REQUIRE(!str_contains(request->url, delivery.kind == DELIVERY_REACT ? STR("/..") : STR("..")));
+    if (request->body.len || delivery_has_markdown(&delivery))
+        fuzz_require_json(buf_str(&request->body));
+}
+
 static void answer(const struct account *account, const struct inbound *message)
 {
     REQUIRE(message->sender.id.len && message->reply_to.chat.len);
     REQUIRE(utf8_valid(message->text) && utf8_valid(message->sender_name));
 
-    AUTO(api_request_release) struct api_request send = {0};
-    struct outgoing reply = {.to = message->reply_to, .text = message->text, .nonce = STR("1")};
-    account->channel->request_send(account, &reply, &send);
-    if (send.url.len) {
-        REQUIRE(str_starts_with(send.url, STR(API_ROOT "/")) && !str_contains(send.url, STR("..")));
-        fuzz_require_json(buf_str(&send.body));
-    }
+    for (enum delivery_kind kind = DELIVERY_POST; kind <= DELIVERY_REACT; kind++)
+        deliver(account, (struct delivery){kind, message->reply_to, message->id, message->text});
     VEC_EACH (file, &message->attachments) {
         AUTO(api_request_release) struct api_request fetch = {0};
         if (file->reference.len)

@@ -1,12 +1,13 @@
-/* The requests that carry replies, and the channel's row. */
+/* The requests that carry deliveries, and the channel's row. */
 #include "engine/channels/discord/discord.h"
 
 #include "engine/channels/events/address.h"
+#include "engine/net/url.h"
 #include "stdlib/base/json_writer.h"
 
 #include <stdlib.h>
 
-enum { SUPPRESS_EMBEDS = 1 << 2, LONGEST_WAIT_S = 86400 };
+enum { SUPPRESS_EMBEDS = 1 << 2, LONGEST_WAIT_S = 86400, UNKNOWN_MESSAGE = 10008 };
 
 void discord_begin(const struct account *account, struct api_request *request, const char *format,
                    ...)
@@ -58,55 +59,110 @@ bool discord_may_retry(long status, struct json_object *body)
     return status == 401 || status == 429 || status >= 500 || !body;
 }
 
-static void put_message(const struct account *account, const struct outgoing *message,
-                        struct buf *body)
+/* An edit that left out these settings would have the defaults, and ping. */
+static void begin_message(const struct account *account, struct send_exchange *exchange)
 {
-    json_put_str(body, "content", message->text);
-    json_put_str(body, "nonce", message->nonce);
-    json_put_bool(body, "enforce_nonce", true);
+    struct buf *body = &exchange->request.body;
+    begin_json(&exchange->request);
+    json_put_str(body, "content", exchange->delivery.text);
     json_put_raw(body, "allowed_mentions", STR("{\"parse\":[]}"));
     if (!account->settings.options.previews_links)
         json_put_int(body, "flags", SUPPRESS_EMBEDS);
-    if (message->to.reply_to.len) {
+}
+
+static void request_post(const struct account *account, struct str channel,
+                         struct send_exchange *exchange)
+{
+    struct buf *body = &exchange->request.body;
+    struct str reply_to = exchange->delivery.to.reply_to;
+    discord_begin(account, &exchange->request, "channels/%.*s/messages", STR_ARG(channel));
+    begin_message(account, exchange);
+    json_put_str(body, "nonce", exchange->nonce);
+    json_put_bool(body, "enforce_nonce", true);
+    if (reply_to.len) {
         json_open_object(body, "message_reference");
-        json_put_str(body, "message_id", message->to.reply_to);
+        json_put_str(body, "message_id", reply_to);
         json_put_bool(body, "fail_if_not_exists", false);
         json_close_object(body);
     }
+    json_close_object(body);
 }
 
-/* A thread is a channel of its own. For a user, the first request only finds the direct chat. */
-static void request_send(const struct account *account, const struct outgoing *message,
-                         struct api_request *request)
+static void request_change(const struct account *account, struct str channel,
+                           struct send_exchange *exchange)
 {
-    struct chat_address to = chat_address_read(str_or(message->to.thread, message->to.chat));
-    if (!discord_is_id(to.id))
-        return;
-    begin_json(request);
-    if (to.is_user) {
-        discord_begin(account, request, "users/@me/channels");
-        json_put_str(&request->body, "recipient_id", to.id);
-    } else {
-        discord_begin(account, request, "channels/%.*s/messages", STR_ARG(to.id));
-        put_message(account, message, &request->body);
+    static const char *const methods[] = {
+        [DELIVERY_EDIT] = "PATCH", [DELIVERY_DELETE] = "DELETE", [DELIVERY_REACT] = "PUT"};
+    const struct delivery *delivery = &exchange->delivery;
+    struct api_request *request = &exchange->request;
+    AUTO(buf_release) struct buf path = {0};
+    buf_printf(&path, "channels/%.*s/messages/%.*s", STR_ARG(channel), STR_ARG(delivery->message));
+    if (delivery->kind == DELIVERY_EDIT) {
+        begin_message(account, exchange);
+        json_close_object(&request->body);
+    } else if (delivery->kind == DELIVERY_REACT) {
+        /* Escaping leaves "..", which would lead to another path. */
+        if (str_starts_with(delivery->text, STR(".")))
+            return;
+        buf_add(&path, STR("/reactions/"));
+        url_add_escaped(&path, delivery->text);
+        buf_add(&path, STR("/@me"));
     }
+    request->method = methods[delivery->kind];
+    discord_begin(account, request, "%.*s", STR_ARG(buf_str(&path)));
+}
+
+static void request_direct_chat(const struct account *account, struct str user,
+                                struct api_request *request)
+{
+    request->prepares = true;
+    discord_begin(account, request, "users/@me/channels");
+    begin_json(request);
+    json_put_str(&request->body, "recipient_id", user);
     json_close_object(&request->body);
 }
 
-/* Posts to one channel are one rate bucket, which is what a wait for this chat holds back. */
-static struct send_result judge_send(struct http_call *call, long status, struct json_object *body,
-                                     UNUSED struct arena *arena)
+/* A thread is a channel of its own, and so is the direct chat with a user. */
+static void request_send(const struct account *account, struct send_exchange *exchange)
 {
+    const struct delivery *delivery = &exchange->delivery;
+    struct chat_address to = chat_address_read(str_or(delivery->to.thread, delivery->to.chat));
+    if (!discord_is_id(to.id) || (to.is_user && delivery->to.thread.len))
+        return;
+    if (to.is_user)
+        request_direct_chat(account, to.id, &exchange->request);
+    else if (delivery->kind == DELIVERY_POST)
+        request_post(account, to.id, exchange);
+    else if (discord_is_id(delivery->message))
+        request_change(account, to.id, exchange);
+}
+
+static struct send_result take_direct_chat(struct send_exchange *exchange, struct str channel)
+{
+    if (!discord_is_id(channel))
+        return (struct send_result){.verdict = SEND_RETRY, .reason = STR("it names no chat")};
+    exchange->delivery.to.chat = arena_copy(&exchange->arena, channel);
+    return (struct send_result){.verdict = SEND_CONTINUE};
+}
+
+/* Posts to one channel are one rate bucket, which is what a wait for this chat holds back. */
+static struct send_result judge_send(struct send_exchange *exchange, struct http_call *call,
+                                     long status, struct json_object *body)
+{
+    bool succeeded = status / 100 == 2;
+    if (succeeded && exchange->request.prepares)
+        return take_direct_chat(exchange, json_get_str(body, "id"));
     struct send_result result = {
         .verdict = discord_may_retry(status, body) ? SEND_RETRY : SEND_REFUSED,
         .reason = json_get_str(body, "message"),
+        .message = json_get_str(body, "id"),
+        .posted_in = json_get_str(body, "channel_id"),
         .wait_ms = discord_stated_wait_ms(call, body),
         .wait_is_global = json_get_bool(body, "global") || (status == 429 && !body),
     };
-    if (status / 100 == 2) {
-        result.verdict = json_get(body, "recipients") ? SEND_MOVED : SEND_CONFIRMED;
-        result.moved_to = json_get_str(body, "id");
-    }
+    if (succeeded || (exchange->delivery.kind == DELIVERY_DELETE &&
+                      json_get_int(body, "code", 0) == UNKNOWN_MESSAGE))
+        result.verdict = SEND_CONFIRMED;
     return result;
 }
 

@@ -128,6 +128,8 @@ static bool is_signed(const struct account *account, struct http_request *http)
 bool slack_take_webhook(struct account *account, struct http_request *http)
 {
     const struct slack *slack = account->state;
+    if (account_refuse_unless_post(http))
+        return true;
     if (!is_signed(account, http))
         return false;
     struct error not_json;

@@ -1,4 +1,4 @@
-/* The requests that carry replies, and the channel's row. */
+/* The requests that carry deliveries, and the channel's row. */
 #include "engine/channels/slack/slack.h"
 
 #include "engine/channels/events/address.h"
@@ -53,40 +53,77 @@ bool slack_may_retry(struct json_object *body)
     return failed_with(body, errors) || slack_blames_token(body);
 }
 
-/* A user's id is taken as that of the direct chat. */
-static void request_send(const struct account *account, const struct outgoing *message,
-                         struct api_request *request)
+static void put_post(const struct account *account, const struct send_exchange *exchange,
+                     struct buf *body)
 {
-    struct buf *body = &request->body;
-    struct str chat = chat_address_read(message->to.chat).id;
-    if (!chat.len)
-        return;
-    slack_begin(account, "botToken", "chat.postMessage", request);
-    strs_push(&request->arena, &request->headers,
-              STR("Content-Type: application/json; charset=utf-8"));
-    json_open_object(body, NULL);
-    json_put_str(body, "channel", chat);
-    json_put_str(body, "text", message->text);
-    json_put_bool(body, "mrkdwn", !message->plain);
-    if (message->to.thread.len)
-        json_put_str(body, "thread_ts", message->to.thread);
+    json_put_str(body, "text", exchange->delivery.text);
+    json_put_bool(body, "mrkdwn", !exchange->plain);
+    if (exchange->delivery.to.thread.len)
+        json_put_str(body, "thread_ts", exchange->delivery.to.thread);
     /* A preview makes Slack fetch whatever address a model was talked into writing. */
     json_put_bool(body, "unfurl_links", account->settings.options.previews_links);
     json_put_bool(body, "unfurl_media", account->settings.options.previews_media);
-    json_close_object(body);
 }
 
-static struct send_result judge_send(struct http_call *call, UNUSED long status,
-                                     struct json_object *body, UNUSED struct arena *arena)
+static void put_change(const struct delivery *delivery, struct buf *body)
+{
+    json_put_str(body, delivery->kind == DELIVERY_REACT ? "timestamp" : "ts", delivery->message);
+    if (delivery->kind == DELIVERY_REACT) {
+        json_put_str(body, "name", delivery->text);
+    } else if (delivery->kind == DELIVERY_EDIT) {
+        json_put_str(body, "text", delivery->text);
+        /* This is the default only for a post. */
+        json_put_str(body, "parse", STR("none"));
+    }
+}
+
+/* A post takes a user's id for that of the direct chat, which its answer names. No other method
+ * does. */
+static void request_send(const struct account *account, struct send_exchange *exchange)
+{
+    static const char *const methods[] = {
+        [DELIVERY_POST] = "chat.postMessage",
+        [DELIVERY_EDIT] = "chat.update",
+        [DELIVERY_DELETE] = "chat.delete",
+        [DELIVERY_REACT] = "reactions.add",
+    };
+    const struct delivery *delivery = &exchange->delivery;
+    struct api_request *request = &exchange->request;
+    struct str chat = chat_address_read(delivery->to.chat).id;
+    if (!chat.len)
+        return;
+    slack_begin(account, "botToken", methods[delivery->kind], request);
+    strs_push(&request->arena, &request->headers,
+              STR("Content-Type: application/json; charset=utf-8"));
+    json_open_object(&request->body, NULL);
+    json_put_str(&request->body, "channel", chat);
+    if (delivery->kind == DELIVERY_POST)
+        put_post(account, exchange, &request->body);
+    else
+        put_change(delivery, &request->body);
+    json_close_object(&request->body);
+}
+
+/* What a change is told when it is repeated. */
+static bool is_done_already(enum delivery_kind kind, struct str error)
+{
+    return str_is(error, "already_reacted") ||
+           (kind == DELIVERY_DELETE && str_is(error, "message_not_found"));
+}
+
+static struct send_result judge_send(struct send_exchange *exchange, struct http_call *call,
+                                     UNUSED long status, struct json_object *body)
 {
     struct send_result result = {
         .verdict = slack_may_retry(body) ? SEND_RETRY : SEND_REFUSED,
         .reason = json_get_str(body, "error"),
+        .message = json_get_str(body, "ts"),
+        .posted_in = json_get_str(body, "channel"),
         .wait_ms = http_call_retry_after_ms(call),
         /* Slack does not say whether the channel's limit was met, or the workspace's. */
         .wait_is_global = true,
     };
-    if (json_get_bool(body, "ok"))
+    if (json_get_bool(body, "ok") || is_done_already(exchange->delivery.kind, result.reason))
         result.verdict = SEND_CONFIRMED;
     return result;
 }

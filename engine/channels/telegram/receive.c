@@ -233,6 +233,8 @@ void telegram_stop(struct account *account)
 bool telegram_take_webhook(struct account *account, struct http_request *http)
 {
     const struct receiver *receiver = account->state;
+    if (account_refuse_unless_post(http))
+        return true;
     if (!secret_matches(http_header(http, "X-Telegram-Bot-Api-Secret-Token"),
                         account_secret(account, "webhookSecret")))
         return false;

@@ -1,4 +1,4 @@
-/* The requests that carry replies, and the channel's row. */
+/* The requests that carry deliveries, and the channel's row. */
 #include "engine/channels/telegram/telegram.h"
 
 #include "stdlib/base/json_writer.h"
@@ -35,39 +35,81 @@ static struct str put_chat(struct buf *out, const struct destination *to)
     return str_consume(&topic, STR("topic:")) ? topic : to->thread;
 }
 
-static void request_send(const struct account *account, const struct outgoing *message,
-                         struct api_request *request)
+static void put_text(const struct account *account, const struct send_exchange *exchange,
+                     struct buf *body)
 {
-    struct buf *body = &request->body;
-    telegram_begin(account, "sendMessage", request);
-    struct str thread = put_chat(body, &message->to);
-    /* Typing needs the General topic's id, and a send is refused with it. */
-    if (!str_is(thread, TELEGRAM_GENERAL_TOPIC))
-        put_number(body, "message_thread_id", thread);
-    json_put_str(body, "text", message->text);
-    if (!message->plain)
+    json_put_str(body, "text", exchange->delivery.text);
+    if (!exchange->plain)
         json_put_str(body, "parse_mode", STR("HTML"));
     if (!account->settings.options.previews_links)
         json_put_raw(body, "link_preview_options", STR("{\"is_disabled\":true}"));
-    if (message->to.reply_to.len && account->settings.options.links_replies) {
+}
+
+static void put_place(const struct account *account, struct str thread, struct str reply_to,
+                      struct buf *body)
+{
+    /* Typing needs the General topic's id, and a send is refused with it. */
+    if (!str_is(thread, TELEGRAM_GENERAL_TOPIC))
+        put_number(body, "message_thread_id", thread);
+    if (reply_to.len && account->settings.options.links_replies) {
         json_put_raw(body, "reply_parameters", STR("{\"allow_sending_without_reply\":true"));
-        put_number(body, "message_id", message->to.reply_to);
+        put_number(body, "message_id", reply_to);
         json_close_object(body);
     }
+}
+
+static void put_reaction(struct str emoji, struct buf *body)
+{
+    json_open_array(body, "reaction");
+    json_open_object(body, NULL);
+    json_put_str(body, "type", STR("emoji"));
+    json_put_str(body, "emoji", emoji);
+    json_close_object(body);
+    json_close_array(body);
+}
+
+static void request_send(const struct account *account, struct send_exchange *exchange)
+{
+    static const char *const methods[] = {
+        [DELIVERY_POST] = "sendMessage",
+        [DELIVERY_EDIT] = "editMessageText",
+        [DELIVERY_DELETE] = "deleteMessage",
+        [DELIVERY_REACT] = "setMessageReaction",
+    };
+    const struct delivery *delivery = &exchange->delivery;
+    struct buf *body = &exchange->request.body;
+    telegram_begin(account, methods[delivery->kind], &exchange->request);
+    struct str thread = put_chat(body, &delivery->to);
+    if (delivery->kind == DELIVERY_POST)
+        put_place(account, thread, delivery->to.reply_to, body);
+    else
+        put_number(body, "message_id", delivery->message);
+    if (delivery_has_markdown(delivery))
+        put_text(account, exchange, body);
+    else if (delivery->kind == DELIVERY_REACT)
+        put_reaction(delivery->text, body);
     json_close_object(body);
 }
 
-static struct send_result judge_send(struct http_call *call, long status, struct json_object *body,
-                                     struct arena *arena)
+/* What a change is told when it is repeated. */
+static bool is_done_already(struct str said)
+{
+    return str_contains(said, STR("message is not modified")) ||
+           str_contains(said, STR("message to delete not found"));
+}
+
+static struct send_result judge_send(struct send_exchange *exchange, struct http_call *call,
+                                     long status, struct json_object *body)
 {
     struct send_result result = {
         .verdict = SEND_REFUSED,
         .reason = json_get_str(body, "description"),
         .moved_to = json_text(json_get(json_get(body, "parameters"), "migrate_to_chat_id")),
+        .message = json_text(json_get(json_get(body, "result"), "message_id")),
         .wait_ms = telegram_stated_wait_ms(call, body),
     };
-    struct str said = unicode_fold(arena, result.reason);
-    if (json_get_bool(body, "ok"))
+    struct str said = unicode_fold(&exchange->arena, result.reason);
+    if (json_get_bool(body, "ok") || is_done_already(said))
         result.verdict = SEND_CONFIRMED;
     else if (!body || status == 401 || status == 429 || status >= 500)
         result.verdict = SEND_RETRY;
@@ -99,6 +141,7 @@ static void request_file(const struct account *account, const struct attachment 
     struct str path = json_get_str(json_get(location, "result"), "file_path");
     if (!location) {
         telegram_begin(account, "getFile", request);
+        request->prepares = true;
         json_put_str(&request->body, "file_id", file->reference);
         json_close_object(&request->body);
     } else if (path.len) {
@@ -142,6 +185,5 @@ const struct channel telegram_channel = {
     .judge_send = judge_send,
     .typing_every_ms = 4000,
     .request_typing = request_typing,
-    .locates_files = true,
     .request_file = request_file,
 };

@@ -12,9 +12,11 @@ bool erasure_claim_session(void *context, struct str session)
 
 bool erasure_claim(struct erasure *erasure, const struct trace *trace)
 {
+    struct str peer = trace->peer;
+    str_consume(&peer, STR("user:")); /* as a delivery may address them */
     if (!erasure_claim_session(erasure, trace->session) &&
         !map_get(&erasure->marks, trace->marks[0]) && !map_get(&erasure->marks, trace->marks[1]) &&
-        !person_is(&erasure->person, trace->channel, trace->peer))
+        !person_is(&erasure->person, trace->channel, peer))
         return false;
     if (trace->marks[0].len)
         map_put(&erasure->marks, arena_copy(&erasure->admin->arena, trace->marks[0]), erasure);

@@ -7,5 +7,6 @@ libengine_a_SOURCES += \
 	engine/gateway/control/mount.c \
 	engine/gateway/control/mount.h \
 	engine/gateway/control/pairing.c \
+	engine/gateway/control/posts.c \
 	engine/gateway/control/queues.c \
 	engine/gateway/control/status.c

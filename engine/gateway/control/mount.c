@@ -34,6 +34,10 @@ static const struct api_endpoint on_inbox[] = {
 static const struct api_endpoint on_outbox[] = {
     {"POST", "/control/outbox/list", ACCESS_LOCAL, control_outbox_list},
     {"POST", "/control/outbox/retry", ACCESS_LOCAL, control_outbox_retry},
+    {"POST", "/control/outbox/posts", ACCESS_LOCAL, control_outbox_posts},
+    {"POST", "/control/outbox/edit", ACCESS_LOCAL, control_outbox_edit},
+    {"POST", "/control/outbox/delete", ACCESS_LOCAL, control_outbox_delete},
+    {"POST", "/control/outbox/react", ACCESS_LOCAL, control_outbox_react},
     {0},
 };
 

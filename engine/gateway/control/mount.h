@@ -39,5 +39,9 @@ void control_inbox_list(const struct api_call *call);
 void control_inbox_retry(const struct api_call *call);
 void control_outbox_list(const struct api_call *call);
 void control_outbox_retry(const struct api_call *call);
+void control_outbox_posts(const struct api_call *call);
+void control_outbox_edit(const struct api_call *call);
+void control_outbox_delete(const struct api_call *call);
+void control_outbox_react(const struct api_call *call);
 
 #endif

@@ -135,7 +135,7 @@ static void on_result(struct job *job, const struct job_result *result)
 static void describe_turn(struct run *run, const struct timed_job *job)
 {
     struct arena *arena = &run->arena;
-    const struct delivery *deliver = &job->spec->deliver;
+    const struct cron_target *deliver = &job->spec->deliver;
     run->destination = (struct destination){.channel = arena_copy(arena, deliver->channel),
                                             .account = arena_copy(arena, deliver->account),
                                             .chat = arena_copy(arena, deliver->to)};

@@ -15,6 +15,13 @@ bool outbox_is_silent(struct str markdown)
     return !text.len || str_is(text, "NO_REPLY") || str_is(text, "HEARTBEAT_OK");
 }
 
+void outbox_add_part(struct outbox *outbox, struct str key, uint32_t index,
+                     const struct delivery *delivery)
+{
+    outbox->backend->add(outbox, key, index, delivery);
+    send_queues_kick(&outbox->queues, &delivery->to);
+}
+
 void outbox_add(struct outbox *outbox, struct str key, const struct destination *to,
                 struct str markdown)
 {
@@ -25,14 +32,24 @@ void outbox_add(struct outbox *outbox, struct str key, const struct destination 
         parts = markup_split(channel->markup, markdown, &arena);
     else
         strs_push(&arena, &parts, markdown);
-    outbox->backend->add(outbox, key, to, &parts);
-    send_queues_kick(&outbox->queues, to);
+    struct delivery post = {.kind = DELIVERY_POST, .to = *to};
+    for (uint32_t i = 0; i < parts.count; i++) {
+        post.text = parts.items[i];
+        outbox_add_part(outbox, key, i, &post);
+        post.to.reply_to = STR("");
+    }
 }
 
 bool outbox_state(struct outbox *outbox, struct str key, struct delivery_report *report,
                   struct error *error)
 {
     return outbox->backend->state(outbox, key, report, error);
+}
+
+bool outbox_read_posts(struct outbox *outbox, struct str key, struct outbox_posts *posts,
+                       struct error *error)
+{
+    return outbox->backend->read_posts(outbox, key, posts, error);
 }
 
 bool outbox_busy(const struct outbox *outbox)

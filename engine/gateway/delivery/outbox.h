@@ -1,15 +1,17 @@
-/* Replies on their way out. A reply is stored in parts, and each stays until its channel confirms
- * it. The parts for one chat leave one at a time, in order, at the pace that the channel allows.
+/* Replies on their way out. A reply is stored in parts, each a delivery, and each stays until its
+ * channel confirms it. The parts for one chat leave one at a time, in order, at the pace that the
+ * channel allows. Of one that was posted, the service's id is kept for seen_id_seconds.
  *
- * A try is recorded before it is made. One that was never answered, through a crash or a broken
- * connection, may have been posted: it is repeated once, and then set aside.
+ * A try is recorded before the first of its requests that could show in the chat. If that was never
+ * answered, through a crash or a broken connection, it may have been posted: it is repeated once,
+ * and then set aside.
  *
  * In a cluster any node adds, and the node that holds an account sends all of its replies. */
 #ifndef OCL_GATEWAY_DELIVERY_OUTBOX_H
 #define OCL_GATEWAY_DELIVERY_OUTBOX_H
 
 #include "engine/gateway/runtime/runtime.h"
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 
 struct accounts;
 struct cluster;
@@ -29,6 +31,10 @@ bool outbox_is_silent(struct str markdown);
 void outbox_add(struct outbox *outbox, struct str key, const struct destination *to,
                 struct str markdown);
 
+/* The same for one delivery. Those of a key must be added together, numbered from 0. */
+void outbox_add_part(struct outbox *outbox, struct str key, uint32_t index,
+                     const struct delivery *delivery);
+
 enum delivery_state { DELIVERY_UNKNOWN, DELIVERY_PENDING, DELIVERY_DONE, DELIVERY_FAILED };
 
 extern const char *const delivery_state_names[];
@@ -43,6 +49,24 @@ struct delivery_report {
  * which it must last. If that fails, the report is left as it was. */
 MUST_USE bool outbox_state(struct outbox *outbox, struct str key, struct delivery_report *report,
                            struct error *error);
+
+/* A part that was posted. */
+struct outbox_post {
+    struct str key; /* of its reply */
+    int64_t created_ms;
+    struct destination to; /* has the chat in which the id holds, and no thread */
+    struct str message;    /* the service's id */
+};
+
+struct outbox_posts {
+    VEC_FIELDS(struct outbox_post);
+    struct arena *arena; /* the caller's */
+};
+
+/* Adds a reply's posts, in order, or for an empty key the latest of all. It answers as
+ * outbox_state() does. */
+MUST_USE bool outbox_read_posts(struct outbox *outbox, struct str key, struct outbox_posts *posts,
+                                struct error *error);
 
 /* Whether something is being sent, or is about to be. What waits after a failure does not count. */
 bool outbox_busy(const struct outbox *outbox);

@@ -2,7 +2,7 @@
 --
 --   outbox_id        the last id that a part was given
 --   part:ID          a part that is pending or set aside. It has a field try:MEMBER while the
---                    result of that member's try is not known
+--                    result of that member's try is not known. One without a kind is a post
 --   outbox_pending   the ids of pending parts, scored by when they were made
 --   outbox_aside     those set aside, scored by when they were, and deleted seen_id_seconds later.
 --                    Each has the field created, unless version 0.1.0 scored it by that time
@@ -10,10 +10,14 @@
 --   lanes:ACCOUNT    the lanes that have any
 --   reply:KEY        the ids of a reply's parts that are not sent, each between spaces; once all
 --                    are sent it is 0, and expires
+--   posts:KEY        what a reply's parts were posted as, scored by their index; it expires. Each
+--                    is the JSON of {created, channel, account, chat, message, addressed chat}
+--   outbox_posted    those KEYs, scored by when their last part was posted
 --
 -- The message "outbox" names a lane that has a new part. Without one, it has all lanes try at once.
 
 local pending, aside = lib.key('outbox_pending'), lib.key('outbox_aside')
+local posted = lib.key('outbox_posted')
 local ALL_SENT, TENDED_AT_ONCE = '0', 500
 
 local function get(id, ...)
@@ -34,6 +38,10 @@ end
 
 local function is_pending(id)
   return redis.call('ZSCORE', pending, id) ~= false
+end
+
+local function is_post(id)
+  return (get(id, 'kind') or 'post') == 'post'
 end
 
 -- A node that adds a part for an account of its own has no need of a message.
@@ -91,16 +99,16 @@ end
 
 local is_new = {}
 
--- A reply's parts come in one batch. What follows text is given for those from a single node.
+-- A reply's parts come in one batch. What follows message is given for those from a single node.
 function ops.outbox_add(key, is_first, index, channel, account, chat, thread, reply_to, text,
-                        created, state, unanswered, plain, reason, set_aside_ms)
+                        kind, message, created, state, unanswered, plain, reason, set_aside_ms)
   if is_first ~= '' then is_new[key] = redis.call('EXISTS', lib.key('reply', key)) == 0 end
   if not is_new[key] then return end
   local id = string.format('%d', redis.call('INCR', lib.key('outbox_id')))
   redis.call('APPEND', lib.key('reply', key), ' ' .. id .. ' ')
   set(id, 'key', key, 'index', index, 'channel', channel, 'account', account, 'chat', chat,
     'thread', thread, 'reply_to', reply_to, 'text', text, 'unanswered', unanswered or 0,
-    'plain', plain or 0, 'reason', reason or '')
+    'kind', kind, 'message', message, 'plain', plain or 0, 'reason', reason or '')
   if state == 'set-aside' then
     keep_aside(id, created, set_aside_ms)
   else
@@ -118,7 +126,7 @@ function ops.outbox_first(channel, account, chat)
   local id = ids[1]
   if not id then return {} end
   return { id, #ids == 1, lib.now - redis.call('ZSCORE', pending, id),
-    get(id, 'key', 'index', 'unanswered', 'plain', 'thread', 'reply_to', 'text') }
+    get(id, 'key', 'index', 'unanswered', 'plain', 'thread', 'reply_to', 'text', 'kind', 'message') }
 end
 
 function ops.outbox_try(id)
@@ -130,17 +138,33 @@ end
 local function move_lane(id, chat)
   local _, lane = place_of(id)
   for _, each in ipairs(redis.call('ZRANGE', lib.key('lane', lane), 0, -1)) do
-    local created = dequeue(each)
-    set(each, 'chat', chat, 'reply_to', '')
-    enqueue(each, created, true)
+    if is_post(each) then
+      local created = dequeue(each)
+      set(each, 'chat', chat, 'reply_to', '')
+      enqueue(each, created, true)
+    end
   end
+end
+
+local function remember_post(id, key, message, posted_in, kept_ms)
+  local index, channel, account, chat = get(id, 'index', 'channel', 'account', 'chat')
+  local created = redis.call('ZSCORE', pending, id) or get(id, 'created') or lib.now
+  redis.call('ZADD', lib.key('posts', key), index,
+    cjson.encode({ created, channel, account, posted_in ~= '' and posted_in or chat, message, chat }))
+  redis.call('PEXPIRE', lib.key('posts', key), kept_ms)
+  redis.call('ZADD', posted, lib.now, key)
+  redis.call('PEXPIRE', posted, kept_ms)
 end
 
 -- The caller may have lost the account since its try: what the channel answered is true all the
 -- same. The key is compared in case Redis has lost its data, and given the id to another part.
-function ops.outbox_result(id, key, verdict, tried_by, may_have_arrived, reason, moved_to, kept_ms)
+function ops.outbox_result(id, key, verdict, tried_by, may_have_arrived, reason, moved_to,
+                           message, posted_in, kept_ms)
   if get(id, 'key') ~= key then return end
-  if verdict == 'confirmed' then return delete(id, key, kept_ms) end
+  if verdict == 'confirmed' then
+    if message ~= '' and is_post(id) then remember_post(id, key, message, posted_in, kept_ms) end
+    return delete(id, key, kept_ms)
+  end
   local was_open = redis.call('HDEL', lib.key('part', id), 'try:' .. tried_by) == 1
   if was_open and may_have_arrived == '' then
     set(id, 'unanswered', math.max(0, get(id, 'unanswered') - 1))
@@ -173,6 +197,23 @@ function ops.outbox_state(key)
   return { 'pending', reason_of(ids:match('%d+')) }
 end
 
+local function add_posts(rows, key)
+  for _, post in ipairs(redis.call('ZRANGE', lib.key('posts', key), 0, -1)) do
+    rows[#rows + 1] = { key, unpack(cjson.decode(post)) }
+  end
+  return rows
+end
+
+function ops.outbox_posts(key)
+  return add_posts({}, key)
+end
+
+function ops.outbox_latest_posts(most)
+  local rows = {}
+  for _, key in ipairs(redis.call('ZRANGE', posted, -most, -1)) do add_posts(rows, key) end
+  return { unpack(rows, math.max(1, #rows - most + 1)) }
+end
+
 function ops.outbox_counts()
   return { redis.call('ZCARD', pending), redis.call('ZCARD', aside) }
 end
@@ -192,29 +233,48 @@ function ops.outbox_list(most, characters)
     local flat = redis.call('ZRANGE', ids, 0, most - 1, 'WITHSCORES')
     for i = 1, #flat, 2 do
       local channel, account, chat, text = get(flat[i], 'channel', 'account', 'chat', 'text')
+      local change = is_post(flat[i]) and '' or ('%s %s '):format(get(flat[i], 'kind', 'message'))
       local created = ids == aside and get(flat[i], 'created') or flat[i + 1]
       rows[#rows + 1] = { tonumber(flat[i]), state, created, channel, account, chat,
-        reason_of(flat[i]), first_characters(text, tonumber(characters)) }
+        reason_of(flat[i]), change .. first_characters(text, tonumber(characters)) }
     end
   end
   table.sort(rows, function(a, b) return a[1] < b[1] end)
   return { unpack(rows, 1, math.min(#rows, most)) }
 end
 
--- A page of all parts: the next cursor, and for each its id, key, channel and chat. A cursor is
--- that of the pending ones, or after an "a" that of those set aside.
+local function trace_of_part(id)
+  return { id, get(id, 'key', 'channel', 'chat') }
+end
+
+local function trace_of_posts(key)
+  local post = add_posts({}, key)[1]
+  return post and { 'posts:' .. key, key, post[3], post[7] }
+end
+
+-- By the letter that starts a cursor: the set, what is told of a member, and the cursor after it.
+local SCANS = {
+  [''] = { pending, trace_of_part, 'a0' },
+  a = { aside, trace_of_part, 'p0' },
+  p = { posted, trace_of_posts, '0' },
+}
+
+-- A page of all parts and posts: the next cursor, and for each its id, key, channel and chat.
 function ops.outbox_scan(cursor)
-  local set_mark, at = cursor:match('^(a?)(.*)')
-  local page = redis.call('ZSCAN', set_mark == '' and pending or aside, at, 'COUNT', TENDED_AT_ONCE)
+  local letter, at = cursor:match('^(%a?)(.*)')
+  local members, trace_of, after = unpack(SCANS[letter])
+  local page = redis.call('ZSCAN', members, at, 'COUNT', TENDED_AT_ONCE)
   local rows = {}
-  for i = 1, #page[2], 2 do
-    rows[#rows + 1] = { page[2][i], get(page[2][i], 'key', 'channel', 'chat') }
-  end
-  if page[1] ~= '0' then return { set_mark .. page[1], rows } end
-  return { set_mark == '' and 'a0' or '0', rows }
+  for i = 1, #page[2], 2 do rows[#rows + 1] = trace_of(page[2][i]) end
+  return { page[1] ~= '0' and letter .. page[1] or after, rows }
 end
 
 function ops.outbox_erase(id)
+  local key = id:match('^posts:(.*)')
+  if key then
+    redis.call('ZREM', posted, key)
+    return redis.call('DEL', lib.key('posts', key))
+  end
   if not get(id, 'key') then return false end
   delete(id)
   return true
@@ -239,6 +299,7 @@ end
 
 -- This is what ends the wait of a part whose account no node has. Returns how many expired.
 function ops.outbox_tend(max_age_ms, kept_ms, reason)
+  redis.call('ZREMRANGEBYSCORE', posted, '-inf', lib.now - kept_ms)
   for _, id in ipairs(older_than(aside, kept_ms)) do
     if get(id, 'created') then
       delete(id)

@@ -22,14 +22,15 @@ static int64_t kept_ms(const struct outbox *outbox)
     return (int64_t)runtime_limits(outbox->runtime)->seen_id_seconds * 1000;
 }
 
-static void add(struct outbox *outbox, struct str key, const struct destination *to,
-                const struct strs *parts)
+static void add(struct outbox *outbox, struct str key, uint32_t index,
+                const struct delivery *delivery)
 {
-    for (uint32_t i = 0; i < parts->count; i++)
-        cluster_call(outbox->runtime->cluster, "outbox_add",
-                     WORDS(key, FLAG(i == 0), NUMBER(i), to->channel, to->account, to->chat,
-                           to->thread, i ? STR("") : to->reply_to, parts->items[i]),
-                     NULL, NULL);
+    const struct destination *to = &delivery->to;
+    cluster_call(outbox->runtime->cluster, "outbox_add",
+                 WORDS(key, FLAG(index == 0), NUMBER(index), to->channel, to->account, to->chat,
+                       to->thread, to->reply_to, delivery->text, delivery_kind_name(delivery->kind),
+                       delivery->message),
+                 NULL, NULL);
 }
 
 static void kick(struct outbox *outbox, struct str queue)
@@ -62,17 +63,19 @@ static void on_first(void *context, const redisReply *reply, const struct error 
         part->key = arena_copy(&part->arena, text_at(reply, 3));
         part->index = int_at(reply, 4);
         part->unanswered = int_at(reply, 5);
-        part->message.plain = int_at(reply, 6);
-        part->message.to.thread = arena_copy(&part->arena, text_at(reply, 7));
-        part->message.to.reply_to = arena_copy(&part->arena, text_at(reply, 8));
-        part->markdown = arena_copy(&part->arena, text_at(reply, 9));
+        part->plain = int_at(reply, 6);
+        part->delivery.to.thread = arena_copy(&part->arena, text_at(reply, 7));
+        part->delivery.to.reply_to = arena_copy(&part->arena, text_at(reply, 8));
+        part->delivery.text = arena_copy(&part->arena, text_at(reply, 9));
+        part->delivery.kind = delivery_kind_named(text_at(reply, 10));
+        part->delivery.message = arena_copy(&part->arena, text_at(reply, 11));
     }
     part->on_read(part, error);
 }
 
 static void read_first(struct outbox *outbox, struct outbox_part *part)
 {
-    const struct destination *to = &part->message.to;
+    const struct destination *to = &part->delivery.to;
     cluster_call(outbox->runtime->cluster, "outbox_first",
                  WORDS(to->channel, to->account, to->chat), on_first, part);
 }
@@ -80,7 +83,7 @@ static void read_first(struct outbox *outbox, struct outbox_part *part)
 static void on_try(void *context, const redisReply *reply, const struct error *error)
 {
     struct outbox_part *part = context;
-    part->gone = !error && !redis_int(reply);
+    part->stale = !error && redis_int(reply) != part->unanswered + 1;
 }
 
 static void record_try(struct outbox *outbox, struct outbox_part *part)
@@ -101,7 +104,7 @@ static void record_result(struct outbox *outbox, const struct outbox_part *part)
     cluster_call(outbox->runtime->cluster, "outbox_result",
                  WORDS(NUMBER(part->id), part->key, verdicts[result->verdict], part->tried_by,
                        FLAG(part->may_have_arrived), result->reason, result->moved_to,
-                       NUMBER(kept_ms(outbox))),
+                       result->message, result->posted_in, NUMBER(kept_ms(outbox))),
                  NULL, NULL);
 }
 
@@ -120,6 +123,35 @@ static bool read_state(struct outbox *outbox, struct str key, struct delivery_re
                        UNUSED struct error *error)
 {
     cluster_call(outbox->runtime->cluster, "outbox_state", WORDS(key), on_state, report);
+    return true;
+}
+
+static void on_posts(void *context, const redisReply *reply, const struct error *error)
+{
+    struct outbox_posts *posts = context;
+    struct arena *arena = posts->arena;
+    for (size_t i = 0; !error && i < reply->elements; i++) {
+        const redisReply *row = reply->element[i];
+        *VEC_PUSH(arena, posts) = (struct outbox_post){
+            .key = arena_copy(arena, text_at(row, 0)),
+            .created_ms = int_at(row, 1),
+            .to.channel = arena_copy(arena, text_at(row, 2)),
+            .to.account = arena_copy(arena, text_at(row, 3)),
+            .to.chat = arena_copy(arena, text_at(row, 4)),
+            .message = arena_copy(arena, text_at(row, 5)),
+        };
+    }
+}
+
+static bool read_posts(struct outbox *outbox, struct str key, struct outbox_posts *posts,
+                       UNUSED struct error *error)
+{
+    struct cluster *cluster = outbox->runtime->cluster;
+    if (key.len)
+        cluster_call(cluster, "outbox_posts", WORDS(key), on_posts, posts);
+    else
+        cluster_call(cluster, "outbox_latest_posts", WORDS(NUMBER(OUTBOX_LATEST_POSTS)), on_posts,
+                     posts);
     return true;
 }
 
@@ -225,6 +257,7 @@ const struct outbox_backend outbox_in_redis = {
     .record_try = record_try,
     .record_result = record_result,
     .state = read_state,
+    .read_posts = read_posts,
     .count = count_parts,
     .put_list = put_list,
     .retry = retry,
@@ -235,7 +268,8 @@ bool outbox_copy(struct cluster *to, struct database *from, size_t *copied, stru
     return cluster_copy_rows(
         to, "outbox_add", from,
         "SELECT key, iif(id = min(id) OVER (PARTITION BY key), '1', ''), part, channel, account,"
-        " chat, thread, reply_to, text, created_ms, state, unanswered, plain, reason,"
+        " chat, thread, reply_to, text, kind, message, created_ms, state, unanswered, plain, "
+        "reason,"
         " coalesce(set_aside_ms, created_ms)"
         " FROM outbox WHERE state <> 'sent' ORDER BY id",
         copied, error);

@@ -6,17 +6,17 @@
 
 #define CHAT_ARGS(to) SQL_STR((to)->channel), SQL_STR((to)->account), SQL_STR((to)->chat)
 
-static void add(struct outbox *outbox, struct str key, const struct destination *to,
-                const struct strs *parts)
+static void add(struct outbox *outbox, struct str key, uint32_t index,
+                const struct delivery *delivery)
 {
-    for (uint32_t i = 0; i < parts->count; i++)
-        database_write(outbox->runtime->database,
-                       "INSERT OR IGNORE INTO outbox"
-                       " (key, part, created_ms, channel, account, chat, thread, reply_to, text)"
-                       " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                       SQL_ARGS(SQL_STR(key), SQL_INT(i), SQL_INT(clock_wall_ms()), CHAT_ARGS(to),
-                                SQL_STR(to->thread), SQL_STR(i ? STR("") : to->reply_to),
-                                SQL_STR(parts->items[i])));
+    const struct destination *to = &delivery->to;
+    database_write(
+        outbox->runtime->database,
+        "INSERT OR IGNORE INTO outbox (key, part, created_ms, channel, account, chat,"
+        " thread, reply_to, text, kind, message) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        SQL_ARGS(SQL_STR(key), SQL_INT(index), SQL_INT(clock_wall_ms()), CHAT_ARGS(to),
+                 SQL_STR(to->thread), SQL_STR(to->reply_to), SQL_STR(delivery->text),
+                 SQL_STR(delivery_kind_name(delivery->kind)), SQL_STR(delivery->message)));
 }
 
 static bool kick_row(void *queues, sqlite3_stmt *row)
@@ -59,10 +59,12 @@ static bool read_part(void *context, sqlite3_stmt *row)
     part->index = sqlite3_column_int64(row, 2);
     part->age_ms = clock_wall_ms() - sqlite3_column_int64(row, 3);
     part->unanswered = sqlite3_column_int64(row, 4);
-    part->message.plain = sqlite3_column_int(row, 5);
-    part->message.to.thread = database_column(row, 6, &part->arena);
-    part->message.to.reply_to = database_column(row, 7, &part->arena);
-    part->markdown = database_column(row, 8, &part->arena);
+    part->plain = sqlite3_column_int(row, 5);
+    part->delivery.to.thread = database_column(row, 6, &part->arena);
+    part->delivery.to.reply_to = database_column(row, 7, &part->arena);
+    part->delivery.text = database_column(row, 8, &part->arena);
+    part->delivery.kind = delivery_kind_named(database_column(row, 9, &part->arena));
+    part->delivery.message = database_column(row, 10, &part->arena);
     return true;
 }
 
@@ -71,10 +73,10 @@ static void read_first(struct outbox *outbox, struct outbox_part *part)
     struct error error;
     bool ok =
         database_read(outbox->runtime->database,
-                      "SELECT id, key, part, created_ms, unanswered, plain, thread, reply_to, text"
-                      " FROM outbox WHERE channel = ? AND account = ? AND chat = ?"
+                      "SELECT id, key, part, created_ms, unanswered, plain, thread, reply_to, text,"
+                      " kind, message FROM outbox WHERE channel = ? AND account = ? AND chat = ?"
                       " AND state = 'pending' ORDER BY id LIMIT 2",
-                      SQL_ARGS(CHAT_ARGS(&part->message.to)), read_part, part, &error);
+                      SQL_ARGS(CHAT_ARGS(&part->delivery.to)), read_part, part, &error);
     part->on_read(part, ok ? NULL : &error);
 }
 
@@ -98,17 +100,19 @@ static void record_result(struct outbox *outbox, const struct outbox_part *part)
     database_write(database,
                    "UPDATE outbox SET state = ?1, unanswered = ?2, plain = ?3, reason = ?4,"
                    " set_aside_ms = iif(?1 = 'set-aside', unixepoch() * 1000, NULL),"
-                   " text = iif(?1 = 'sent', '', text) WHERE id = ?5 AND key = ?6",
+                   " text = iif(?1 = 'sent', '', text), message = coalesce(?7, message),"
+                   " posted_in = ?8 WHERE id = ?5 AND key = ?6",
                    SQL_ARGS(SQL_STR(states[result->verdict]),
                             SQL_INT(part->unanswered + part->may_have_arrived),
-                            SQL_INT(part->message.plain || result->verdict == SEND_RETRY_PLAIN),
-                            SQL_STR_OR_NULL(result->reason), SQL_INT(part->id),
-                            SQL_STR(part->key)));
+                            SQL_INT(part->plain || result->verdict == SEND_RETRY_PLAIN),
+                            SQL_STR_OR_NULL(result->reason), SQL_INT(part->id), SQL_STR(part->key),
+                            SQL_STR_OR_NULL(result->message), SQL_STR_OR_NULL(result->posted_in)));
     if (result->verdict == SEND_MOVED)
         database_write(database,
                        "UPDATE outbox SET chat = ?, reply_to = ''"
-                       " WHERE channel = ? AND account = ? AND chat = ? AND state = 'pending'",
-                       SQL_ARGS(SQL_STR(result->moved_to), CHAT_ARGS(&part->message.to)));
+                       " WHERE channel = ? AND account = ? AND chat = ? AND state = 'pending'"
+                       " AND kind = 'post'",
+                       SQL_ARGS(SQL_STR(result->moved_to), CHAT_ARGS(&part->delivery.to)));
 }
 
 static bool read_state(struct outbox *outbox, struct str key, struct delivery_report *report,
@@ -135,6 +139,36 @@ static bool read_state(struct outbox *outbox, struct str key, struct delivery_re
     return true;
 }
 
+static bool read_post(void *context, sqlite3_stmt *row)
+{
+    struct outbox_posts *posts = context;
+    struct arena *arena = posts->arena;
+    *VEC_PUSH(arena, posts) = (struct outbox_post){
+        .key = database_column(row, 0, arena),
+        .created_ms = sqlite3_column_int64(row, 1),
+        .to.channel = database_column(row, 2, arena),
+        .to.account = database_column(row, 3, arena),
+        .to.chat = database_column(row, 4, arena),
+        .message = database_column(row, 5, arena),
+    };
+    return true;
+}
+
+#define POSTS                                                                                      \
+    "SELECT key, created_ms, channel, account, coalesce(posted_in, chat), message, id"             \
+    " FROM outbox WHERE kind = 'post' AND message <> ''"
+
+static bool read_posts(struct outbox *outbox, struct str key, struct outbox_posts *posts,
+                       struct error *error)
+{
+    struct database *database = outbox->runtime->database;
+    if (key.len)
+        return database_read(database, POSTS " AND key = ? ORDER BY part", SQL_ARGS(SQL_STR(key)),
+                             read_post, posts, error);
+    return database_read(database, "SELECT * FROM (" POSTS " ORDER BY id DESC LIMIT ?) ORDER BY id",
+                         SQL_ARGS(SQL_INT(OUTBOX_LATEST_POSTS)), read_post, posts, error);
+}
+
 static bool count_parts(struct outbox *outbox, outbox_counted *put, struct buf *out,
                         struct error *error)
 {
@@ -156,7 +190,8 @@ static bool put_list(struct outbox *outbox, struct buf *json, struct error *erro
 {
     return database_put_rows(outbox->runtime->database,
                              "SELECT id, state, " CREATED ", channel, account, chat, reason,"
-                             " substr(text, 1, ?) AS text"
+                             " iif(kind = 'post', '', kind || ' ' || message || ' ')"
+                             " || substr(text, 1, ?) AS text"
                              " FROM outbox WHERE state <> 'sent' ORDER BY id LIMIT ?",
                              SQL_ARGS(SQL_INT(OUTBOX_LISTED_CHARACTERS), SQL_INT(OUTBOX_LISTED)),
                              json, error);
@@ -188,6 +223,7 @@ const struct outbox_backend outbox_in_sqlite = {
     .record_try = record_try,
     .record_result = record_result,
     .state = read_state,
+    .read_posts = read_posts,
     .count = count_parts,
     .put_list = put_list,
     .retry = retry,

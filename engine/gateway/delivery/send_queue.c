@@ -26,10 +26,12 @@ struct send_queue {
     bool booked;             /* it has waited for its turn among the account's sends */
     bool has_more;           /* than the part that was read last, for all that it knows */
     bool withdrawn;          /* the try was given up before it was made */
+    bool try_recorded;
+    struct str found_chat; /* what the adapter last took to.chat to mean */
     unsigned failures;
-    struct holder *holder; /* from a try until its result */
+    struct holder *holder; /* from a try's first request until its result */
     struct outbox_part part;
-    struct api_request request;
+    struct send_exchange exchange;
     struct http_call *call;
 };
 
@@ -38,6 +40,7 @@ struct send_queue {
         LOG_STR("chat", (queue)->to.chat), LOG_INT("part", (queue)->part.id)
 
 static void take_next_part(struct send_queue *queue);
+static void continue_try(struct send_queue *queue);
 
 static struct account *account_of(const struct send_queue *queue)
 {
@@ -88,7 +91,7 @@ static void free_queue(struct send_queue *queue)
 {
     http_call_cancel(queue->call);
     timer_release(&queue->timer);
-    api_request_release(&queue->request);
+    send_exchange_release(&queue->exchange);
     arena_release(&queue->part.arena);
     arena_release(&queue->arena);
     free(queue);
@@ -137,23 +140,32 @@ static void withdraw(struct send_queue *queue)
     record_result(queue);
 }
 
+/* Whether a verdict calls for another try that cannot help. A message's id does not move with its
+ * chat. */
+static bool goes_nowhere(const struct outbox_part *part, const struct send_result *result)
+{
+    if (result->verdict == SEND_MOVED)
+        return part->delivery.kind != DELIVERY_POST ||
+               str_eq(result->moved_to, part->delivery.to.chat);
+    return result->verdict == SEND_RETRY_PLAIN && part->plain;
+}
+
 static void conclude(struct send_queue *queue, struct send_result result)
 {
-    bool goes_nowhere = (result.verdict == SEND_RETRY_PLAIN && queue->part.message.plain) ||
-                        (result.verdict == SEND_MOVED && str_eq(result.moved_to, queue->to.chat));
-    if (goes_nowhere)
+    struct arena *arena = &queue->part.arena;
+    if (goes_nowhere(&queue->part, &result))
         result.verdict = SEND_REFUSED;
-    result.reason =
-        arena_copy(&queue->part.arena, result.verdict == SEND_CONFIRMED ? STR("") : result.reason);
-    result.moved_to = arena_copy(&queue->part.arena, result.moved_to);
+    bool confirmed = result.verdict == SEND_CONFIRMED;
+    result.reason = arena_copy(arena, confirmed ? STR("") : result.reason);
+    result.moved_to = arena_copy(arena, result.moved_to);
+    result.message = arena_copy(arena, confirmed ? result.message : STR(""));
+    result.posted_in = arena_copy(arena, confirmed ? result.posted_in : STR(""));
     if (result.verdict == SEND_REFUSED)
         log_error("reply set aside", LOG_LANE(queue), LOG_STR("reason", result.reason));
-    else if (result.verdict == SEND_MOVED && str_starts_with(queue->to.chat, STR("user:")))
-        log_info("direct chat found", LOG_LANE(queue), LOG_STR("new", result.moved_to));
     else if (result.verdict == SEND_MOVED)
         log_warning("the chat has a new id; change the bindings that name the old one",
                     LOG_LANE(queue), LOG_STR("new", result.moved_to));
-    else if (result.verdict != SEND_CONFIRMED && queue->failures == 0)
+    else if (!confirmed && queue->failures == 0)
         log_warning("reply delayed", LOG_LANE(queue), LOG_STR("reason", result.reason));
     queue->part.result = result;
     record_result(queue);
@@ -170,21 +182,24 @@ static void on_answer(void *context, struct http_call *call, const struct http_r
     struct account *account = account_of(queue);
     queue->call = NULL;
     if (!answer->status || (answer->failure && answer->status < 300)) {
-        queue->part.may_have_arrived = answer->sent;
+        queue->part.may_have_arrived = answer->sent && !queue->exchange.request.prepares;
         conclude_with(queue, SEND_RETRY, answer->failure ? answer->failure : "no answer");
         return;
     }
-    AUTO(arena_release) struct arena arena = {0};
+    struct arena *arena = &queue->exchange.arena;
     struct error not_json;
     AUTO(json_release) struct json_object *body = json_parse(answer->body, &not_json);
     struct send_result result =
-        channel_find(queue->to.channel)->judge_send(call, answer->status, body, &arena);
-    result.reason = arena_printf(&arena, "HTTP %ld: %s", answer->status,
-                                 account ? account_redact(account, &arena, result.reason).ptr : "");
+        channel_find(queue->to.channel)->judge_send(&queue->exchange, call, answer->status, body);
+    result.reason = arena_printf(arena, "HTTP %ld: %s", answer->status,
+                                 account ? account_redact(account, arena, result.reason).ptr : "");
     queue->stated_until_ms = result.wait_ms ? clock_steady_ms() + result.wait_ms + 1 : 0;
     if (account && result.wait_is_global && queue->stated_until_ms > account->paused_until_ms)
         account->paused_until_ms = queue->stated_until_ms;
-    conclude(queue, result);
+    if (result.verdict == SEND_CONTINUE)
+        after(queue, 0, continue_try);
+    else
+        conclude(queue, result);
 }
 
 /* The lease may run out while a connection is made, or while the process is held up. */
@@ -202,44 +217,50 @@ static void choose_connection(void *context, CURL *easy)
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)(queue->part.unanswered > 0));
 }
 
-static void send_part(void *context, const struct error *error)
+static void send_request(void *context, const struct error *error)
 {
     struct send_queue *queue = context;
+    const struct runtime *runtime = queue->outbox->runtime;
     const struct account *account = account_of(queue);
-    if (error || queue->part.gone || !account || queue->outbox->runtime->phase == PHASE_STOPPING) {
-        withdraw(queue);
-        return;
-    }
-    AUTO(buf_release) struct buf text = {0};
-    struct outgoing message = queue->part.message;
-    (message.plain ? markup_render_plain : markup_render)(account->channel->markup,
-                                                          queue->part.markdown, &text);
-    message.text = buf_str(&text);
-    message.nonce = arena_printf(&queue->part.arena, "%016" PRIx64,
-                                 hash_str(queue->part.key, (uint64_t)queue->part.index));
-    api_request_release(&queue->request);
-    queue->request = (struct api_request){0};
-    account->channel->request_send(account, &message, &queue->request);
-    if (!queue->request.url.len) {
-        conclude_with(queue, SEND_REFUSED, "that is not a chat id of this channel");
-        return;
-    }
-    if (!holder_may_act(account->holder)) {
+    const struct api_request *request = &queue->exchange.request;
+    if (error || queue->part.stale || !account || runtime->phase == PHASE_STOPPING ||
+        !holder_may_act(account->holder)) {
         withdraw(queue);
         return;
     }
     queue->call = account_start_call(
-        account, &queue->request,
-        (struct http_spec){.silence_ms = runtime_limits(queue->outbox->runtime)->channel_timeout_ms,
+        account, request,
+        (struct http_spec){.silence_ms = runtime_limits(runtime)->channel_timeout_ms,
                            .max_body = ANSWER_MAX_BYTES,
-                           .at_most_once = true,
+                           .at_most_once = !request->prepares,
                            .configure = choose_connection,
                            .may_send = is_still_held,
                            .on_done = on_answer,
                            .context = queue});
 }
 
-/* Each queue books its turn among the account's sends. Returns how long it has to wait. */
+/* Even a request that only prepares waits for the open batch, which may hold the part itself. */
+static void make_request(struct send_queue *queue, const struct account *account)
+{
+    struct api_request *request = &queue->exchange.request;
+    api_request_release(request);
+    *request = (struct api_request){0};
+    account->channel->request_send(account, &queue->exchange);
+    if (!request->url.len) {
+        conclude_with(queue, SEND_REFUSED,
+                      queue->part.delivery.kind == DELIVERY_POST
+                          ? "that is not a chat id of this channel"
+                          : "this channel cannot make that change");
+        return;
+    }
+    if (!request->prepares && !queue->try_recorded) {
+        queue->try_recorded = true;
+        queue->outbox->backend->record_try(queue->outbox, &queue->part);
+    }
+    runtime_sync(queue->outbox->runtime, send_request, queue);
+}
+
+/* Each request books its turn among the account's sends. Returns how long it has to wait. */
 static int64_t book_try(struct send_queue *queue, struct account *account)
 {
     int64_t now = clock_steady_ms();
@@ -256,8 +277,41 @@ static int64_t book_try(struct send_queue *queue, struct account *account)
     return turn - now;
 }
 
-/* In a database the part may be in the open batch, and vanish if that fails. So its try is recorded
- * in the same batch, and after a wait it is read again. */
+static void continue_try(struct send_queue *queue)
+{
+    struct account *account = account_of(queue);
+    struct str chat = queue->exchange.delivery.to.chat;
+    if (!str_eq(chat, queue->found_chat))
+        queue->found_chat = arena_copy(&queue->arena, chat);
+    if (!account || account->health == ACCOUNT_OFF) {
+        withdraw(queue);
+        return;
+    }
+    int64_t wait_ms = book_try(queue, account);
+    if (wait_ms)
+        after(queue, wait_ms, continue_try);
+    else
+        make_request(queue, account);
+}
+
+static void begin_exchange(struct send_queue *queue, const struct markup *markup)
+{
+    const struct outbox_part *part = &queue->part;
+    struct send_exchange *exchange = &queue->exchange;
+    send_exchange_release(exchange);
+    *exchange = (struct send_exchange){.delivery = part->delivery, .plain = part->plain};
+    exchange->delivery.to.chat = queue->found_chat;
+    exchange->nonce =
+        arena_printf(&exchange->arena, "%016" PRIx64, hash_str(part->key, (uint64_t)part->index));
+    if (delivery_has_markdown(&part->delivery)) {
+        AUTO(buf_release) struct buf text = {0};
+        (part->plain ? markup_render_plain : markup_render)(markup, part->delivery.text, &text);
+        exchange->delivery.text = arena_copy(&exchange->arena, buf_str(&text));
+    }
+}
+
+/* In a database the part may be in the open batch, and vanish if that fails. So its first request
+ * waits for that same batch, and after a wait it is read again. */
 static void try_part(struct send_queue *queue, struct account *account)
 {
     int64_t wait_ms = book_try(queue, account);
@@ -268,8 +322,8 @@ static void try_part(struct send_queue *queue, struct account *account)
     }
     queue->holder = account->holder;
     holder_begin_send(queue->holder);
-    queue->outbox->backend->record_try(queue->outbox, &queue->part);
-    runtime_sync(queue->outbox->runtime, send_part, queue);
+    begin_exchange(queue, account->channel->markup);
+    make_request(queue, account);
 }
 
 static void on_part_read(struct outbox_part *part, const struct error *error)
@@ -309,8 +363,8 @@ static void take_next_part(struct send_queue *queue)
         return;
     }
     arena_release(&queue->part.arena);
-    queue->part = (struct outbox_part){.on_read = on_part_read, .message.to = queue->to};
-    queue->has_more = queue->withdrawn = false;
+    queue->part = (struct outbox_part){.on_read = on_part_read, .delivery.to = queue->to};
+    queue->has_more = queue->withdrawn = queue->try_recorded = false;
     queue->outbox->backend->read_first(queue->outbox, &queue->part);
 }
 
@@ -323,6 +377,7 @@ static struct send_queue *add_queue(struct send_queues *queues, struct str key,
     queue->to = (struct destination){.channel = arena_copy(&queue->arena, to->channel),
                                      .account = arena_copy(&queue->arena, to->account),
                                      .chat = arena_copy(&queue->arena, to->chat)};
+    queue->found_chat = queue->to.chat;
     queue->next = take_next_part;
     map_put(&queues->by_chat, queue->key, queue);
     timer_init(&queue->timer, queues->outbox->runtime->loop, on_timer, queue);

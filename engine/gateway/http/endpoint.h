@@ -29,8 +29,8 @@ enum api_access {
 };
 
 struct api_endpoint {
-    const char *method;
-    const char *path; /* one that ends in "*" is a prefix */
+    const char *method; /* NULL for any */
+    const char *path;   /* one that ends in "*" is a prefix */
     enum api_access access;
     void (*handle)(const struct api_call *call);
 };

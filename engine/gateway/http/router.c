@@ -23,8 +23,8 @@ static void take_webhook(const struct api_call *call)
     accounts_take_webhook(call->part, call->http);
 }
 
-/* It is at whatever paths the accounts chose, and they check who calls. */
-static const struct api_endpoint webhook = {"POST", NULL, ACCESS_ANYONE, take_webhook};
+/* It is at whatever paths the accounts chose, and they check who calls, and how. */
+static const struct api_endpoint webhook = {NULL, NULL, ACCESS_ANYONE, take_webhook};
 
 static bool serves(const struct api_endpoint *endpoint, struct str path)
 {
@@ -32,6 +32,12 @@ static bool serves(const struct api_endpoint *endpoint, struct str path)
     struct str rest;
     bool open_ended = str_cut(str_from(endpoint->path), '*', &prefix, &rest);
     return open_ended ? str_starts_with(path, prefix) : str_eq(path, prefix);
+}
+
+static bool takes_method(const struct api_endpoint *endpoint, struct str method)
+{
+    return !endpoint->method ||
+           str_is(str_is(method, "HEAD") ? STR("GET") : method, endpoint->method);
 }
 
 static const struct api_endpoint *find_endpoint(const struct router *router, struct str path,
@@ -122,7 +128,6 @@ static void judge(struct router *router, struct http_request *http, enum api_cal
     void *part = NULL;
     const struct api_endpoint *endpoint = find_endpoint(router, http->path, &part);
     http->from_stranger = caller == CALLER_STRANGER;
-    bool is_head = str_is(http->method, "HEAD");
     bool is_allowed = endpoint && caller >= least_caller(deployment->settings, endpoint->access);
     if (!endpoint || (endpoint->access == ACCESS_LOCAL && caller != CALLER_LOCAL)) {
         http_refuse(http, 404, "not_found", "there is no such endpoint");
@@ -132,9 +137,8 @@ static void judge(struct router *router, struct http_request *http, enum api_cal
         http_add_header(http, "WWW-Authenticate", STR("Bearer"));
         refuse(http, 401, "unauthorized",
                "send the gateway's token as Authorization: Bearer TOKEN");
-    } else if (!str_is(is_head ? STR("GET") : http->method, endpoint->method)) {
-        http_add_header(http, "Allow", str_from(endpoint->method));
-        http_refuse(http, 405, "method_not_allowed", "this endpoint takes %s", endpoint->method);
+    } else if (!takes_method(endpoint, http->method)) {
+        http_refuse_method(http, endpoint->method);
     } else if (endpoint->access == ACCESS_VISITOR && caller < CALLER_OPERATOR &&
                !admit_stranger(router, http)) {
         refuse(http, 429, "rate_limited", "too many requests from this address; wait a moment");

@@ -14,7 +14,6 @@ struct download {
     struct download_order order;
     struct buf text;
     size_t next;
-    bool locating;
     struct api_request request;
     struct http_call *call;
     struct timer step;
@@ -70,13 +69,14 @@ static void on_answer(void *context, UNUSED struct http_call *call,
                       const struct http_result *result)
 {
     struct download *download = context;
+    bool locating = download->request.prepares;
     struct error not_json;
     download->call = NULL;
     AUTO(json_release)
-    struct json_object *location = download->locating ? json_parse(result->body, &not_json) : NULL;
+    struct json_object *location = locating ? json_parse(result->body, &not_json) : NULL;
     if (result->failure && result->body.len >= size_cap(download))
         note(download, ", too large to read", STR(""));
-    else if (result->failure || result->status != 200 || (download->locating && !location))
+    else if (result->failure || result->status != 200 || (locating && !location))
         note(download, ", which could not be fetched", STR(""));
     else if (location)
         fetch(download, location);
@@ -97,7 +97,6 @@ static void fetch(struct download *download, struct json_object *location)
         note(download, ", which could not be fetched", STR(""));
         return;
     }
-    download->locating = account->channel->locates_files && !location;
     download->call = account_start_call(
         account, &download->request,
         (struct http_spec){.silence_ms =

@@ -25,6 +25,13 @@
     ") STRICT;"                                                                                    \
     "CREATE INDEX outbox_pending ON outbox (channel, account, chat) WHERE state = 'pending';"
 
+/* A later step. message is the service's id: of what a change is made to, or of a post once it is
+ * sent. posted_in is the chat in which a post's id holds, if the service named one. */
+#define OUTBOX_DELIVERIES_STEP                                                                     \
+    "ALTER TABLE outbox ADD COLUMN kind TEXT NOT NULL DEFAULT 'post';"                             \
+    "ALTER TABLE outbox ADD COLUMN message TEXT NOT NULL DEFAULT '';"                              \
+    "ALTER TABLE outbox ADD COLUMN posted_in TEXT;"
+
 /* code is NULL once the sender is approved. */
 #define PAIRING_SCHEMA                                                                             \
     "CREATE TABLE pairings ("                                                                      \
