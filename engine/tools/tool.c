@@ -14,3 +14,11 @@ const struct tool *tool_find_built_in(struct str name)
         tool++;
     return *tool;
 }
+
+void tool_stop_leftovers(struct tool_host *host, struct str turn)
+{
+    for (const struct tool *const *tool = built_in_tools; *tool; tool++) {
+        if ((*tool)->stop_leftovers)
+            (*tool)->stop_leftovers(host, turn);
+    }
+}

@@ -37,6 +37,8 @@ struct tool {
     void (*run)(struct tool_run *run);
     /* Optional: rewrites other spellings of its arguments, before they are checked. */
     void (*mend_arguments)(struct json_object *arguments);
+    /* Optional: ends what its calls in a turn, which is being stopped, have left running. */
+    void (*stop_leftovers)(struct tool_host *host, struct str turn);
 };
 
 struct tools {
@@ -84,5 +86,7 @@ extern const struct tool *const built_in_tools[];
 
 /* NULL if no built-in tool has this name. */
 const struct tool *tool_find_built_in(struct str name);
+
+void tool_stop_leftovers(struct tool_host *host, struct str turn);
 
 #endif

@@ -1,4 +1,5 @@
-/* A message as it comes in, before it is admitted and routed. */
+/* What comes in, before it is admitted and routed. Every channel, the bridge and WebChat hand the
+ * gateway this one type. It is always a message. */
 #ifndef OCL_WIRE_INBOUND_H
 #define OCL_WIRE_INBOUND_H
 

@@ -1,6 +1,6 @@
 #include "engine/wire/protocol.h"
 
-static const char *const streaming_names[] = {"off", "append-only", "retractable", NULL};
+const char *const streaming_names[] = {"off", "append-only", "retractable", NULL};
 static const char *const audience_names[] = {"chat",      "client", "agent", "report",
                                              "heartbeat", "nobody", NULL};
 static const char *const prospect_names[] = {"none", "doubtful", "good", NULL};
@@ -16,7 +16,8 @@ RECORD(worker_secrets, FIELD_LIST(worker_secrets, secrets, named_value),
 RECORD(utterance, FIELD(utterance, from_agent), FIELD(utterance, text));
 RECORD(turn_request, FIELD(turn_request, job), FIELD(turn_request, session),
        FIELD(turn_request, turn), FIELD(turn_request, replay), FIELD(turn_request, overtaken),
-       FIELD(turn_request, over_budget), FIELD(turn_request, moved), FIELD(turn_request, text),
+       FIELD(turn_request, over_budget), FIELD(turn_request, moved),
+       FIELD(turn_request, calls_unstarted), FIELD(turn_request, text),
        FIELD(turn_request, speaker), FIELD_LIST(turn_request, files, part),
        FIELD(turn_request, sender_name), FIELD(turn_request, via),
        FIELD_ENUM(turn_request, audience, audience_names),
@@ -26,6 +27,7 @@ RECORD(turn_request, FIELD(turn_request, job), FIELD(turn_request, session),
        FIELD(turn_request, to_room), FIELD(turn_request, one_off),
        FIELD(turn_request, reset_before_ms), FIELD_ENUM(turn_request, streaming, streaming_names),
        FIELD(turn_request, withheld_tools), FIELD(turn_request, why));
+RECORD(turn_halt, FIELD(turn_halt, job), FIELD_ENUM(turn_halt, outcome, outcome_names));
 RECORD(history_request, FIELD(history_request, job), FIELD(history_request, session));
 RECORD(listing_request, FIELD(listing_request, job));
 RECORD(session_row, FIELD(session_row, key), FIELD(session_row, updated_ms));
@@ -48,6 +50,12 @@ const struct record *const message_records[MESSAGE_TYPE_COUNT] = {
 #include "engine/wire/messages.def"
 #undef MESSAGE
 };
+
+enum outcome outcome_named(struct str name)
+{
+    int outcome = record_enum_value(outcome_names, name);
+    return outcome < 0 ? OUTCOME_OK : (enum outcome)outcome;
+}
 
 struct str worker_secret(const struct worker_secrets *secrets, struct str name)
 {

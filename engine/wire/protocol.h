@@ -54,6 +54,8 @@ struct turn_request {
     bool overtaken;   /* for a replay: any number of turns may have been stored since it began */
     bool over_budget; /* for a replay: it may go on from stored steps, but not begin */
     bool moved;       /* another node may have added to the session since it last ran here */
+    /* For a replay: it was suspended before its last stored calls, so they are still to be run. */
+    bool calls_unstarted;
     struct str text;
     struct parts files;
     struct str speaker;     /* in a room, who said it */
@@ -120,6 +122,25 @@ static inline bool outcome_is_reply(enum outcome outcome)
     return outcome <= OUTCOME_CALLS;
 }
 
+static inline bool outcome_is_halt(enum outcome outcome)
+{
+    return outcome == OUTCOME_STOPPED || outcome == OUTCOME_SUSPENDED;
+}
+
+static inline bool outcome_is_failure(enum outcome outcome)
+{
+    return !outcome_is_reply(outcome) && !outcome_is_halt(outcome);
+}
+
+/* OUTCOME_OK for a name that is none, such as an empty one. */
+enum outcome outcome_named(struct str name);
+
+/* Has a turn end early: stopped at once, or suspended when its present step is stored. */
+struct turn_halt {
+    uint64_t job;
+    enum outcome outcome;
+};
+
 /* Whether a turn that its models failed would succeed later. */
 enum prospect {
     PROSPECT_NONE,
@@ -138,7 +159,7 @@ struct job_result {
     enum outcome outcome;
     struct str text; /* the reply, or for the operator the cause of a failure */
     enum prospect prospect;
-    struct parts calls; /* for the client to make */
+    struct parts calls; /* for the client to make; of a suspended turn, those it has not started */
     struct usage usage;
     struct utterances history;
     VEC(struct session_row) sessions;
@@ -185,5 +206,6 @@ enum message_type {
 extern const struct record named_value_record;
 extern const struct record *const message_records[MESSAGE_TYPE_COUNT];
 extern const char *const outcome_names[];
+extern const char *const streaming_names[];
 
 #endif

@@ -131,6 +131,8 @@ struct history *history_build(struct str session, const struct endpoint *endpoin
     struct history *history = NEW(struct history);
     history->session = str_clone(session);
     history->endpoint = endpoint;
+    const struct messages rejoined = transcript_rejoined(&arena, stored);
+    stored = &rejoined;
     for (size_t start = 0, end = 1; start < stored->count; start = end++) {
         const struct message *first = &stored->items[start];
         if (first->role == ROLE_SUMMARY)

@@ -57,6 +57,34 @@ struct messages transcript_paired(struct arena *arena, const struct message *mes
     return paired;
 }
 
+/* Moves the messages of a turn to the end, in their order. */
+static void move_to_end(struct arena *arena, struct messages *all, struct str turn)
+{
+    struct messages moved = {0};
+    uint32_t kept = 0;
+    VEC_EACH (message, all) {
+        if (message->role != ROLE_SUMMARY && str_eq(message->turn, turn))
+            *VEC_PUSH(arena, &moved) = *message;
+        else
+            all->items[kept++] = *message;
+    }
+    VEC_EACH (message, &moved)
+        all->items[kept++] = *message;
+}
+
+struct messages transcript_rejoined(struct arena *arena, const struct messages *stored)
+{
+    struct messages all = {0};
+    VEC_RESERVE(arena, &all, stored->count + 1);
+    VEC_EACH (message, stored) {
+        bool is_step = message->role == ROLE_ASSISTANT || message->role == ROLE_TOOL;
+        if (is_step && all.count && !str_eq(message->turn, message[-1].turn))
+            move_to_end(arena, &all, message->turn);
+        *VEC_PUSH(arena, &all) = *message;
+    }
+    return all;
+}
+
 struct messages transcript_up_to(const struct messages *session, struct str name)
 {
     struct message *items = session->items;

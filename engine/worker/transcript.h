@@ -17,6 +17,10 @@ struct message transcript_lost_result(struct arena *arena, const struct part *ca
 struct messages transcript_paired(struct arena *arena, const struct message *messages,
                                   size_t count);
 
+/* A turn that went on after later ones is stored in pieces. In this copy each is whole, and stands
+ * where its last piece did. */
+struct messages transcript_rejoined(struct arena *arena, const struct messages *stored);
+
 /* Of a whole session, what a model saw at the end of one turn: the messages from the reset before
  * it. The turn is named by its key or by a call that it made. Empty if there is none. */
 struct messages transcript_up_to(const struct messages *session, struct str name);

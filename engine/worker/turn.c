@@ -36,6 +36,7 @@ struct turn {
     bool must_answer;
     bool asking;
     bool expired;
+    enum outcome halt; /* with which it is to end, once it has been told to */
     struct timer deadline;
 };
 
@@ -59,6 +60,7 @@ static void finish(struct turn *turn, struct job_result result)
     LINK_SEND(turn->worker->gateway, job_result, &result);
     if (outcome_is_reply(result.outcome) && result.outcome != OUTCOME_CALLS)
         ask_keep_history(&turn->ask);
+    map_remove(&turn->worker->turns, map_number_key(&turn->request.job));
     ask_release(&turn->ask);
     timer_release(&turn->deadline);
     arena_release(&turn->arena);
@@ -185,16 +187,38 @@ static void give_up_calls(struct turn *turn, bool of_client)
         add_message(turn, transcript_lost_result(&turn->arena, call));
 }
 
+/* The store does not say which model made a call, so what is withheld from any is withheld. */
+static const struct model *strictest_model(struct turn *turn)
+{
+    struct model *strictest = ARENA_NEW(&turn->arena, struct model);
+    VEC_EACH (model, &turn->worker->launch.manifest.models) {
+        VEC_EACH (tool, &model->withheld_tools)
+            strs_push(&turn->arena, &strictest->withheld_tools, *tool);
+    }
+    return strictest;
+}
+
+/* A turn that was suspended before its calls has asked no model since. Its tools may have to be
+ * listed first, and its round has been counted with the stored ones. */
+static void start_round(struct turn *turn)
+{
+    struct tool_host *tools = &turn->worker->tools;
+    const struct endpoint *asked = turn->ask.endpoint;
+    if (!asked && !toolbox_ready(tools->toolbox, &turn->request, &turn->wait))
+        return;
+    turn->rounds += asked != NULL;
+    turn->round_began_ms = clock_steady_ms();
+    turn->round =
+        tool_round_start(tools, &turn->request, asked ? &asked->model : strictest_model(turn),
+                         &turn->own_calls, &turn->arena, on_tools_done, turn);
+}
+
 /* Returns false if there are none. The agent's own come first, and the client's end the request. */
 static bool run_calls(struct turn *turn)
 {
     turn->own_calls = open_calls(turn, false);
     if (turn->own_calls.count) {
-        turn->rounds++;
-        turn->round_began_ms = clock_steady_ms();
-        turn->round =
-            tool_round_start(&turn->worker->tools, &turn->request, &turn->ask.endpoint->model,
-                             &turn->own_calls, &turn->arena, on_tools_done, turn);
+        start_round(turn);
         return true;
     }
     struct parts calls = open_calls(turn, true);
@@ -231,7 +255,9 @@ static void ask_model(struct turn *turn)
 static void advance(struct turn *turn)
 {
     const struct message *last = last_message(turn);
-    if (last->role == ROLE_RESET)
+    if (turn->halt)
+        finish(turn, (struct job_result){.outcome = turn->halt, .calls = open_calls(turn, false)});
+    else if (last->role == ROLE_RESET)
         finish(turn, (struct job_result){.text = STR(RESET_REPLY)});
     else if (message_is_reply(last))
         reply(turn);
@@ -251,16 +277,35 @@ static void on_tools_listed(struct toolbox_wait *wait)
     advance(CONTAINER_OF(wait, struct turn, wait));
 }
 
+/* Cuts its present step short, unless that is at the store. The turn may be gone afterwards. */
+static void interrupt(struct turn *turn, enum tool_round_cut cut)
+{
+    if (turn->asking)
+        ask_expire(&turn->ask);
+    else if (turn->round)
+        tool_round_cut(turn->round, cut);
+    else if (toolbox_wait_cancel(&turn->wait))
+        advance(turn);
+}
+
 static void on_deadline(void *context)
 {
     struct turn *turn = context;
     turn->expired = true;
-    if (turn->asking)
-        ask_expire(&turn->ask);
-    else if (turn->round)
-        tool_round_expire(turn->round);
-    else if (toolbox_wait_cancel(&turn->wait))
-        advance(turn);
+    interrupt(turn, ROUND_EXPIRED);
+}
+
+void turn_halt(struct worker *worker, const struct turn_halt *order)
+{
+    struct turn *turn = map_get(&worker->turns, map_number_key(&order->job));
+    if (!turn)
+        return;
+    turn->halt = order->outcome;
+    if (turn->halt != OUTCOME_STOPPED)
+        return;
+    AUTO(str_free) struct str key = str_clone(turn->request.turn);
+    interrupt(turn, ROUND_STOPPED);
+    tool_stop_leftovers(&worker->tools, key);
 }
 
 /* If the text is a command such as "/new", alone or before a message, removes it. */
@@ -463,7 +508,8 @@ static void resume(struct turn *turn)
                            ? 0
                            : turn->rounds + (message_find(message, PART_CALL) != NULL);
     take_clients_results(turn);
-    give_up_calls(turn, false);
+    if (!turn->request.calls_unstarted)
+        give_up_calls(turn, false);
     if (turn->messages.count > turn->stored)
         store_new_messages(turn);
     else
@@ -515,6 +561,7 @@ void turn_start(struct worker *worker, const struct turn_request *request)
     turn->worker = worker;
     record_clone(&turn_request_record, request, &turn->arena, &turn->request);
     request = &turn->request;
+    map_put(&worker->turns, map_number_key(&request->job), turn);
     /* A later turn may have loaded the steps of this one, which would then be shown twice. */
     if (request->moved || request->overtaken)
         history_free(history_cache_take(worker->histories, request->session));

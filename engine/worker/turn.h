@@ -12,4 +12,7 @@
 /* Ends by sending a job_result. The gateway sends one turn of a session at a time. */
 void turn_start(struct worker *worker, const struct turn_request *request);
 
+/* Does nothing if the turn has ended. */
+void turn_halt(struct worker *worker, const struct turn_halt *order);
+
 #endif

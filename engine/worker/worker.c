@@ -126,6 +126,11 @@ static void on_turn(void *worker, const void *request)
     turn_start(worker, request);
 }
 
+static void on_halt(void *worker, const void *order)
+{
+    turn_halt(worker, order);
+}
+
 static void on_history(void *worker, const void *request)
 {
     recap_start(worker, request);
@@ -162,6 +167,7 @@ static void on_ping(void *context, const void *ping)
 static const struct link_handlers handlers = {
     .on[MESSAGE_worker_secrets] = on_secrets,
     .on[MESSAGE_turn_request] = on_turn,
+    .on[MESSAGE_turn_halt] = on_halt,
     .on[MESSAGE_history_request] = on_history,
     .on[MESSAGE_listing_request] = on_listing,
     .on[MESSAGE_server_probe] = on_server_probe,

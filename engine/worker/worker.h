@@ -5,6 +5,7 @@
 #include "engine/sandbox/launch.h"
 #include "engine/tools/host.h"
 #include "engine/wire/link.h"
+#include "stdlib/base/map.h"
 
 struct worker {
     struct arena arena;
@@ -24,6 +25,7 @@ struct worker {
     struct history_cache *histories;
     struct service_client *services;
     struct tool_host tools;
+    struct map turns; /* that run, by their jobs' numbers */
 };
 
 /* Serves the gateway on this socket until it closes. Returns an exit status. */

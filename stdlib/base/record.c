@@ -1,6 +1,7 @@
 #include "stdlib/base/record.h"
 
 #include "stdlib/base/hash.h"
+#include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"
 
 #include <assert.h>
@@ -197,15 +198,17 @@ void record_clone(const struct record *record, const void *value, struct arena *
     assert(decoded);
 }
 
-static void put_camel_case_key(struct buf *out, const char *name)
+enum { KEY_BYTES = 64 };
+
+static struct str camel_case(char key[static KEY_BYTES], const char *name)
 {
-    char key[64];
     size_t len = 0;
-    for (size_t i = 0; name[i] && len < sizeof key; i++) {
+    for (size_t i = 0; name[i] && len < KEY_BYTES - 1; i++) {
         if (name[i] != '_')
             key[len++] = (char)(i && name[i - 1] == '_' ? toupper(name[i]) : name[i]);
     }
-    json_put_key(out, (struct str){key, len});
+    key[len] = '\0';
+    return (struct str){key, len};
 }
 
 static void put_object(struct buf *out, const struct record *record, const void *value)
@@ -251,9 +254,67 @@ static void put_field(struct buf *out, const struct field *field, const void *me
 void record_put_json(struct buf *out, const struct record *record, const void *value)
 {
     for (size_t i = 0; i < record->field_count; i++) {
-        put_camel_case_key(out, record->fields[i].name);
+        char key[KEY_BYTES];
+        json_put_key(out, camel_case(key, record->fields[i].name));
         put_field(out, &record->fields[i], (const char *)value + record->fields[i].offset);
     }
+}
+
+static void read_list(struct json_object *array, const struct field *field, struct arena *arena,
+                      void *member)
+{
+    const struct record *item = item_record(field);
+    struct list list = {.count = (uint32_t)json_count(array)};
+    if (list.count)
+        list.items = arena_alloc(arena, list.count, item->size);
+    for (size_t i = 0; i < list.count; i++) {
+        void *value = list.items + i * item->size;
+        if (field->kind == FIELD_KIND_STRS)
+            *(struct str *)value = json_str(json_at(array, i));
+        else
+            record_read_json(json_at(array, i), item, arena, value);
+    }
+    memcpy(member, &list, sizeof list);
+}
+
+static void read_field(struct json_object *object, const struct field *field, struct arena *arena,
+                       void *member)
+{
+    char key[KEY_BYTES];
+    camel_case(key, field->name);
+    switch (field->kind) {
+    case FIELD_KIND_BOOL:
+        *(bool *)member = json_get_bool(object, key);
+        break;
+    case FIELD_KIND_U32:
+        *(uint32_t *)member = (uint32_t)json_get_int(object, key, 0);
+        break;
+    case FIELD_KIND_U64:
+        *(uint64_t *)member = (uint64_t)json_get_int(object, key, 0);
+        break;
+    case FIELD_KIND_STR:
+        *(struct str *)member = json_get_str(object, key);
+        break;
+    case FIELD_KIND_ENUM: {
+        int found = record_enum_value(field->names, json_get_str(object, key));
+        memcpy(member, &(uint32_t){found < 0 ? 0 : (uint32_t)found}, sizeof(uint32_t));
+        break;
+    }
+    case FIELD_KIND_RECORD:
+        record_read_json(json_get(object, key), field->record, arena, member);
+        break;
+    case FIELD_KIND_STRS:
+    case FIELD_KIND_LIST:
+        read_list(json_get(object, key), field, arena, member);
+        break;
+    }
+}
+
+void record_read_json(struct json_object *object, const struct record *record, struct arena *arena,
+                      void *value)
+{
+    for (size_t i = 0; i < record->field_count; i++)
+        read_field(object, &record->fields[i], arena, (char *)value + record->fields[i].offset);
 }
 
 uint64_t record_fingerprint(const struct record *record, uint64_t seed)

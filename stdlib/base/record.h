@@ -39,8 +39,10 @@ struct record {
 };
 
 /* clang-format off */
-#define FIELD(tag, member)                                                                         \
-    {#member, offsetof(struct tag, member),                                                        \
+#define FIELD(tag, member) FIELD_AS(tag, member, #member)
+/* For a member whose name in JSON is another, or that lies within a member. */
+#define FIELD_AS(tag, member, name)                                                                \
+    {name, offsetof(struct tag, member),                                                           \
      _Generic(((struct tag *)0)->member,                                                           \
               bool: FIELD_KIND_BOOL, uint32_t: FIELD_KIND_U32, uint64_t: FIELD_KIND_U64,           \
               struct str: FIELD_KIND_STR, struct strs: FIELD_KIND_STRS), NULL, NULL}
@@ -71,6 +73,13 @@ void record_clone(const struct record *record, const void *value, struct arena *
 
 /* Writes the fields as members of a JSON object that the caller has opened. */
 void record_put_json(struct buf *out, const struct record *record, const void *value);
+
+struct json_object;
+
+/* Sets each field from the member of its name; to zero if that is absent or of another type.
+ * Strings borrow from the JSON, and lists are allocated in the arena. */
+void record_read_json(struct json_object *object, const struct record *record, struct arena *arena,
+                      void *value);
 
 /* Changes whenever the encoding or the meaning of a field would. */
 uint64_t record_fingerprint(const struct record *record, uint64_t seed);

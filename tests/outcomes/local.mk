@@ -1,5 +1,6 @@
 OUTCOME_SCENARIOS = \
 	tests/outcomes/compaction.test.mjs \
+	tests/outcomes/halts.test.mjs \
 	tests/outcomes/outages.test.mjs \
 	tests/outcomes/prompt.test.mjs \
 	tests/outcomes/remedies.test.mjs \

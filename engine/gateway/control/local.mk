@@ -9,4 +9,5 @@ libengine_a_SOURCES += \
 	engine/gateway/control/pairing.c \
 	engine/gateway/control/posts.c \
 	engine/gateway/control/queues.c \
-	engine/gateway/control/status.c
+	engine/gateway/control/status.c \
+	engine/gateway/control/turns.c

@@ -28,6 +28,10 @@ static const struct api_endpoint on_scheduler[] = {
 static const struct api_endpoint on_inbox[] = {
     {"POST", "/control/inbox/list", ACCESS_LOCAL, control_inbox_list},
     {"POST", "/control/inbox/retry", ACCESS_LOCAL, control_inbox_retry},
+    {"POST", "/control/turns/list", ACCESS_LOCAL, control_turns_list},
+    {"POST", "/control/turns/stop", ACCESS_LOCAL, control_turns_stop},
+    {"POST", "/control/turns/suspend", ACCESS_LOCAL, control_turns_suspend},
+    {"POST", "/control/turns/resume", ACCESS_LOCAL, control_turns_resume},
     {0},
 };
 

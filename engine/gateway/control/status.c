@@ -27,8 +27,10 @@ static void put_agent(const struct api_call *call, struct buf *json, uint32_t ag
     struct agent_load load = dispatcher_load(overview_of(call)->dispatcher, manifest->id);
     uint64_t answered = 0;
     uint64_t failed = 0;
-    for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
-        *(outcome_is_reply(outcome) ? &answered : &failed) += tally->turns[outcome];
+    for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+        answered += outcome_is_reply(outcome) ? tally->turns[outcome] : 0;
+        failed += outcome_is_failure(outcome) ? tally->turns[outcome] : 0;
+    }
     json_open_object(json, NULL);
     json_put_str(json, "agent", manifest->id);
     json_put_str(json, "worker", load.has_worker ? STR("running") : STR("stopped"));

@@ -12,7 +12,8 @@ static const char *const job_kind_names[] = {"turn", "history", "listing", NULL}
 RECORD(job_parcel, FIELD_ENUM(job_parcel, kind, job_kind_names),
        FIELD_RECORD(job_parcel, request, turn_request),
        FIELD_RECORD(job_parcel, origin, destination), FIELD(job_parcel, patient),
-       FIELD(job_parcel, depth), FIELD(job_parcel, spawn_depth), FIELD(job_parcel, handoffs));
+       FIELD(job_parcel, depth), FIELD(job_parcel, spawn_depth), FIELD(job_parcel, handoffs),
+       FIELD(job_parcel, askers));
 RECORD(job_return, FIELD_RECORD(job_return, result, job_result), FIELD(job_return, handoffs));
 
 enum claim_item {
@@ -25,12 +26,16 @@ enum claim_item {
     ITEM_STREAMING,
     ITEM_PINNED,
     ITEM_REPLAY,
+    ITEM_HALT,
+    ITEM_CALLS_UNSTARTED,
     ITEM_LANE,
     ITEM_TICKET_KEY,
     ITEM_TICKET,
     ITEM_MOVED,
     ITEM_TOKENS,
 };
+
+enum ended_item { ENDED_AGENT, ENDED_SESSION, ENDED_OUTCOME, ENDED_CAUSE };
 
 struct claim {
     struct arena arena;
@@ -75,12 +80,36 @@ void claim_bind(struct claim *claim, struct job *job)
     claim->job = job;
     job->ticket_key = claim->ticket_key;
     job->ticket = claim->ticket;
+    job->claim = claim;
 }
 
 void claim_pass_delta(struct claim *claim, const struct turn_delta *delta)
 {
     if (claim->claims)
         callers_send_delta(claim->claims->callers, claim->callers, delta);
+}
+
+void claims_report_ended(void *context, const redisReply *rows, const struct error *error)
+{
+    const struct claims *claims = context;
+    for (size_t i = 0; !error && i < rows->elements; i++) {
+        const redisReply *row = rows->element[i];
+        struct job_result result = {.outcome =
+                                        outcome_named(redis_text(redis_item(row, ENDED_OUTCOME))),
+                                    .text = redis_text(redis_item(row, ENDED_CAUSE))};
+        dispatcher_report(claims->dispatcher, redis_text(redis_item(row, ENDED_AGENT)),
+                          redis_text(redis_item(row, ENDED_SESSION)), &result);
+    }
+}
+
+void claim_turn_callers_away(struct claim *claim, const struct job_result *cause)
+{
+    struct claims *claims = claim->claims;
+    if (claims)
+        cluster_call(claims->runtime->cluster, "claim_turn_callers_away",
+                     WORDS(claim->lane, claim->ticket, str_from(outcome_names[cause->outcome]),
+                           cause->text, NUMBER(kept_ms(claims->runtime))),
+                     claims_report_ended, claims);
 }
 
 bool claim_finish(struct claim *claim, enum outcome outcome, struct str body)
@@ -94,7 +123,8 @@ bool claim_finish(struct claim *claim, enum outcome outcome, struct str body)
     bool has_history = outcome == OUTCOME_OK && job->kind == JOB_TURN && !job->request.one_off;
     cluster_call(claims->runtime->cluster, "claim_finish",
                  WORDS(claim->lane, claim->ticket, str_from(outcome_names[outcome]), body,
-                       NUMBER(kept_ms(claims->runtime)), FLAG(has_history)),
+                       NUMBER(kept_ms(claims->runtime)), FLAG(has_history),
+                       FLAG(job->request.calls_unstarted)),
                  NULL, NULL);
     make_void(claim);
     claims_look_for_work(claims);
@@ -145,6 +175,7 @@ static void take_up_history(struct turn_request *request, const redisReply *item
 {
     request->replay |= flag_of(items, ITEM_REPLAY);
     request->moved = flag_of(items, ITEM_MOVED);
+    request->calls_unstarted = flag_of(items, ITEM_CALLS_UNSTARTED);
 }
 
 static bool run_job(struct claim *claim, const redisReply *items)
@@ -159,6 +190,7 @@ static bool run_job(struct claim *claim, const redisReply *items)
                                   .request = parcel.request,
                                   .origin = parcel.origin,
                                   .patient = parcel.patient,
+                                  .askers = parcel.askers,
                                   .lane = claim->lane,
                                   .depth = parcel.depth,
                                   .spawn_depth = parcel.spawn_depth,
@@ -214,6 +246,26 @@ static struct claim *claim_new(struct claims *claims, const redisReply *items)
     return claim;
 }
 
+static void obey(struct claims *claims, struct str turn, struct str halt)
+{
+    if (halt.len)
+        dispatcher_halt(claims->dispatcher,
+                        &(struct halt_order){outcome_named(halt), .turn = turn});
+}
+
+static void on_halt_read(void *claims, const redisReply *order, const struct error *error)
+{
+    if (!error)
+        obey(claims, redis_text(redis_item(order, 0)), redis_text(redis_item(order, 1)));
+}
+
+/* The message may have overtaken the job's claim, which the reply to a call cannot. */
+static void on_halt_ordered(void *context, struct str job)
+{
+    struct claims *claims = context;
+    cluster_call(claims->runtime->cluster, "claim_halt", WORDS(job), on_halt_read, claims);
+}
+
 static void start(struct claims *claims, const redisReply *items)
 {
     const struct runtime *runtime = claims->runtime;
@@ -241,6 +293,8 @@ static void start(struct claims *claims, const redisReply *items)
     bool is_message = str_is(text_of(items, ITEM_KIND), "message");
     if (!(is_message ? run_message(claim, items) : run_job(claim, items)))
         pass_on(claim, STR("no node can read it"));
+    else
+        obey(claims, text_of(items, ITEM_TURN), text_of(items, ITEM_HALT));
 }
 
 static void on_taken(void *context, const redisReply *reply, const struct error *error)
@@ -307,13 +361,19 @@ static void on_lost(void *context)
 void claims_init(struct claims *claims, struct runtime *runtime, struct dispatcher *dispatcher,
                  struct ledger *ledger, struct callers *callers)
 {
-    *claims = (struct claims){runtime, dispatcher, ledger, .callers = callers,
-                              .watcher = {.on[CLUSTER_JOINED] = look_for_work,
-                                          .on[CLUSTER_BEAT] = look_for_work,
-                                          .on[CLUSTER_BATCH] = take,
-                                          .on[CLUSTER_LOST] = on_lost,
-                                          .topic = "work",
-                                          .on_message = on_work_offered,
-                                          .context = claims}};
+    *claims = (struct claims){
+        runtime,
+        dispatcher,
+        ledger,
+        .callers = callers,
+        .watcher = {.on[CLUSTER_JOINED] = look_for_work,
+                    .on[CLUSTER_BEAT] = look_for_work,
+                    .on[CLUSTER_BATCH] = take,
+                    .on[CLUSTER_LOST] = on_lost,
+                    .topic = "work",
+                    .on_message = on_work_offered,
+                    .context = claims},
+        .halts = {.topic = "halt", .on_message = on_halt_ordered, .context = claims}};
+    cluster_watch(runtime->cluster, &claims->halts);
     cluster_watch(runtime->cluster, &claims->watcher);
 }

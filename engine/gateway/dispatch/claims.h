@@ -16,6 +16,7 @@ struct job_parcel {
     uint32_t depth;
     uint32_t spawn_depth;
     uint32_t handoffs; /* of its chain, so far */
+    struct str askers;
 };
 
 /* The body of such a job's result, if it succeeded. That of any other result is its text. */
@@ -51,6 +52,7 @@ struct claims {
     struct message_taker messages; /* set by the inbox */
     struct callers *callers;
     struct cluster_watcher watcher;
+    struct cluster_watcher halts;
     LIST_HEAD(, claim) valid;
     size_t running;
     bool wants_work;
@@ -63,6 +65,13 @@ void claims_init(struct claims *claims, struct runtime *runtime, struct dispatch
                  struct ledger *ledger, struct callers *callers);
 /* With the open batch. */
 void claims_look_for_work(struct claims *claims);
+
+/* A cluster_replied whose context is the claims. Reports the turns that an operation has ended
+ * where they waited: rows of an agent, a session, an outcome and a cause. */
+cluster_replied claims_report_ended;
+
+/* Its job waits out an outage, so the callers who wait behind it in the cluster get this result. */
+void claim_turn_callers_away(struct claim *claim, const struct job_result *cause);
 
 /* For the backlog, which runs the claims that are messages. */
 

@@ -55,7 +55,7 @@ table.insert(lib.on_retire, function(member)
       local lane = redis.call('XRANGE', stream, pending[1], pending[1])[1][2][2]
       local id = redis.call('LINDEX', lib.key('turns', lane), 0)
       withdraw(lane, pending[1], stream)
-      redis.call('HSET', lib.key('job', id), 'replay', '1')
+      redis.call('HSET', lib.key('job', id), 'replay', '1', 'callsUnstarted', '')
       lib.tell(lib.job(id, 'callers'), 'delta', '1 ')
       lib.offer(lane)
     end
@@ -66,22 +66,83 @@ table.insert(lib.on_retire, function(member)
   if redis.call('XLEN', own) == 0 then redis.call('DEL', own) end
 end)
 
-local function finish(lane, outcome, result, kept_ms)
-  local id, kind, callers = lib.dequeue(lane)
+local function finish(lane, outcome, result, kept_ms, later)
+  local id, kind, callers = lib.dequeue(lane, later)
   lib.tell(callers, 'result', outcome .. ' ' .. result)
   if kind == 'message' then
-    lib.conclude_message(id, outcome == 'ok', result, kept_ms)
+    lib.conclude_message(id, outcome, result, kept_ms)
   else
     redis.call('DEL', lib.key('job', id))
   end
 end
 
-function ops.claim_finish(lane, ticket, outcome, result, kept_ms, has_history)
+function ops.claim_finish(lane, ticket, outcome, result, kept_ms, has_history, calls_unstarted)
   if not surrender(lane, ticket) then return end
+  if outcome ~= 'ok' then
+    local id = redis.call('LINDEX', lib.key('turns', lane), 0)
+    redis.call('HSET', lib.key('job', id), 'callsUnstarted', calls_unstarted)
+  end
   if has_history ~= '' then
     redis.call('SET', lib.key('ran', lane), lib.member, 'EX', RAN_SECONDS)
   end
   finish(lane, outcome, result, kept_ms)
+end
+
+local function all_streams()
+  local streams, seen = { lib.key('urgent'), lib.key('ready') }, {}
+  local nodes = redis.call('HVALS', lib.key('pins'))
+  for member in pairs(lib.members()) do nodes[#nodes + 1] = lib.node_of(member) end
+  for _, node in ipairs(nodes) do
+    if not seen[node] then streams[#streams + 1] = lib.key('ready', node) end
+    seen[node] = true
+  end
+  return streams
+end
+
+local function runner_of(lane, entry, stream)
+  return redis.call('EXISTS', lib.key('ticket', lane)) == 1
+    and redis.call('XPENDING', stream, GROUP, entry, entry, 1)[1][2]
+end
+
+-- The place of every job: its id and lane. The first of a conversation comes after the others, and
+-- also has its entry, its stream and the member that is its runner, if one is.
+function lib.all_places()
+  local places = {}
+  for _, stream in ipairs(all_streams()) do
+    for _, entry in ipairs(redis.call('XRANGE', stream, '-', '+')) do
+      local lane = entry[2][2]
+      local ids = redis.call('LRANGE', lib.key('turns', lane), 0, -1)
+      for i = #ids, 2, -1 do places[#places + 1] = { id = ids[i], lane = lane } end
+      places[#places + 1] = { id = ids[1], lane = lane, entry = entry[1], stream = stream,
+        runner = runner_of(lane, entry[1], stream) }
+    end
+  end
+  return places
+end
+
+-- Ends a job that has no runner. Returns a row for claims_report_ended(), if it is a turn.
+function lib.end_waiting(place, outcome, cause, kept_ms)
+  local agent, turn = lib.job(place.id, 'agent', 'turn')
+  if place.entry then withdraw(place.lane, place.entry, place.stream) end
+  finish(place.lane, outcome, cause, kept_ms, not place.entry and place.id or nil)
+  return turn ~= '' and { agent, place.lane, outcome, cause } or nil
+end
+
+-- A hand-off stays, since it goes on when its caller has stopped waiting.
+function ops.claim_turn_callers_away(lane, ticket, outcome, cause, kept_ms)
+  local ended = {}
+  if redis.call('GET', lib.key('ticket', lane)) ~= ticket then return ended end
+  for _, id in ipairs(redis.call('LRANGE', lib.key('turns', lane), 1, -1)) do
+    local patient, askers = lib.job(id, 'patient', 'askers')
+    if patient == '' and (askers or '') == '' then
+      ended[#ended + 1] = lib.end_waiting({ id = id, lane = lane }, outcome, cause, kept_ms)
+    end
+  end
+  return ended
+end
+
+function ops.claim_halt(id)
+  return { lib.job(id, 'turn', 'halt') }
 end
 
 -- The member that queued a job could run it, and so can one with the artifact that it had then.
@@ -118,7 +179,7 @@ end
 local function claim(lane, entry, stream, day)
   local id = redis.call('LINDEX', lib.key('turns', lane), 0)
   local items = { lib.job(id, 'kind', 'agent', 'callers', 'body', 'turn', 'matchedBy', 'streaming',
-    'pinned', 'replay') }
+    'pinned', 'replay', 'halt', 'callsUnstarted') }
   local kind, agent, callers = unpack(items)
   local caller = callers:match('^%S*')
   if kind ~= 'message' and caller ~= lib.member and not lib.is_member(caller) then

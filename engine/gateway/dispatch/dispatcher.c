@@ -3,6 +3,7 @@
 #include "engine/gateway/dispatch/ledger.h"
 #include "engine/gateway/dispatch/queue.h"
 #include "engine/gateway/dispatch/runner.h"
+#include "engine/gateway/dispatch/worker_proxy.h"
 #include "engine/os/backoff.h"
 #include "engine/os/clock.h"
 #include "engine/os/log.h"
@@ -229,18 +230,16 @@ static bool delay(struct job *job, const struct job_result *result)
     return true;
 }
 
-static void report_ending(const struct job *job, const struct job_result *result)
+static void report_ending(struct dispatcher *dispatcher, const struct job *job,
+                          const struct job_result *result, int64_t took_ms)
 {
-    int64_t took_ms = clock_steady_ms() - job->submitted_ms;
     if (job->kind == JOB_TURN)
-        ledger_count_turn(job->conversation->dispatcher->ledger, job->agent, result->outcome,
-                          took_ms);
-    if (!outcome_is_reply(result->outcome)) {
+        ledger_count_turn(dispatcher->ledger, job->agent, result->outcome, took_ms);
+    if (outcome_is_failure(result->outcome)) {
         log_error(
             "turn failed", LOG_STR("agent", job->agent), LOG_STR("session", job->request.session),
             LOG_TEXT("outcome", outcome_names[result->outcome]), LOG_STR("cause", result->text));
     } else if (job->kind == JOB_TURN) {
-        job->conversation->agent->answered++;
         log_info(
             "turn ended", LOG_STR("agent", job->agent), LOG_STR("session", job->request.session),
             LOG_TEXT("outcome", outcome_names[result->outcome]),
@@ -248,11 +247,99 @@ static void report_ending(const struct job *job, const struct job_result *result
     }
 }
 
+void dispatcher_report(struct dispatcher *dispatcher, struct str agent, struct str session,
+                       const struct job_result *result)
+{
+    report_ending(dispatcher, &(struct job){.agent = agent, .request.session = session}, result, 0);
+}
+
 static void end_job(struct job *job, const struct job_result *result)
 {
-    report_ending(job, result);
+    struct conversation *conversation = job->conversation;
+    conversation->agent->answered += job->kind == JOB_TURN && outcome_is_reply(result->outcome);
+    report_ending(conversation->dispatcher, job, result, clock_steady_ms() - job->submitted_ms);
     dispatcher_withdraw(job);
     job->on_result(job, result);
+}
+
+struct str halt_cause(enum outcome outcome)
+{
+    return outcome == OUTCOME_STOPPED ? STR("the turn was stopped") : STR("the turn is suspended");
+}
+
+static void end_halted(struct job *job, struct usage usage)
+{
+    end_job(job, &(struct job_result){
+                     .outcome = job->halt, .text = halt_cause(job->halt), .usage = usage});
+}
+
+static void halt(struct job *job, enum outcome outcome)
+{
+    struct conversation *conversation = job->conversation;
+    job->halt = outcome;
+    if (job->on_halt)
+        job->on_halt(job);
+    if (job->worker) {
+        worker_proxy_halt(job->worker, job);
+        return;
+    }
+    bool is_due = dispatcher_is_at_front(job) && !job->held;
+    if (is_due && is_resting(conversation))
+        timer_stop(&conversation->retry);
+    else if (is_due)
+        runner_withdraw(conversation->agent->runner, job);
+    if (!job->unstored)
+        end_halted(job, (struct usage){0});
+}
+
+static int by_age(const void *a, const void *b)
+{
+    uint64_t first = (*(struct job *const *)a)->request.job;
+    uint64_t second = (*(struct job *const *)b)->request.job;
+    return (first > second) - (first < second);
+}
+
+struct jobs dispatcher_turns(const struct dispatcher *dispatcher, struct arena *arena)
+{
+    struct jobs turns = {0};
+    size_t cursor = 0;
+    for (const struct conversation *each; (each = map_next(&dispatcher->conversations, &cursor));) {
+        struct job *job = NULL;
+        TAILQ_FOREACH (job, &each->jobs, in_conversation) {
+            if (job->kind == JOB_TURN)
+                *VEC_PUSH(arena, &turns) = job;
+        }
+    }
+    if (turns.count)
+        qsort(turns.items, turns.count, sizeof(struct job *), by_age);
+    return turns;
+}
+
+static bool is_meant(const struct job *job, const struct halt_order *order)
+{
+    bool is_named = order->all || str_eq(job->request.turn, order->turn);
+    return order->outcome == OUTCOME_STOPPED ? is_named || job_descends_from(job, order->turn)
+                                             : is_named && job->halt != OUTCOME_STOPPED;
+}
+
+/* Newest first, so that none is started only to be halted. */
+struct halt_tally dispatcher_halt(struct dispatcher *dispatcher, const struct halt_order *order)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct jobs turns = dispatcher_turns(dispatcher, &arena);
+    struct halt_tally tally = {0};
+    while (turns.count) {
+        struct job *job = turns.items[--turns.count];
+        if (!is_meant(job, order))
+            continue;
+        if (order->outcome == OUTCOME_SUSPENDED && !job->suspendable) {
+            tally.unsuspendable++;
+        } else {
+            tally.halted++;
+            halt(job, order->outcome);
+        }
+    }
+    return tally;
 }
 
 /* A hand-off is not one, since it goes on when its caller has stopped waiting. */
@@ -270,6 +357,9 @@ static struct job *waiting_caller(const struct conversation *conversation)
 static void turn_callers_away(const struct conversation *conversation,
                               const struct job_result *cause)
 {
+    struct claim *claim = TAILQ_FIRST(&conversation->jobs)->claim;
+    if (claim)
+        claim_turn_callers_away(claim, cause);
     for (struct job *job; (job = waiting_caller(conversation));)
         end_job(job, &(struct job_result){.outcome = cause->outcome, .text = cause->text});
 }
@@ -278,7 +368,14 @@ static void on_job_done(struct job *job, const struct job_result *result)
 {
     if (job->kind == JOB_TURN)
         ledger_count_try(job->conversation->dispatcher->ledger, job->agent, result);
-    if (!job->patient || outcome_is_reply(result->outcome) || !delay(job, result))
+    if (result->outcome == OUTCOME_SUSPENDED)
+        job->request.calls_unstarted = result->calls.count;
+    if (job->halt)
+        end_halted(job, result->usage);
+    else if (outcome_is_halt(result->outcome))
+        end_job(job, &(struct job_result){.outcome = OUTCOME_UNAVAILABLE,
+                                          .text = STR("the worker halted the turn unasked")});
+    else if (!job->patient || outcome_is_reply(result->outcome) || !delay(job, result))
         end_job(job, result);
     else if (result->prospect == PROSPECT_GOOD)
         turn_callers_away(job->conversation, result);

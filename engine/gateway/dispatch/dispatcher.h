@@ -38,6 +38,35 @@ void dispatcher_run(struct dispatcher *dispatcher, struct job *job);
 void dispatcher_release(struct job *job);
 void dispatcher_withdraw(struct job *job);
 
+/* An order to stop turns, with all that they have handed off, or to suspend one. */
+struct halt_order {
+    enum outcome outcome;
+    struct str turn; /* its key */
+    bool all;        /* in place of that */
+};
+
+struct halt_tally {
+    size_t halted;
+    size_t unsuspendable;
+};
+
+/* Of the turns on this node. One that no worker has may end before this returns. Each ends with the
+ * order's outcome, whatever its worker says. */
+struct halt_tally dispatcher_halt(struct dispatcher *dispatcher, const struct halt_order *order);
+/* The text of a result with such an outcome. */
+struct str halt_cause(enum outcome outcome);
+
+/* Logs and counts a turn that has ended in storage, where no dispatcher had it. */
+void dispatcher_report(struct dispatcher *dispatcher, struct str agent, struct str session,
+                       const struct job_result *result);
+
+struct jobs {
+    VEC_FIELDS(struct job *);
+};
+
+/* The turns on this node, oldest first. */
+struct jobs dispatcher_turns(const struct dispatcher *dispatcher, struct arena *arena);
+
 /* Whether it is at the front of its conversation. */
 bool dispatcher_is_at_front(const struct job *job);
 /* Whether its conversation is waiting out an outage. */

@@ -20,6 +20,21 @@ size_t job_bytes(const struct turn_request *request)
     return bytes;
 }
 
+struct str job_askers_with(struct arena *arena, const struct job *job)
+{
+    return ARENA_CONCAT(arena, job->askers, job->request.turn, STR("\n"));
+}
+
+bool job_descends_from(const struct job *job, struct str turn)
+{
+    for (struct str rest = job->askers, asker; rest.len;) {
+        str_cut(rest, '\n', &asker, &rest);
+        if (str_eq(asker, turn))
+            return true;
+    }
+    return false;
+}
+
 void job_join_chain(struct job *job)
 {
     if (!job->chain)

@@ -26,15 +26,20 @@ struct job {
     struct turn_request request;
     struct str sender;         /* whose share of the queue it takes, if anyone's */
     struct destination origin; /* the chat that the turn belongs to, if it has one */
-    bool patient; /* no caller waits for it, so it outlasts an outage of its models or its store */
-    bool held;    /* it keeps its place in the conversation, but waits for dispatcher_release() */
-    struct str lane;      /* if set, it waits in the queue of this name and not in its session's */
-    unsigned depth;       /* how many turns wait for it, one behind the other */
-    unsigned spawn_depth; /* how many of those steps made a sub-agent */
+    bool patient;  /* no caller waits for it, so it outlasts an outage of its models or its store */
+    bool held;     /* it keeps its place in the conversation, but waits for dispatcher_release() */
+    bool unstored; /* while it is held: its submitter waits for a commit, so it must not end */
+    bool suspendable;  /* its submitter can store it, and submit it again */
+    enum outcome halt; /* with which it will end, once it has been told to; OUTCOME_OK until then */
+    struct str askers; /* the keys of the turns that led to it, each followed by a line break */
+    struct str lane;   /* if set, it waits in the queue of this name and not in its session's */
+    unsigned depth;    /* how many turns wait for it, one behind the other */
+    unsigned spawn_depth;    /* how many of those steps made a sub-agent */
     struct job_chain *chain; /* NULL to start one */
     /* In a cluster, it may store only while this key in Redis holds this ticket. */
     struct str ticket_key;
     struct str ticket;
+    struct claim *claim;
     bool forfeit; /* this node knows that the ticket is void */
 
     void (*on_front)(struct job *job); /* for a held one, when no other is before it */
@@ -44,6 +49,8 @@ struct job {
     void (*on_stranded)(struct job *job);
     /* Optional, for a patient one: it has waited long for its models, and waits on. Called once. */
     void (*on_delayed)(struct job *job);
+    /* Optional: halt has been set. What it writes is stored before the order is confirmed. */
+    void (*on_halt)(struct job *job);
 
     bool refused; /* with its result: a cluster's queue did not take it, so nothing has run */
 
@@ -51,6 +58,7 @@ struct job {
     struct conversation *conversation;
     TAILQ_ENTRY(job) in_conversation;
     TAILQ_ENTRY(job) in_runner;
+    struct worker_proxy *worker; /* that has it now, or NULL */
     size_t bytes;
     size_t sender_bytes;
     int64_t submitted_ms;
@@ -70,6 +78,10 @@ static inline struct str job_lane(const struct job *job)
 {
     return str_or(job->lane, job->request.session);
 }
+
+/* The askers of a job that this one starts. */
+struct str job_askers_with(struct arena *arena, const struct job *job);
+bool job_descends_from(const struct job *job, struct str turn);
 
 /* What it counts for against the limit on queued bytes. */
 size_t job_bytes(const struct turn_request *request);

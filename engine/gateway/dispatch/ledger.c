@@ -112,7 +112,7 @@ void ledger_count_try(struct ledger *ledger, struct str agent, const struct job_
                      WORDS(NUMBER(tally->day), agent, NUMBER(tokens)), NULL, NULL);
     else if (tokens)
         tally->unsaved = true;
-    if (!outcome_is_reply(result->outcome)) {
+    if (outcome_is_failure(result->outcome)) {
         str_free(&tally->last_error);
         tally->last_error = str_clone(result->text);
     }

@@ -29,6 +29,8 @@ void queue_put_item(const struct artifact *artifact, const struct cluster *clust
         {STR("kind"), str_from(item->kind)},
         {STR("agent"), job->agent},
         {STR("lane"), job_lane(job)},
+        {STR("turn"), job->request.turn},
+        {STR("askers"), job->askers},
         {STR("body"), item->body},
         {STR("bytes"), arena_copy(arena, NUMBER(job_bytes(&job->request)))},
         {STR("callers"), item->caller},
@@ -123,7 +125,8 @@ void queue_submit(struct queue *queue, struct job *job)
     AUTO(buf_release) struct buf body = {0};
     record_encode(&body, &job_parcel_record,
                   &(struct job_parcel){job->kind, job->request, job->origin, job->patient,
-                                       job->depth, job->spawn_depth, job->chain->handoffs});
+                                       job->depth, job->spawn_depth, job->chain->handoffs,
+                                       job->askers});
     struct queue_item item = {job, "job", buf_str(&body),
                               callers_add(&queue->callers, &submission->caller, &arena)};
     struct strs args = {0};

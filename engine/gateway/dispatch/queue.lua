@@ -1,11 +1,12 @@
 -- The jobs that wait or run, in order within each conversation. A conversation that has jobs has
 -- exactly one entry in one of the streams, which offers its first job to the nodes.
 --
---   job:ID          a hash: the fields of queue.c, and callers, replay, reason and quota
+--   job:ID          a hash: the fields of queue.c, and callers, replay, reason, quota and halt
 --   jobs            the last ID
 --   turns:LANE      a conversation's IDs, oldest first
 --   queued          an agent -> how many jobs it has, and a quota -> the bytes of its jobs
 --   shares          a sender -> the bytes of its jobs
+--   stopped:TURN    set for a day, so that neither it nor a late hand-off of it is submitted
 --   ready           the stream that a node with room takes from
 --   urgent          the one for jobs that a turn waits for, which need no room
 --   ready:NODE      the one for jobs that only that node can run
@@ -84,16 +85,17 @@ function lib.enqueue(id, job)
   end
 end
 
--- Takes the first job off its conversation, whose entry in a stream must be gone. Returns its
--- ID, kind and callers.
-function lib.dequeue(lane)
-  local id = redis.call('LPOP', lib.key('turns', lane))
+-- Takes a later job off its conversation, or else the first, whose entry in a stream must be gone.
+-- Returns its ID, kind and callers.
+function lib.dequeue(lane, later)
+  local id = later or redis.call('LPOP', lib.key('turns', lane))
+  if later then redis.call('LREM', lib.key('turns', lane), -1, later) end
   local agent, bytes, quota, kind, callers, sender =
     lib.job(id, 'agent', 'bytes', 'quota', 'kind', 'callers', 'sender')
   add(queued, agent, -1)
   add(queued, quota or '', -bytes)
   add(shares, sender, -bytes)
-  lib.offer(lane)
+  if not later then lib.offer(lane) end
   return id, kind, callers
 end
 
@@ -122,10 +124,21 @@ function lib.refusal(job, agent_limit, lane_limit, byte_limit)
   return lib.absence(job)
 end
 
+-- Only a scheduled run is ever submitted twice.
+local function was_stopped(job)
+  for turn in (job.askers .. (job.patient ~= '' and job.turn or '')):gmatch('[^\n]+') do
+    if redis.call('EXISTS', lib.key('stopped', turn)) == 1 then return true end
+  end
+end
+
 function ops.queue_submit(agent_limit, lane_limit, byte_limit, ...)
   local job, flat = lib.fields(...)
   local refusal = lib.refusal(job, agent_limit, lane_limit, byte_limit)
   if refusal then return refusal end
-  lib.enqueue(lib.store_job(flat), job)
+  if was_stopped(job) then
+    lib.tell(job.callers, 'result', 'stopped the turn was stopped')
+  else
+    lib.enqueue(lib.store_job(flat), job)
+  end
   return { 'new' }
 end

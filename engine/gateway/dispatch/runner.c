@@ -163,7 +163,7 @@ static void on_lost(void *context, const char *how, struct str start_failure)
     for (struct job *job; (job = TAILQ_LAST(&orphans, job_queue));) {
         TAILQ_REMOVE(&orphans, job, in_runner);
         job->request.replay = true;
-        if (++job->crashes >= MOST_CRASHES ||
+        if (job->halt || ++job->crashes >= MOST_CRASHES ||
             (job->streamed && job->request.streaming == STREAMING_APPEND_ONLY))
             fail(runner, job, OUTCOME_UNAVAILABLE, STR("the agent's worker crashed"));
         else
@@ -267,6 +267,11 @@ void runner_submit(struct runner *runner, struct job *job)
 {
     TAILQ_INSERT_TAIL(queue_for(runner, job), job, in_runner);
     timer_soon(&runner->dispatch);
+}
+
+void runner_withdraw(struct runner *runner, struct job *job)
+{
+    TAILQ_REMOVE(queue_for(runner, job), job, in_runner);
 }
 
 static void make_plan(struct runner *runner)

@@ -21,6 +21,8 @@ void runner_free(struct runner *runner);
 
 /* Calls nothing back before it returns. */
 void runner_submit(struct runner *runner, struct job *job);
+/* Takes back a job that no worker has. */
+void runner_withdraw(struct runner *runner, struct job *job);
 
 bool runner_has_worker(const struct runner *runner);
 

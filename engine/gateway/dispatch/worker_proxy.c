@@ -79,6 +79,7 @@ static void on_result(void *context, const void *message)
         return;
     map_remove(&proxy->jobs_by_number, map_number_key(&result->job));
     TAILQ_REMOVE(&proxy->jobs, job, in_runner);
+    job->worker = NULL;
     proxy->hooks.on_result(proxy->hooks.context, job, result);
 }
 
@@ -90,6 +91,9 @@ static void on_service_request(void *context, const void *message)
     /* Once this node has rejoined, Redis would take what such a turn sends or hands on. One with a
      * store of its own is still the turn that counts. */
     if (job && job->forfeit && proxy->fences)
+        job = NULL;
+    /* It was sent before the worker heard of the stop. */
+    if (job && job->halt == OUTCOME_STOPPED)
         job = NULL;
     struct service_port *services = proxy->workers->services;
     services->serve(services, proxy->link, job, request);
@@ -188,6 +192,8 @@ struct worker_proxy *worker_proxy_start(struct workers *workers, struct str agen
 
 void worker_proxy_close(struct worker_proxy *proxy, struct job_queue *orphans)
 {
+    for (struct job *job = TAILQ_FIRST(&proxy->jobs); job; job = TAILQ_NEXT(job, in_runner))
+        job->worker = NULL;
     if (orphans)
         TAILQ_CONCAT(orphans, &proxy->jobs, in_runner);
     proxy->workers->services->abandon(proxy->workers->services, proxy->link);
@@ -203,6 +209,7 @@ void worker_proxy_send(struct worker_proxy *proxy, struct job *job)
 {
     const struct turn_request *request = &job->request;
     job->streamed = false;
+    job->worker = proxy;
     TAILQ_INSERT_TAIL(&proxy->jobs, job, in_runner);
     map_put(&proxy->jobs_by_number, map_number_key(&request->job), job);
     if (job->kind == JOB_TURN)
@@ -212,8 +219,15 @@ void worker_proxy_send(struct worker_proxy *proxy, struct job *job)
     else
         LINK_SEND(proxy->link, history_request,
                   (&(struct history_request){request->job, request->session}));
+    /* From here on they may have run. */
+    job->request.calls_unstarted = false;
     if (!timer_running(&proxy->watchdog))
         watch(proxy);
+}
+
+void worker_proxy_halt(struct worker_proxy *proxy, const struct job *job)
+{
+    LINK_SEND(proxy->link, turn_halt, (&(struct turn_halt){job->request.job, job->halt}));
 }
 
 size_t worker_proxy_job_count(const struct worker_proxy *proxy)

@@ -28,6 +28,8 @@ struct worker_proxy *worker_proxy_start(struct workers *workers, struct str agen
 void worker_proxy_close(struct worker_proxy *proxy, struct job_queue *orphans);
 
 void worker_proxy_send(struct worker_proxy *proxy, struct job *job);
+/* Passes on job->halt. The job still ends with a result. */
+void worker_proxy_halt(struct worker_proxy *proxy, const struct job *job);
 size_t worker_proxy_job_count(const struct worker_proxy *proxy);
 
 #endif

@@ -22,7 +22,6 @@ struct pending {
     struct inbox_entry entry;
     VEC(struct intake_listener) listeners; /* the first, and those of its repeats */
     struct claim *claim;                   /* in a cluster */
-    bool stored;
     bool wants_files;
     TAILQ_ENTRY(pending) for_files;
     struct download *download;
@@ -60,7 +59,6 @@ static void end_pending(struct pending *pending, struct intake_result result)
     VEC_EACH (listener, &pending->listeners)
         listener->on_result(listener->context, &result);
     claim_release(pending->claim);
-    download_cancel(pending->download);
     timer_release(&pending->typing);
     arena_release(&pending->arena);
     free(pending);
@@ -74,11 +72,11 @@ static void write_outcome(struct pending *pending)
     struct inbox_conclusion conclusion = {entry, pending->claim, pending->outcome, pending->result};
     if (!backlog->inbox->conclude(backlog->inbox, &conclusion) || !entry->origin.channel.len)
         return;
-    if (!outcome_is_reply(pending->outcome))
+    if (outcome_is_failure(pending->outcome))
         outbox_add(
             backlog->outbox, arena_printf(&pending->arena, "%s-apology", turn.ptr), &entry->origin,
             notice_of_failure(&pending->arena, &entry->request, pending->outcome, pending->result));
-    else if (!outbox_is_silent(pending->result))
+    else if (outcome_is_reply(pending->outcome) && !outbox_is_silent(pending->result))
         outbox_add(backlog->outbox, turn, &entry->origin, pending->result);
 }
 
@@ -137,12 +135,59 @@ static void fetch_for(struct backlog *backlog, struct str sender)
             &first->arena, on_downloaded, first});
 }
 
+static void on_halt(struct job *job)
+{
+    struct pending *pending = CONTAINER_OF(job, struct pending, job);
+    struct inbox *inbox = pending->backlog->inbox;
+    pending->entry.halt = job->halt;
+    if (inbox->mark)
+        inbox->mark(inbox, &pending->entry);
+}
+
+static void halt(struct pending *pending, enum outcome outcome)
+{
+    dispatcher_halt(pending->backlog->dispatcher,
+                    &(struct halt_order){outcome, .turn = pending->job.request.turn});
+}
+
+static void on_calls_marked(void *context, const struct error *error)
+{
+    struct pending *pending = context;
+    pending->job.unstored = false;
+    if (error)
+        log_error("turn not resumed", LOG_STR("session", pending->job.request.session),
+                  LOG_TEXT("cause", error->message));
+    if (error || pending->job.halt)
+        halt(pending, pending->job.halt ? pending->job.halt : OUTCOME_SUSPENDED);
+    else
+        dispatcher_release(&pending->job);
+}
+
+/* Before a resumed turn runs its calls, the inbox must know that they may have run. That is left
+ * until now, so that a crash while it waits for its turn does not cost it the calls. */
+static void start_calls(struct pending *pending)
+{
+    struct inbox *inbox = pending->backlog->inbox;
+    if (!inbox->mark) {
+        dispatcher_release(&pending->job);
+        return;
+    }
+    pending->entry.request.calls_unstarted = false;
+    pending->job.unstored = true;
+    inbox->mark(inbox, &pending->entry);
+    runtime_sync(pending->backlog->runtime, on_calls_marked, pending);
+}
+
 /* Files are fetched only now, so that a long queue of messages does not hold them all in memory. */
 static void on_front(struct job *job)
 {
     struct pending *pending = CONTAINER_OF(job, struct pending, job);
-    if (!pending->stored)
+    if (job->unstored)
         return;
+    if (job->request.calls_unstarted) {
+        start_calls(pending);
+        return;
+    }
     pending->wants_files = true;
     TAILQ_INSERT_TAIL(&pending->backlog->with_files, pending, for_files);
     fetch_for(pending->backlog, pending->entry.sender);
@@ -154,10 +199,13 @@ static void on_result(struct job *job, const struct job_result *result)
     struct backlog *backlog = pending->backlog;
     bool answered = outcome_is_reply(result->outcome);
     bool left_for_next_start = !answered && backlog->runtime->phase == PHASE_STOPPING;
+    download_cancel(pending->download);
+    pending->download = NULL;
     if (pending->wants_files) {
         TAILQ_REMOVE(&backlog->with_files, pending, for_files);
         fetch_for(backlog, pending->entry.sender);
     }
+    pending->entry.request.calls_unstarted = job->request.calls_unstarted;
     pending->outcome = result->outcome;
     pending->result = arena_copy(&pending->arena, result->text);
     if (pending->entry.origin.channel.len && !left_for_next_start) {
@@ -210,7 +258,7 @@ static void show_typing(void *context)
 static void on_stored(void *context, const struct error *error)
 {
     struct pending *pending = context;
-    pending->stored = !error;
+    pending->job.unstored = false;
     if (error) {
         struct error cause = *error;
         error_prefix(&cause, "the message could not be stored");
@@ -219,7 +267,9 @@ static void on_stored(void *context, const struct error *error)
         dispatcher_withdraw(&pending->job);
         end_pending(pending, (struct intake_result){.verdict = INTAKE_BUSY,
                                                     .text = str_from(cause.message)});
-    } else if (!pending->entry.attachments.count) {
+    } else if (pending->job.halt) {
+        halt(pending, pending->job.halt);
+    } else if (!pending->entry.attachments.count && !pending->job.request.calls_unstarted) {
         dispatcher_release(&pending->job);
     } else if (dispatcher_is_at_front(&pending->job)) {
         on_front(&pending->job);
@@ -240,6 +290,10 @@ static struct pending *hold(struct backlog *backlog, const struct inbox_entry *e
                                 .origin = entry->origin,
                                 .patient = entry->origin.channel.len,
                                 .held = true,
+                                .unstored = true,
+                                .suspendable = entry->origin.channel.len,
+                                .halt = entry->halt,
+                                .on_halt = on_halt,
                                 .on_front = on_front,
                                 .on_delta = on_delta,
                                 .on_result = on_result,

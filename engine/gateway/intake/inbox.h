@@ -4,6 +4,7 @@
 #ifndef OCL_GATEWAY_INTAKE_INBOX_H
 #define OCL_GATEWAY_INTAKE_INBOX_H
 
+#include "engine/gateway/dispatch/dispatcher.h"
 #include "engine/gateway/intake/inbox_entry.h"
 #include "engine/gateway/intake/intake.h"
 
@@ -32,14 +33,13 @@ struct inbox_offer {
 
 struct backlog;
 struct claim;
-struct dispatcher;
 
 /* A message that has run. */
 struct inbox_conclusion {
     const struct inbox_entry *entry;
     struct claim *claim; /* as it came to the backlog */
     enum outcome outcome;
-    struct str text; /* the reply, or else why it is set aside */
+    struct str text; /* the reply, or else why there is none */
 };
 
 struct inbox {
@@ -47,10 +47,19 @@ struct inbox {
     void (*offer)(struct inbox *inbox, const struct inbox_offer *offer);
     /* False, with nothing written, if the message is no longer this node's. */
     bool (*conclude)(struct inbox *inbox, const struct inbox_conclusion *conclusion);
+    /* Stores the entry's halt and calls_unstarted. NULL in a cluster, whose queue keeps them. */
+    void (*mark)(struct inbox *inbox, const struct inbox_entry *entry);
 
-    /* These three are done now or by the next runtime_sync(). */
+    /* The rest are done now or by the next runtime_sync(). */
     /* Runs a channel's message that was set aside again; with id 0, all of them. */
     bool (*retry)(struct inbox *inbox, int64_t id, size_t *count, struct error *error);
+    /* Of all turns, whether or not they are messages, and wherever they are. Those that are halted
+     * do not run again by themselves. */
+    bool (*halt)(struct inbox *inbox, const struct halt_order *order, struct halt_tally *tally,
+                 struct error *error);
+    bool (*resume)(struct inbox *inbox, struct str turn, size_t *count, struct error *error);
+    /* Writes each that waits, runs or is suspended, with turn_row_put(). */
+    bool (*put_turns)(struct inbox *inbox, struct buf *json, struct error *error);
     /* Each writes items of a JSON array: the entries that wait or were set aside, or how many. */
     bool (*put_list)(struct inbox *inbox, struct buf *json, struct error *error);
     bool (*put_counts)(struct inbox *inbox, struct buf *json, struct error *error);
@@ -59,6 +68,6 @@ struct inbox {
 /* It lasts as long as the gateway's arena, and first runs the messages that an earlier run stored
  * and did not answer. NULL on failure. */
 struct inbox *sqlite_inbox_open(struct runtime *runtime, struct backlog *backlog,
-                                const struct dispatcher *dispatcher, struct error *error);
+                                struct dispatcher *dispatcher, struct error *error);
 
 #endif

@@ -3,8 +3,10 @@
 --   seen:EVENT   a hash: job, while the message waits or is set aside; then what it was answered
 --   inbox        the IDs of those that wait, scored by themselves
 --   set-aside    the IDs of those that are set aside, scored by when they expire
+--   suspended    the IDs of those that are suspended, scored by themselves
 
 local waiting, set_aside, LISTED, EXCERPT_BYTES = lib.key('inbox'), lib.key('set-aside'), 1000, 240
+local suspended = lib.key('suspended')
 
 local function remember(event, kept_ms, ...)
   if event == '' then return end
@@ -28,15 +30,33 @@ local function put_in_line(id, job)
   lib.enqueue(id, job)
 end
 
-function lib.conclude_message(id, answered, text, kept_ms)
+-- The config may have changed, so the node that claims it says whether it is pinned.
+function lib.run_again(id)
+  local key, job = lib.key('job', id), { pinned = '' }
+  job.event, job.agent, job.lane, job.bytes, job.urgent, job.sender =
+    lib.job(id, 'event', 'agent', 'lane', 'bytes', 'urgent', 'sender')
+  redis.call('PERSIST', key)
+  redis.call('HSET', key, 'replay', '1', 'reason', '', 'pinned', '', 'quota', '', 'halt', '')
+  put_in_line(id, job)
+end
+
+function lib.conclude_message(id, outcome, text, kept_ms)
   redis.call('ZREM', waiting, id)
-  if not answered then return put_aside(id, text, kept_ms) end
-  local event, agent, lane, matched_by, patient =
-    lib.job(id, 'event', 'agent', 'lane', 'matchedBy', 'patient')
+  local event, agent, lane, matched_by, patient, halt =
+    lib.job(id, 'event', 'agent', 'lane', 'matchedBy', 'patient', 'halt')
+  -- Its node may have ended it before it heard of the stop.
+  if halt == 'stopped' and outcome ~= 'ok' then outcome = halt end
+  if outcome == 'suspended' then
+    redis.call('ZADD', suspended, id, id)
+    redis.call('HSET', lib.key('job', id), 'callers', '')
+    return remember(event, nil, 'job', id)
+  elseif outcome ~= 'ok' and outcome ~= 'stopped' then
+    return put_aside(id, text, kept_ms)
+  end
   redis.call('DEL', lib.key('job', id))
   -- A channel's reply is the outbox's to keep.
   remember(event, kept_ms, 'agent', agent, 'session', lane, 'matchedBy', matched_by,
-    'reply', patient == '' and text or '')
+    'reply', patient == '' and text or '', 'outcome', outcome)
 end
 
 table.insert(lib.on_beat, function()
@@ -46,10 +66,12 @@ end)
 -- The verdict for a repeat, or else nil and the ID of an earlier try that was set aside.
 local function as_repeat(job)
   if job.event == '' then return nil end
-  local id, agent, session, matched_by, reply = unpack(redis.call('HMGET',
-    lib.key('seen', job.event), 'job', 'agent', 'session', 'matchedBy', 'reply'))
+  local id, agent, session, matched_by, reply, outcome = unpack(redis.call('HMGET',
+    lib.key('seen', job.event), 'job', 'agent', 'session', 'matchedBy', 'reply', 'outcome'))
   if agent or (id and job.callers == '') then
-    return { 'answered', agent, session, matched_by, reply }
+    return { 'answered', agent, session, matched_by, reply, outcome }
+  elseif id and redis.call('ZSCORE', suspended, id) then
+    return { 'answered', '', '', '', '', 'suspended' }
   elseif id and redis.call('ZSCORE', waiting, id) then
     local absence = lib.absence(job)
     if absence then return absence end
@@ -70,21 +92,30 @@ function ops.inbox_offer(handling, past_share, share, reason, kept_ms, agent_lim
     verdict, handling = { 'past-share' }, past_share
   end
   if handling == 'leave-out' then return verdict end
+  local id = lib.store_job(flat)
   if earlier then
+    -- As the same turn, it goes on from its stored steps.
+    local turn = lib.job(earlier, 'turn')
+    if turn then redis.call('HSET', lib.key('job', id), 'turn', turn, 'replay', '1') end
     redis.call('DEL', lib.key('job', earlier))
     redis.call('ZREM', set_aside, earlier)
   end
-  local id = lib.store_job(flat)
-  if handling == 'run' then put_in_line(id, job) else put_aside(id, reason, kept_ms) end
+  if handling ~= 'run' then
+    put_aside(id, reason, kept_ms)
+  elseif job.halt ~= '' then
+    lib.conclude_message(id, job.halt, '', kept_ms)
+  else
+    put_in_line(id, job)
+  end
   return verdict
 end
 
--- For a message that a single node answered.
-function ops.inbox_remember(event, received, kept_ms, agent, session, matched_by, reply)
+-- For a message that a single node answered or stopped.
+function ops.inbox_remember(event, received, kept_ms, agent, session, matched_by, reply, outcome)
   local left_ms = received + kept_ms - lib.now
   if left_ms <= 0 or redis.call('EXISTS', lib.key('seen', event)) == 1 then return false end
   remember(event, left_ms, 'agent', agent, 'session', session, 'matchedBy', matched_by,
-    'reply', reply)
+    'reply', reply, 'outcome', outcome)
   return true
 end
 
@@ -109,7 +140,9 @@ end
 -- Of a key from inbox_scan, unless its message waits.
 function ops.inbox_erase(key)
   local id = key:match('^job:(.*)', #lib.key('') + 1)
-  if id and redis.call('ZREM', set_aside, id) == 0 then return false end
+  if id and redis.call('ZREM', set_aside, id) + redis.call('ZREM', suspended, id) == 0 then
+    return false
+  end
   if id then redis.call('DEL', lib.key('seen', lib.job(id, 'event') or '')) end
   return redis.call('DEL', key)
 end
@@ -122,14 +155,9 @@ function ops.inbox_retry(chosen)
   local ids, count = chosen == '0' and redis.call('ZRANGE', set_aside, 0, -1) or { chosen }, 0
   table.sort(ids, by_number)
   for _, id in ipairs(ids) do
-    -- The config may have changed, so the node that claims it says whether it is pinned.
-    local key, job = lib.key('job', id), { pinned = '' }
-    job.event, job.agent, job.lane, job.bytes, job.patient, job.urgent, job.sender =
-      lib.job(id, 'event', 'agent', 'lane', 'bytes', 'patient', 'urgent', 'sender')
-    if job.patient == '1' and job.agent ~= '' and redis.call('ZREM', set_aside, id) == 1 then
-      redis.call('PERSIST', key)
-      redis.call('HSET', key, 'replay', '1', 'reason', '', 'pinned', '', 'quota', '')
-      put_in_line(id, job)
+    local agent, patient = lib.job(id, 'agent', 'patient')
+    if patient == '1' and agent ~= '' and redis.call('ZREM', set_aside, id) == 1 then
+      lib.run_again(id)
       count = count + 1
     end
   end

@@ -17,6 +17,8 @@ enum column {
     COLUMN_MESSAGE,
     COLUMN_REPLY,
     COLUMN_REASON,
+    COLUMN_HALT,
+    COLUMN_CALLS_UNSTARTED,
 };
 
 struct copying {
@@ -48,16 +50,20 @@ static bool copy_row(void *context, sqlite3_stmt *row)
                                 .matched_by = database_column(row, COLUMN_MATCHED_BY, &arena),
                                 .request.session = database_column(row, COLUMN_SESSION, &arena),
                                 .request.turn = database_column(row, COLUMN_TURN, &arena),
-                                .request.replay = true};
+                                .request.replay = true,
+                                .request.calls_unstarted =
+                                    sqlite3_column_int(row, COLUMN_CALLS_UNSTARTED),
+                                .halt = outcome_named(database_column(row, COLUMN_HALT, &arena))};
     struct str state = database_column(row, COLUMN_STATE, &arena);
     copying->last_row = sqlite3_column_int64(row, COLUMN_ID);
     copying->rows++;
-    if (str_is(state, "answered")) {
+    if (str_is(state, "answered") || entry.halt == OUTCOME_STOPPED) {
         int64_t kept_ms = artifact_settings(copying->artifact)->limits.seen_id_seconds * 1000LL;
         cluster_call(copying->cluster, "inbox_remember",
                      WORDS(entry.event, database_column(row, COLUMN_RECEIVED_MS, &arena),
                            NUMBER(kept_ms), entry.agent, entry.request.session, entry.matched_by,
-                           database_column(row, COLUMN_REPLY, &arena)),
+                           database_column(row, COLUMN_REPLY, &arena),
+                           str_from(outcome_names[entry.halt])),
                      on_copied, copying);
         return true;
     }
@@ -69,7 +75,7 @@ static bool copy_row(void *context, sqlite3_stmt *row)
     inbox_entry_decode(&entry, json, &arena);
     redis_inbox_call(copying->cluster, copying->artifact,
                      &(struct redis_inbox_order){
-                         &entry, json && str_is(state, "pending") ? INBOX_RUN : INBOX_SET_ASIDE,
+                         &entry, json && !str_is(state, "set-aside") ? INBOX_RUN : INBOX_SET_ASIDE,
                          reason, STR(""), on_copied, copying, .past_share = INBOX_RUN});
     return true;
 }
@@ -85,7 +91,7 @@ bool redis_inbox_copy(struct cluster *to, struct database *from, const struct ar
         bool read = database_read(
             from,
             "SELECT id, coalesce(event, json_quote(turn)), state, received_ms, agent, session,"
-            " matched_by, turn, message, reply, reason FROM inbox"
+            " matched_by, turn, message, reply, reason, halt, calls_unstarted FROM inbox"
             " WHERE id > ? AND (event IS NOT NULL OR state <> 'answered') ORDER BY id LIMIT ?",
             SQL_ARGS(SQL_INT(copying.last_row), SQL_INT(ROWS_AT_ONCE)), copy_row, &copying, error);
         copying.failed |= !cluster_await(to, "inbox_counts", NULL, &arena, error) || !read;

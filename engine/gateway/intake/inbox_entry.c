@@ -4,71 +4,56 @@
 
 RECORD(attachment, FIELD(attachment, name), FIELD(attachment, media_type), FIELD(attachment, size),
        FIELD(attachment, reference));
-RECORD(inbox_entry, FIELD(inbox_entry, row), FIELD(inbox_entry, event), FIELD(inbox_entry, sender),
-       FIELD(inbox_entry, agent), FIELD(inbox_entry, matched_by),
-       FIELD_RECORD(inbox_entry, request, turn_request),
-       FIELD_RECORD(inbox_entry, origin, destination),
-       FIELD_LIST(inbox_entry, attachments, attachment), FIELD(inbox_entry, reply));
 
-#define TEXT_FIELD(key, member)                                                                    \
-    {                                                                                              \
-        key, offsetof(struct inbox_entry, member)                                                  \
-    }
+/* So many fields come first that are not in the JSON. */
+enum { FIELDS_BESIDE_JSON = 12 };
 
-/* These names, and those below, are part of the stored format. */
-static const struct {
-    const char *key;
-    size_t offset;
-} text_fields[] = {
-    TEXT_FIELD("text", request.text),       TEXT_FIELD("sender", sender),
-    TEXT_FIELD("speaker", request.speaker), TEXT_FIELD("extraPrompt", request.extra_prompt),
-    TEXT_FIELD("why", request.why),         TEXT_FIELD("channel", origin.channel),
-    TEXT_FIELD("account", origin.account),  TEXT_FIELD("chat", origin.chat),
-    TEXT_FIELD("thread", origin.thread),    TEXT_FIELD("replyTo", origin.reply_to),
-    TEXT_FIELD("via", request.via),         TEXT_FIELD("senderName", request.sender_name),
+static const struct field fields[] = {
+    FIELD(inbox_entry, row),
+    FIELD(inbox_entry, event),
+    FIELD(inbox_entry, agent),
+    FIELD(inbox_entry, matched_by),
+    FIELD(inbox_entry, reply),
+    FIELD_ENUM(inbox_entry, halt, outcome_names),
+    FIELD(inbox_entry, request.session),
+    FIELD(inbox_entry, request.turn),
+    FIELD(inbox_entry, request.replay),
+    FIELD(inbox_entry, request.moved),
+    FIELD(inbox_entry, request.calls_unstarted),
+    FIELD_ENUM(inbox_entry, request.streaming, streaming_names),
+
+    /* These names are part of the stored format. */
+    [FIELDS_BESIDE_JSON] = FIELD_AS(inbox_entry, request.text, "text"),
+    FIELD_AS(inbox_entry, request.speaker, "speaker"),
+    FIELD_AS(inbox_entry, request.sender_name, "sender_name"),
+    FIELD_AS(inbox_entry, request.via, "via"),
+    FIELD_AS(inbox_entry, request.extra_prompt, "extra_prompt"),
+    FIELD_AS(inbox_entry, request.why, "why"),
+    FIELD_AS(inbox_entry, request.trusted, "trusted"),
+    FIELD_AS(inbox_entry, request.to_room, "to_room"),
+    FIELD_AS(inbox_entry, request.withheld_tools, "withheld_tools"),
+    FIELD_AS(inbox_entry, request.reset_before_ms, "reset_before"),
+    FIELD_AS(inbox_entry, origin.channel, "channel"),
+    FIELD_AS(inbox_entry, origin.account, "account"),
+    FIELD_AS(inbox_entry, origin.chat, "chat"),
+    FIELD_AS(inbox_entry, origin.thread, "thread"),
+    FIELD_AS(inbox_entry, origin.reply_to, "reply_to"),
+    FIELD(inbox_entry, sender),
+    FIELD_LIST(inbox_entry, attachments, attachment),
 };
+
+const struct record inbox_entry_record = {sizeof(struct inbox_entry), fields, COUNT_OF(fields)};
+static const struct record json_record = {sizeof(struct inbox_entry), fields + FIELDS_BESIDE_JSON,
+                                          COUNT_OF(fields) - FIELDS_BESIDE_JSON};
 
 void inbox_entry_encode(struct buf *out, const struct inbox_entry *entry)
 {
     json_open_object(out, NULL);
-    for (size_t i = 0; i < COUNT_OF(text_fields); i++) {
-        const struct str *text = (const void *)((const char *)entry + text_fields[i].offset);
-        if (text->len)
-            json_put_str(out, text_fields[i].key, *text);
-    }
-    json_put_bool(out, "trusted", entry->request.trusted);
-    json_put_bool(out, "toRoom", entry->request.to_room);
-    json_put_int(out, "resetBefore", (int64_t)entry->request.reset_before_ms);
-    json_put_strs(out, "withheldTools", &entry->request.withheld_tools);
-    json_open_array(out, "attachments");
-    VEC_EACH (file, &entry->attachments) {
-        json_open_object(out, NULL);
-        json_put_str(out, "name", file->name);
-        json_put_str(out, "mediaType", file->media_type);
-        json_put_int(out, "size", (int64_t)file->size);
-        json_put_str(out, "reference", file->reference);
-        json_close_object(out);
-    }
-    buf_add(out, STR("]}"));
+    record_put_json(out, &json_record, entry);
+    json_close_object(out);
 }
 
 void inbox_entry_decode(struct inbox_entry *entry, struct json_object *json, struct arena *arena)
 {
-    for (size_t i = 0; i < COUNT_OF(text_fields); i++) {
-        struct str *text = (void *)((char *)entry + text_fields[i].offset);
-        *text = json_get_str(json, text_fields[i].key);
-    }
-    entry->request.trusted = json_get_bool(json, "trusted");
-    entry->request.to_room = json_get_bool(json, "toRoom");
-    entry->request.reset_before_ms = (uint64_t)json_get_int(json, "resetBefore", 0);
-    struct json_object *withheld = json_get(json, "withheldTools");
-    for (size_t i = 0; i < json_count(withheld); i++)
-        strs_push(arena, &entry->request.withheld_tools, json_str(json_at(withheld, i)));
-    struct json_object *files = json_get(json, "attachments");
-    for (size_t i = 0; i < json_count(files); i++) {
-        struct json_object *file = json_at(files, i);
-        *VEC_PUSH(arena, &entry->attachments) = (struct attachment){
-            json_get_str(file, "name"), json_get_str(file, "mediaType"),
-            (uint64_t)json_get_int(file, "size", 0), json_get_str(file, "reference")};
-    }
+    record_read_json(json, &json_record, arena, entry);
 }

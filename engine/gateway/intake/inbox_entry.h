@@ -17,12 +17,13 @@ struct inbox_entry {
     struct destination origin; /* where its reply goes, unless a caller waits for it */
     struct attachments attachments;
     struct str reply;
+    enum outcome halt; /* as in struct job */
 };
 
-/* For copying one; what is stored is JSON. */
+/* For copying one. Of the request it has only what a message can set. */
 extern const struct record inbox_entry_record;
 
-/* The JSON has all but the row, event, agent, matched_by, session, turn and reply. */
+/* The JSON lacks what an inbox keeps beside it, such as the event, the agent and the session. */
 void inbox_entry_encode(struct buf *out, const struct inbox_entry *entry);
 /* The entry borrows from the JSON. */
 void inbox_entry_decode(struct inbox_entry *entry, struct json_object *json, struct arena *arena);

@@ -20,7 +20,10 @@ libengine_a_SOURCES += \
 	engine/gateway/intake/redis_inbox.h \
 	engine/gateway/intake/retention.c \
 	engine/gateway/intake/retention.h \
-	engine/gateway/intake/sqlite_inbox.c
+	engine/gateway/intake/sqlite_inbox.c \
+	engine/gateway/intake/turn_row.c \
+	engine/gateway/intake/turn_row.h
 CLUSTER_LUA += \
 	engine/gateway/intake/inbox.lua \
-	engine/gateway/intake/pairings.lua
+	engine/gateway/intake/pairings.lua \
+	engine/gateway/intake/turns.lua

@@ -2,6 +2,7 @@
 
 #include "engine/gateway/dispatch/queue.h"
 #include "engine/gateway/intake/backlog.h"
+#include "engine/gateway/intake/turn_row.h"
 #include "engine/os/clock.h"
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"
@@ -12,6 +13,15 @@
 enum { EXCERPT_CHARACTERS = 60 };
 
 enum row_item { ROW_ID, ROW_WAITS, ROW_RECEIVED_MS, ROW_SESSION, ROW_REASON, ROW_TEXT };
+enum turn_item {
+    TURN_KEY,
+    TURN_SESSION,
+    TURN_NODE,
+    TURN_SUSPENDED,
+    TURN_AGENT,
+    TURN_RECEIVED_MS,
+    TURN_HALT
+};
 
 struct redis_inbox {
     struct inbox interface;
@@ -98,7 +108,10 @@ static void on_offered(void *context, const redisReply *verdict, const struct er
                    redis_text(redis_item(verdict, 2)), redis_text(redis_item(verdict, 3)));
     if (caller && answered) {
         callers_remove(offering.callers, caller);
-        on_result(caller, OUTCOME_OK, redis_text(redis_item(verdict, 4)));
+        enum outcome outcome = outcome_named(redis_text(redis_item(verdict, 5)));
+        on_result(caller, outcome,
+                  outcome_is_halt(outcome) ? halt_cause(outcome)
+                                           : redis_text(redis_item(verdict, 4)));
     } else if (caller && !repeat && (error || !runs)) {
         callers_remove(offering.callers, caller);
         free_sender(sender_of(caller));
@@ -149,10 +162,11 @@ void redis_inbox_call(struct cluster *cluster, const struct artifact *artifact,
     const struct named_value fields[] = {
         {STR("event"), entry->event},
         {STR("sender"), entry->sender},
-        {STR("turn"), entry->request.turn},
         {STR("matchedBy"), entry->matched_by},
         {STR("streaming"), FLAG(entry->request.streaming != STREAMING_OFF)},
         {STR("replay"), FLAG(entry->request.replay)},
+        {STR("halt"), entry->halt ? str_from(outcome_names[entry->halt]) : STR("")},
+        {STR("callsUnstarted"), FLAG(entry->request.calls_unstarted)},
     };
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         strs_push(&arena, &args, fields[i].name);
@@ -186,6 +200,67 @@ static bool retry(struct inbox *inbox, int64_t id, size_t *count, UNUSED struct 
 {
     cluster_call(runtime_of(inbox)->cluster, "inbox_retry", WORDS(NUMBER(id)), cluster_keep_count,
                  count);
+    return true;
+}
+
+struct halting {
+    struct claims *claims;
+    struct halt_tally *tally;
+};
+
+static void on_halted(void *context, const redisReply *reply, const struct error *error)
+{
+    struct halting halting = *(struct halting *)context;
+    free(context);
+    if (error)
+        return;
+    *halting.tally = (struct halt_tally){(size_t)redis_int(redis_item(reply, 0)),
+                                         (size_t)redis_int(redis_item(reply, 1))};
+    claims_report_ended(halting.claims, redis_item(reply, 2), NULL);
+}
+
+static bool halt(struct inbox *inbox, const struct halt_order *order, struct halt_tally *tally,
+                 UNUSED struct error *error)
+{
+    const struct redis_inbox *self = CONTAINER_OF(inbox, struct redis_inbox, interface);
+    struct halting *halting = NEW(struct halting);
+    *halting = (struct halting){&self->queue->claims, tally};
+    cluster_call(self->runtime->cluster,
+                 order->outcome == OUTCOME_STOPPED ? "turns_stop" : "turns_suspend",
+                 WORDS(order->turn, FLAG(order->all), halt_cause(order->outcome),
+                       NUMBER(runtime_limits(self->runtime)->seen_id_seconds * 1000LL)),
+                 on_halted, halting);
+    return true;
+}
+
+static bool resume(struct inbox *inbox, struct str turn, size_t *count, UNUSED struct error *error)
+{
+    cluster_call(runtime_of(inbox)->cluster, "turns_resume", WORDS(turn), cluster_keep_count,
+                 count);
+    return true;
+}
+
+static void put_turn_rows(void *json, const redisReply *rows, const struct error *error)
+{
+    for (size_t i = 0; !error && i < rows->elements; i++) {
+        const redisReply *row = rows->element[i];
+        struct str node = redis_text(redis_item(row, TURN_NODE));
+        turn_row_put(json, &(struct turn_row){
+                               .turn = redis_text(redis_item(row, TURN_KEY)),
+                               .agent = redis_text(redis_item(row, TURN_AGENT)),
+                               .session = redis_text(redis_item(row, TURN_SESSION)),
+                               .node = node,
+                               .since_ms = redis_int(redis_item(row, TURN_RECEIVED_MS)),
+                               .runs = node.len,
+                               .is_suspended = redis_int(redis_item(row, TURN_SUSPENDED)),
+                               .halt = outcome_named(redis_text(redis_item(row, TURN_HALT))),
+                           });
+    }
+}
+
+static bool put_turns(struct inbox *inbox, struct buf *json, UNUSED struct error *error)
+{
+    cluster_call(runtime_of(inbox)->cluster, "turns_list", NULL, put_turn_rows, json);
     return true;
 }
 
@@ -254,7 +329,10 @@ struct inbox *redis_inbox_open(struct runtime *runtime, struct backlog *backlog,
                                struct queue *queue)
 {
     struct redis_inbox *inbox = ARENA_NEW(&runtime->arena, struct redis_inbox);
-    *inbox = (struct redis_inbox){{offer, conclude, retry, put_list, put_counts}, runtime, queue};
+    *inbox = (struct redis_inbox){
+        {offer, conclude, NULL, retry, halt, resume, put_turns, put_list, put_counts},
+        runtime,
+        queue};
     backlog_serve(backlog, &inbox->interface);
     queue->claims.messages = (struct message_taker){take, backlog};
     return &inbox->interface;

@@ -14,7 +14,8 @@ enum {
  * while the clock was ahead. What was set aside gets its whole time from then on. */
 #define OLD_ROWS(table, time)                                                                      \
     " FROM " table " WHERE coalesce(set_aside_ms, " time ") < ?1 - ?2 AND id IN"                   \
-    " (SELECT id FROM " table " WHERE state <> 'pending' AND " time " <= ?1 ORDER BY id LIMIT ?3)"
+    " (SELECT id FROM " table " WHERE state NOT IN ('pending', 'suspended') AND " time             \
+    " <= ?1 ORDER BY id LIMIT ?3)"
 #define PRUNING(table, time)                                                                       \
     {                                                                                              \
         "SELECT count(*)" OLD_ROWS(table, time), "DELETE" OLD_ROWS(table, time)                    \

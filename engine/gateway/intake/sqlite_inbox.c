@@ -1,14 +1,17 @@
 #include "engine/gateway/dispatch/dispatcher.h"
 #include "engine/gateway/intake/backlog.h"
+#include "engine/gateway/intake/turn_row.h"
 #include "engine/os/clock.h"
 #include "engine/os/log.h"
 #include "engine/state/sqlite/database.h"
+
+enum { LISTED_TURNS = 1000 };
 
 struct sqlite_inbox {
     struct inbox interface;
     struct runtime *runtime;
     struct backlog *backlog;
-    const struct dispatcher *dispatcher;
+    struct dispatcher *dispatcher;
 };
 
 static struct sqlite_inbox *self_of(struct inbox *inbox)
@@ -40,9 +43,19 @@ static void mark_set_aside(struct database *database, uint64_t row, struct str r
         SQL_ARGS(SQL_STR(reason), SQL_INT(clock_wall_ms()), SQL_INT(row)));
 }
 
+static void mark(struct inbox *inbox, const struct inbox_entry *entry)
+{
+    struct str halt = entry->halt ? str_from(outcome_names[entry->halt]) : STR("");
+    database_write(self_of(inbox)->runtime->database,
+                   "UPDATE inbox SET halt = ?, calls_unstarted = ? WHERE id = ?",
+                   SQL_ARGS(SQL_STR_OR_NULL(halt), SQL_INT(entry->request.calls_unstarted),
+                            SQL_INT(entry->row)));
+}
+
 #define ENTRY_COLUMNS                                                                              \
-    "id, event, agent, matched_by, session, turn, reply, state = 'pending', message"
-enum { MESSAGE_COLUMN = 8 };
+    "id, event, agent, matched_by, session, turn, reply, state IN ('pending', 'set-aside'),"       \
+    " halt, calls_unstarted, message, received_ms"
+enum { MESSAGE_COLUMN = 10, RECEIVED_COLUMN };
 
 struct reading {
     struct arena *arena;
@@ -61,6 +74,8 @@ static bool read_entry(void *context, sqlite3_stmt *row)
         .request.turn = database_column(row, 5, reading->arena),
         .reply = database_column(row, 6, reading->arena),
         .request.replay = sqlite3_column_int(row, 7),
+        .halt = outcome_named(database_column(row, 8, reading->arena)),
+        .request.calls_unstarted = sqlite3_column_int(row, 9),
     };
     return false;
 }
@@ -89,16 +104,15 @@ static void offer(struct inbox *inbox, const struct inbox_offer *offer)
     struct inbox_entry first = {0};
     struct error error;
     if (entry.event.len &&
-        !database_read(runtime->database,
-                       "SELECT " ENTRY_COLUMNS
-                       " FROM inbox WHERE event = ? AND (state <> 'set-aside' OR ?)",
-                       SQL_ARGS(SQL_STR(entry.event), SQL_INT(!listener)), read_entry,
+        !database_read(runtime->database, "SELECT " ENTRY_COLUMNS " FROM inbox WHERE event = ?",
+                       SQL_ARGS(SQL_STR(entry.event)), read_entry,
                        &(struct reading){&arena, &first}, &error)) {
         offer->on_handled(offer->context, INBOX_NEW, &error);
         return;
     }
-    /* Its reply could not be recorded, so the same turn is run, to find it in the agent's store. */
-    entry.request.replay = listener && first.request.replay;
+    /* It was set aside, or its reply could not be recorded. As the same turn, it goes on from what
+     * the agent has stored. */
+    entry.request.replay = listener && first.request.replay && !first.halt;
     if (entry.request.replay)
         entry.request.turn = first.request.turn;
     bool repeat = first.row && !entry.request.replay;
@@ -107,11 +121,14 @@ static void offer(struct inbox *inbox, const struct inbox_offer *offer)
         finding == INBOX_PAST_SHARE ? offer->past_share : offer->handling;
     offer->on_handled(offer->context, finding, NULL);
     if (repeat && listener) {
-        listener->on_result(listener->context,
-                            &(struct intake_result){.agent = first.agent,
-                                                    .session = first.request.session,
-                                                    .matched_by = first.matched_by,
-                                                    .text = first.reply});
+        listener->on_result(
+            listener->context,
+            &(struct intake_result){.verdict = first.halt ? INTAKE_TURN_FAILED : INTAKE_ANSWERED,
+                                    .outcome = first.halt,
+                                    .agent = first.agent,
+                                    .session = first.request.session,
+                                    .matched_by = first.matched_by,
+                                    .text = first.halt ? halt_cause(first.halt) : first.reply});
     } else if (!repeat && handling == INBOX_SET_ASIDE) {
         add(runtime->database, &entry, STR("set-aside"), offer->reason);
     } else if (!repeat && handling == INBOX_RUN) {
@@ -120,11 +137,26 @@ static void offer(struct inbox *inbox, const struct inbox_offer *offer)
     }
 }
 
+static void mark_stopped(struct database *database, uint64_t row)
+{
+    database_write(
+        database,
+        "UPDATE inbox SET state = 'stopped', halt = 'stopped', message = NULL WHERE id = ?",
+        SQL_ARGS(SQL_INT(row)));
+}
+
 static bool conclude(struct inbox *inbox, const struct inbox_conclusion *conclusion)
 {
     struct database *database = self_of(inbox)->runtime->database;
     const struct inbox_entry *entry = conclusion->entry;
-    if (!outcome_is_reply(conclusion->outcome))
+    if (conclusion->outcome == OUTCOME_STOPPED)
+        mark_stopped(database, entry->row);
+    else if (conclusion->outcome == OUTCOME_SUSPENDED)
+        database_write(database,
+                       "UPDATE inbox SET state = 'suspended', halt = 'suspended', calls_unstarted "
+                       "= ? WHERE id = ?",
+                       SQL_ARGS(SQL_INT(entry->request.calls_unstarted), SQL_INT(entry->row)));
+    else if (outcome_is_failure(conclusion->outcome))
         mark_set_aside(database, entry->row, conclusion->text);
     else
         database_write(
@@ -136,11 +168,11 @@ static bool conclude(struct inbox *inbox, const struct inbox_conclusion *conclus
 
 struct resumption {
     const struct sqlite_inbox *inbox;
-    bool was_set_aside;
+    bool is_ordered; /* they were set aside or suspended, and not cut off by a stop of the engine */
     size_t count;
 };
 
-static void resume(struct resumption *resumption, struct inbox_entry *entry)
+static void run_again(struct resumption *resumption, struct inbox_entry *entry)
 {
     const struct sqlite_inbox *self = resumption->inbox;
     const struct runtime *runtime = self->runtime;
@@ -149,7 +181,7 @@ static void resume(struct resumption *resumption, struct inbox_entry *entry)
     bool to_channel = entry->origin.channel.len;
     /* Offline, a customer's message must not be used up by a reply that is never sent. */
     if ((to_channel && runtime->options->offline) ||
-        (resumption->was_set_aside &&
+        (resumption->is_ordered &&
          (!to_channel || !has_agent || backlog_join(self->backlog, entry->event, NULL))))
         return;
     log_info(has_agent ? "message recovered" : "message set aside; its agent is gone",
@@ -159,10 +191,12 @@ static void resume(struct resumption *resumption, struct inbox_entry *entry)
         return;
     }
     resumption->count++;
-    if (resumption->was_set_aside) {
-        database_write(runtime->database,
-                       "UPDATE inbox SET state = 'pending', reason = NULL WHERE id = ?",
-                       SQL_ARGS(SQL_INT(entry->row)));
+    if (resumption->is_ordered) {
+        entry->halt = OUTCOME_OK;
+        database_write(
+            runtime->database,
+            "UPDATE inbox SET state = 'pending', reason = NULL, halt = NULL WHERE id = ?",
+            SQL_ARGS(SQL_INT(entry->row)));
         backlog_add(self->backlog, entry, NULL);
     } else {
         backlog_adopt(self->backlog, entry, NULL);
@@ -181,7 +215,7 @@ static bool resume_row(void *context, sqlite3_stmt *row)
         json_parse_object(database_column(row, MESSAGE_COLUMN, &arena), &error);
     if (json) {
         inbox_entry_decode(&entry, json, &arena);
-        resume(resumption, &entry);
+        run_again(resumption, &entry);
     } else {
         error_prefix(&error, "it is damaged");
         log_error("message set aside", LOG_INT("entry", (int64_t)entry.row),
@@ -193,13 +227,82 @@ static bool resume_row(void *context, sqlite3_stmt *row)
 
 static bool retry(struct inbox *inbox, int64_t id, size_t *count, struct error *error)
 {
-    struct resumption resumption = {self_of(inbox), .was_set_aside = true};
+    struct resumption resumption = {self_of(inbox), .is_ordered = true};
     bool read = database_read(resumption.inbox->runtime->database,
                               "SELECT " ENTRY_COLUMNS
                               " FROM inbox WHERE state = 'set-aside' AND ? IN (0, id) ORDER BY id",
                               SQL_ARGS(SQL_INT(id)), resume_row, &resumption, error);
     *count = resumption.count;
     return read;
+}
+
+#define SUSPENDED_ENTRIES "SELECT " ENTRY_COLUMNS " FROM inbox WHERE state = 'suspended'"
+
+static bool resume(struct inbox *inbox, struct str turn, size_t *count, struct error *error)
+{
+    struct resumption resumption = {self_of(inbox), .is_ordered = true};
+    bool read =
+        database_read(resumption.inbox->runtime->database, SUSPENDED_ENTRIES " AND turn = ?",
+                      SQL_ARGS(SQL_STR(turn)), resume_row, &resumption, error);
+    *count = resumption.count;
+    return read;
+}
+
+struct stopping {
+    const struct sqlite_inbox *inbox;
+    struct halt_tally *tally;
+};
+
+static bool stop_row(void *context, sqlite3_stmt *row)
+{
+    const struct stopping *stopping = context;
+    AUTO(arena_release) struct arena arena = {0};
+    struct inbox_entry entry;
+    read_entry(&(struct reading){&arena, &entry}, row);
+    mark_stopped(stopping->inbox->runtime->database, entry.row);
+    dispatcher_report(stopping->inbox->dispatcher, entry.agent, entry.request.session,
+                      &(struct job_result){.outcome = OUTCOME_STOPPED});
+    stopping->tally->halted++;
+    return true;
+}
+
+static bool halt(struct inbox *inbox, const struct halt_order *order, struct halt_tally *tally,
+                 struct error *error)
+{
+    const struct sqlite_inbox *self = self_of(inbox);
+    *tally = dispatcher_halt(self->dispatcher, order);
+    return order->outcome != OUTCOME_STOPPED ||
+           database_read(self->runtime->database, SUSPENDED_ENTRIES " AND (? OR turn = ?)",
+                         SQL_ARGS(SQL_INT(order->all), SQL_STR(order->turn)), stop_row,
+                         &(struct stopping){self, tally}, error);
+}
+
+static bool put_suspended(void *json, sqlite3_stmt *row)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct inbox_entry entry;
+    read_entry(&(struct reading){&arena, &entry}, row);
+    turn_row_put(json, &(struct turn_row){entry.request.turn, entry.agent, entry.request.session,
+                                          .since_ms = sqlite3_column_int64(row, RECEIVED_COLUMN),
+                                          .is_suspended = true});
+    return true;
+}
+
+static bool put_turns(struct inbox *inbox, struct buf *json, struct error *error)
+{
+    const struct sqlite_inbox *self = self_of(inbox);
+    AUTO(arena_release) struct arena arena = {0};
+    struct jobs turns = dispatcher_turns(self->dispatcher, &arena);
+    size_t listed = size_min(turns.count, LISTED_TURNS);
+    int64_t steady_to_wall_ms = clock_wall_ms() - clock_steady_ms();
+    for (size_t i = 0; i < listed; i++) {
+        const struct job *job = turns.items[i];
+        turn_row_put(json, &(struct turn_row){job->request.turn, job->agent, job->request.session,
+                                              .since_ms = job->submitted_ms + steady_to_wall_ms,
+                                              .runs = job->worker, .halt = job->halt});
+    }
+    return database_read(self->runtime->database, SUSPENDED_ENTRIES " ORDER BY id LIMIT ?",
+                         SQL_ARGS(SQL_INT(LISTED_TURNS - listed)), put_suspended, json, error);
 }
 
 static bool put_list(struct inbox *inbox, struct buf *json, struct error *error)
@@ -210,7 +313,8 @@ static bool put_list(struct inbox *inbox, struct buf *json, struct error *error)
             "received_ms") " AS received, session, reason,"
                            " substr(iif(json_valid(message), message ->> 'text', ''), 1, 60) AS "
                            "text"
-                           " FROM inbox WHERE state <> 'answered' ORDER BY id DESC LIMIT 1000",
+                           " FROM inbox WHERE state IN ('pending', 'set-aside') ORDER BY id DESC "
+                           "LIMIT 1000",
         NULL, json, error);
 }
 
@@ -224,11 +328,14 @@ static bool put_counts(struct inbox *inbox, struct buf *json, struct error *erro
 }
 
 struct inbox *sqlite_inbox_open(struct runtime *runtime, struct backlog *backlog,
-                                const struct dispatcher *dispatcher, struct error *error)
+                                struct dispatcher *dispatcher, struct error *error)
 {
     struct sqlite_inbox *inbox = ARENA_NEW(&runtime->arena, struct sqlite_inbox);
     *inbox = (struct sqlite_inbox){
-        {offer, conclude, retry, put_list, put_counts}, runtime, backlog, dispatcher};
+        {offer, conclude, mark, retry, halt, resume, put_turns, put_list, put_counts},
+        runtime,
+        backlog,
+        dispatcher};
     backlog_serve(backlog, &inbox->interface);
     struct resumption resumption = {.inbox = inbox};
     /* What was resumed before a failure is left for the next start, and concludes nothing. */

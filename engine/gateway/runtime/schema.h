@@ -73,4 +73,11 @@
     "CREATE INDEX cron_runs_of_job ON cron_runs (job, status);"                                    \
     "CREATE INDEX cron_runs_unfinished ON cron_runs (id) WHERE status = 'running';"
 
+/* A message's state may also be stopped or suspended. halt names one of these two from the moment
+ * that it is ordered. calls_unstarted is as in struct turn_request. */
+#define INBOX_HALTS_STEP                                                                           \
+    "ALTER TABLE inbox ADD COLUMN halt TEXT;"                                                      \
+    "ALTER TABLE inbox ADD COLUMN calls_unstarted INTEGER NOT NULL DEFAULT 0;"                     \
+    "CREATE INDEX inbox_suspended ON inbox (id) WHERE state = 'suspended';"
+
 #endif

@@ -14,6 +14,7 @@
 static const char *const schema_steps[] = {
     INBOX_SCHEMA OUTBOX_SCHEMA PAIRING_SCHEMA ACCOUNT_SCHEMA LEDGER_SCHEMA CRON_SCHEMA,
     OUTBOX_DELIVERIES_STEP,
+    INBOX_HALTS_STEP,
 };
 
 static struct str find_home(struct arena *arena)

@@ -50,4 +50,5 @@ static void run_command(struct tool_run *run)
 const struct tool exec_tool = {
     .spec = &exec_spec,
     .run = run_command,
+    .stop_leftovers = jobs_stop_turn,
 };

@@ -57,6 +57,15 @@ void job_remove(struct shell_job *job)
     free(job);
 }
 
+void jobs_stop_turn(struct tool_host *host, struct str turn)
+{
+    for (struct shell_job *job = host->jobs, *older; job; job = older) {
+        older = job->older;
+        if (str_eq(job->turn, turn))
+            job_remove(job);
+    }
+}
+
 struct str job_state(const struct shell_job *job, struct arena *arena)
 {
     const struct process_result *result = &capture_peek(job->capture)->result;
@@ -105,7 +114,10 @@ static void answer(struct shell_job *job)
     job_add_output(&text, run, take_news(job));
     const char *gap = !text.len || str_ends_with(buf_str(&text), STR("\n")) ? "" : "\n";
     if (!has_ended(job)) {
-        job->id = job->id.len ? job->id : random_hex(&job->arena, ID_BYTES);
+        if (!job->id.len) {
+            job->id = random_hex(&job->arena, ID_BYTES);
+            job->turn = arena_copy(&job->arena, run->turn->turn);
+        }
         buf_printf(&text, "%s(still running; use the process tool with sessionId \"%s\")", gap,
                    job->id.ptr);
     } else if (result->ending != PROCESS_EXITED) {

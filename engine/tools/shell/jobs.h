@@ -13,7 +13,8 @@ struct shell_job {
     struct tool_host *host;
     struct shell_job *older;
     struct process_owner owner;
-    struct str id; /* empty until it is left running */
+    struct str turn; /* that left it running */
+    struct str id;   /* empty until it is left running */
     struct str command;
     struct capture *capture;
     size_t seen;             /* bytes of output that the model has had */
@@ -31,6 +32,9 @@ void job_report(struct shell_job *job, struct tool_run *run, int64_t wait_ms);
 
 /* Kills it if it still runs. */
 void job_remove(struct shell_job *job);
+
+/* Removes those that this turn left running. */
+void jobs_stop_turn(struct tool_host *host, struct str turn);
 
 /* The next of this turn's jobs, newest first; after is NULL for the first. */
 struct shell_job *job_next(const struct tool_run *run, const struct shell_job *after);

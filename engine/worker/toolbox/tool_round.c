@@ -146,23 +146,32 @@ static void start_calls(struct tool_round *round)
         continue;
 }
 
-void tool_round_expire(struct tool_round *round)
+void tool_round_cut(struct tool_round *round, enum tool_round_cut cut)
 {
+    static const struct {
+        const char *outcome;
+        const char *if_running;
+        const char *if_waiting;
+    } words[] = {
+        [ROUND_EXPIRED] = {"timed-out", "Error: the call ran out of time and was stopped.",
+                           "Error: the call was not run, since earlier ones used up the time."},
+        [ROUND_STOPPED] = {"stopped", "Error: the turn was stopped while this call ran.",
+                           "Error: the call was not run, since the turn was stopped."},
+    };
     for (size_t i = 0; i < round->results.count; i++) {
         struct call *call = &round->calls[i];
         if (i >= round->started) {
-            decline_call(call, "not-run",
-                         STR("Error: the call was not run, since earlier ones used up the time."));
+            decline_call(call, "not-run", str_from(words[cut].if_waiting));
         } else if (!call->ended) {
             call->run.cancel(&call->run);
-            end_call(call, "timed-out", STR("Error: the call ran out of time and was stopped."));
+            end_call(call, words[cut].outcome, str_from(words[cut].if_running));
         }
     }
 }
 
 static void on_deadline(void *round)
 {
-    tool_round_expire(round);
+    tool_round_cut(round, ROUND_EXPIRED);
 }
 
 static void on_idle(void *context)

@@ -16,7 +16,9 @@ struct tool_round *tool_round_start(struct tool_host *host, const struct turn_re
                                     const struct model *model, const struct parts *calls,
                                     struct arena *arena, tool_round_done *done, void *context);
 
+enum tool_round_cut { ROUND_EXPIRED, ROUND_STOPPED };
+
 /* Cancels the calls that still run, and starts no more. */
-void tool_round_expire(struct tool_round *round);
+void tool_round_cut(struct tool_round *round, enum tool_round_cut cut);
 
 #endif

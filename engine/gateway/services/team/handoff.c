@@ -48,6 +48,7 @@ struct handoff *handoff_new(struct service_call *call, const struct job *asking,
     handoff->is_paired = team_may_send(handoff->from, handoff->to);
     handoff->limit = order->limit;
     handoff->job = (struct job){.agent = arena_copy(arena, handoff->to->id),
+                                .askers = job_askers_with(arena, asking),
                                 .depth = asking->depth + 1,
                                 .spawn_depth = asking->spawn_depth,
                                 .chain = asking->chain};

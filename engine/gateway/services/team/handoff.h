@@ -1,5 +1,6 @@
 /* A job that one turn's tool call gives to an agent, its own or another. It runs to its end even if
- * the call stops waiting, and is never stored: after a crash of the gateway it is not run again. */
+ * the call stops waiting, unless that turn is stopped. It is never stored: after a crash of the
+ * gateway it is not run again. */
 #ifndef OCL_GATEWAY_SERVICES_TEAM_HANDOFF_H
 #define OCL_GATEWAY_SERVICES_TEAM_HANDOFF_H
 
