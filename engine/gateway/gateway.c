@@ -111,6 +111,7 @@ static void adopt(void *context, struct deployment *fresh, struct error *error)
         (fresh->settings->listen_port != old->settings->listen_port ||
          !str_eq(fresh->settings->listen_host, old->settings->listen_host)))
         log_warning("the new address to listen on takes effect at the next start");
+    tables_expire(gateway->runtime.tables, runtime_limits(&gateway->runtime));
     renewals_reload(gateway->renewals);
     dispatcher_reload(gateway->dispatcher);
     router_reload(gateway->router);
@@ -248,11 +249,16 @@ static int open_runtime(struct gateway *gateway, struct error *error)
         gateway->node = node_open(runtime, error);
         if (!gateway->node)
             return EX_CONFIG;
+        runtime->tables = tables_in_cluster(runtime->cluster, runtime_limits(runtime));
     } else {
         runtime->database = state_dir_open_database(runtime->loop, runtime->roots.state, error);
-        if (!runtime->database)
+        if (runtime->database)
+            runtime->tables = tables_in_database(runtime->loop, runtime->database,
+                                                 runtime_limits(runtime), error);
+        if (!runtime->tables)
             return EX_CANTCREAT;
     }
+    tables_expire(runtime->tables, runtime_limits(runtime));
     gateway->token = token_new(runtime);
     if (!token_supply(gateway->token, runtime->deployment, error))
         return EX_CANTCREAT;
@@ -376,6 +382,7 @@ static void stop(struct gateway *gateway)
     roles_free(gateway->roles);
     node_close(gateway->node);
     database_close(gateway->runtime.database);
+    tables_close(gateway->runtime.tables);
     http_client_free(gateway->runtime.http);
     if (gateway->signals) {
         event_free(gateway->signals);

@@ -6,3 +6,4 @@ CLUSTER_LUA += engine/state/roles.lua
 include engine/state/cluster/local.mk
 include engine/state/redis/local.mk
 include engine/state/sqlite/local.mk
+include engine/state/tables/local.mk

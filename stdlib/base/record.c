@@ -198,12 +198,10 @@ void record_clone(const struct record *record, const void *value, struct arena *
     assert(decoded);
 }
 
-enum { KEY_BYTES = 64 };
-
-static struct str camel_case(char key[static KEY_BYTES], const char *name)
+struct str record_json_key(char key[static RECORD_KEY_BYTES], const char *name)
 {
     size_t len = 0;
-    for (size_t i = 0; name[i] && len < KEY_BYTES - 1; i++) {
+    for (size_t i = 0; name[i] && len < RECORD_KEY_BYTES - 1; i++) {
         if (name[i] != '_')
             key[len++] = (char)(i && name[i - 1] == '_' ? toupper(name[i]) : name[i]);
     }
@@ -254,8 +252,7 @@ static void put_field(struct buf *out, const struct field *field, const void *me
 void record_put_json(struct buf *out, const struct record *record, const void *value)
 {
     for (size_t i = 0; i < record->field_count; i++) {
-        char key[KEY_BYTES];
-        json_put_key(out, camel_case(key, record->fields[i].name));
+        json_put_key(out, RECORD_JSON_KEY(record->fields[i].name));
         put_field(out, &record->fields[i], (const char *)value + record->fields[i].offset);
     }
 }
@@ -280,8 +277,7 @@ static void read_list(struct json_object *array, const struct field *field, stru
 static void read_field(struct json_object *object, const struct field *field, struct arena *arena,
                        void *member)
 {
-    char key[KEY_BYTES];
-    camel_case(key, field->name);
+    const char *key = RECORD_JSON_KEY(field->name).ptr;
     switch (field->kind) {
     case FIELD_KIND_BOOL:
         *(bool *)member = json_get_bool(object, key);

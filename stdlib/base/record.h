@@ -81,6 +81,12 @@ struct json_object;
 void record_read_json(struct json_object *object, const struct record *record, struct arena *arena,
                       void *value);
 
+/* A field's name as JSON has it. The text lasts for its block. */
+#define RECORD_JSON_KEY(name) record_json_key((char[RECORD_KEY_BYTES]){0}, name)
+
+enum { RECORD_KEY_BYTES = 64 };
+struct str record_json_key(char key[static RECORD_KEY_BYTES], const char *name);
+
 /* Changes whenever the encoding or the meaning of a field would. */
 uint64_t record_fingerprint(const struct record *record, uint64_t seed);
 

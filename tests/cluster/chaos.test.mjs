@@ -39,7 +39,7 @@ async function strike(world, load, random) {
 async function endCron(world) {
   const changes = { agents: { entries: { main: { cron: [{ ...JOB, schedule: '0 0 29 2 *' }] } } } };
   for (const node of world.nodes) await node.reload(changes);
-  const isIdle = () => !world.redis.cli('HVALS', 'ocl::cron-runs').includes('"running"');
+  const isIdle = () => !world.redis.cli('HVALS', 'ocl::table:cron_running').includes('"running"');
   await until(isIdle, 'the last cron run', PATIENCE_MS);
   world.cronChat.owed = checks.checkCron(world);
   await until(() => world.cronChat.hasReply(), "the last cron run's reply", PATIENCE_MS);

@@ -43,7 +43,8 @@ test('each slot fires once, through a kill, a pause and a restart of Redis', asy
   await redis.start();
   await more();
   await Promise.all([b.stop(), c.stop()]);
-  const slots = redis.cli('LRANGE', redis.cli('KEYS', '*cron-slots:*'), '0', '-1').split('\n');
+  const slots = ['history', 'running'].flatMap((table) => redis.cli('HVALS', `ocl::table:cron_${table}`).split('\n'))
+    .filter(Boolean).map((json) => JSON.parse(json).slot);
   const runs = redis.cli('KEYS', '*agent:main:cron:*').match(/cron:\w+/g);
   assert.equal(new Set(slots).size, slots.length);
   assert.ok(new Set(runs).size <= slots.length, `${runs} in ${slots}`);
@@ -102,16 +103,16 @@ test('what is kept of a job goes once no node has it', async (t) => {
   await a.waitForLog('cron run ended');
   await a.reload(withJobs());
   await listed(a);
-  assert.notEqual(redis.cli('KEYS', '*::cron-marks'), '');
+  assert.notEqual(redis.cli('KEYS', '*::table:cron_marks'), '');
   await b.reload(withJobs());
-  await until(() => redis.cli('KEYS', '*::cron-*') === '');
+  await until(() => redis.cli('KEYS', '*::*:cron_*') === '');
 });
 
 test('an offline node uses up no slot of the cluster', async (t) => {
   const { addNode, redis, telegram } = await start(t, { schedule: EVERY_SECOND }, { size: 0 });
   const offline = await addNode('a', { args: ['--offline'] });
   await shows(offline, 'delivery', 'offline');
-  assert.doesNotMatch(redis.cli('KEYS', '*::cron-*'), /(?<!offline)::/);
+  assert.doesNotMatch(redis.cli('KEYS', '*::*:cron_*'), /(?<!offline)::/);
   await addNode('b');
   await until(() => telegram.posts.length);
   assert.equal(telegram.posts[0].text, 're: Report.');

@@ -46,10 +46,10 @@ test('without --node, a name is made once and kept', async (t) => {
 
 test('a cluster of a newer format is not joined', async (t) => {
   const { redis, newNode } = await startCluster(t, { size: 0 });
-  redis.cli('SET', 'ocl::version', '2');
+  redis.cli('SET', 'ocl::version', '3');
   const node = newNode('a');
   node.spawn();
-  assert.match((await node.waitForLog('cannot join the cluster')).cause, /format 2, from a newer release/);
+  assert.match((await node.waitForLog('cannot join the cluster')).cause, /format 3, from a newer release/);
   assert.equal(redis.cli('DBSIZE'), '1');
 });
 

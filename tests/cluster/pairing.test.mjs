@@ -49,6 +49,6 @@ test('at most three codes wait, and one that expires leaves nothing behind', asy
   const [first] = await posted(mock, 3);
   assert.deepEqual((await pairingsAt(b)).map(({ sender }) => sender).sort(), ['1', '2', '3']);
   await b.reload({ gateway: { limits: { pairing_code_ms: 10 } } });
-  await until(() => redis.cli('KEYS', '*::pairing*') === '');
+  await until(() => redis.cli('KEYS', '*::*:pairing_requests') === '');
   assert.equal((await b.run(['pairing', 'approve', codeIn(first)])).status, 1);
 });

@@ -57,6 +57,7 @@ test('each run starts with no history, and records are pruned', async (t) => {
   const { provider, records, runNow } = await startWithJob(t, { deliver: undefined });
   for (let i = 0; i < 22; i++) await runNow();
   assert.deepEqual(provider.requests.map(({ messages }) => messages.length), Array(22).fill(1));
+  await until(() => records().length <= 20, 'the oldest record to go');
   assert.equal(records().length, 20);
 });
 

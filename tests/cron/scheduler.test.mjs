@@ -34,7 +34,7 @@ test('a restart before the slot runs nothing, and listing changes nothing', asyn
   const { engine, listed, records, restartFrom } = await startWithJob(t);
   const before = await listed();
   await restartFrom(now() - 11 * HOUR);
-  const state = () => engine.query('gateway.sqlite', 'SELECT * FROM cron_jobs');
+  const state = () => engine.query('gateway.sqlite', 'SELECT * FROM table_cron_marks');
   const stored = state();
   assert.deepEqual(await listed(), before);
   await engine.stop();

@@ -39,7 +39,9 @@ export async function startWithJob(t, fields, { agent, config, ...options } = {}
     listed,
     /** Resolves to the job's row, once a column has a value. */
     shows: (column, value) => until(async () => (await jobs()).find((row) => row[column] === value), value),
-    records: () => engine.query('gateway.sqlite', 'SELECT slot, status FROM cron_runs ORDER BY id'),
+    records: () => engine.query('gateway.sqlite', `SELECT json ->> 'slot' AS slot, json ->> 'status' AS status
+      FROM (SELECT json FROM table_cron_history UNION ALL SELECT json FROM table_cron_running)
+      ORDER BY json ->> 'startedMs'`),
 
     async runNow(name = 'report') {
       const from = engine.log.length;
@@ -50,7 +52,7 @@ export async function startWithJob(t, fields, { agent, config, ...options } = {}
     /** Restarts the engine as if it had last looked at the clock at this time. */
     async restartFrom(time) {
       await engine.stop();
-      engine.query('gateway.sqlite', `UPDATE cron_jobs SET settled = ${time}`);
+      engine.query('gateway.sqlite', `UPDATE table_cron_marks SET json = json_set(json, '$.settled', ${time})`);
       await engine.start();
     },
   };

@@ -10,3 +10,12 @@ STORE_SCENARIOS = \
 	tests/stores/version-1.test.mjs
 TESTS += $(STORE_SCENARIOS)
 EXTRA_DIST += $(STORE_SCENARIOS) tests/stores/support.mjs tests/stores/version-1
+
+EXTRA_DIST += tests/stores/tables.test.mjs
+if WITH_ENGINE
+if HAVE_CMOCKA
+check_PROGRAMS += tests/stores/tables_contract
+TESTS += tests/stores/tables.test.mjs
+endif
+endif
+tests_stores_tables_contract_LDADD = $(ENGINE_LINK) $(CMOCKA_LIBS)

@@ -19,6 +19,7 @@ enum { HOLD_POLL_US = 20000, CLUSTER_PATIENCE_MS = 20000 };
 static void admin_release(struct admin *admin)
 {
     cluster_close(admin->cluster);
+    tables_close(admin->tables);
     deployment_free(&admin->deployment);
     event_base_free(admin->loop);
     buf_release(&admin->report);
@@ -57,6 +58,13 @@ static bool visit_cluster(struct admin *admin)
 const redisReply *admin_call(struct admin *admin, const char *operation, const struct strs *args)
 {
     return cluster_await(admin->cluster, operation, args, &admin->arena, &admin->error);
+}
+
+struct tables *admin_cluster_tables(struct admin *admin)
+{
+    if (!admin->tables && admin_call(admin, "upgrade", NULL))
+        admin->tables = tables_in_cluster(admin->cluster, &admin->deployment->settings->limits);
+    return admin->tables;
 }
 
 int admin_run(const struct options *options, bool (*work)(struct admin *admin))

@@ -7,6 +7,7 @@
 #include "engine/gateway/runtime/deployment.h"
 #include "engine/sessions/placement.h"
 #include "engine/state/cluster/await.h"
+#include "engine/state/tables/table.h"
 
 struct admin {
     struct arena arena;
@@ -16,6 +17,7 @@ struct admin {
     struct deployment *deployment;
     struct event_base *loop;
     struct cluster *cluster; /* NULL for a single node */
+    struct tables *tables;   /* see admin_cluster_tables() */
     struct str node;         /* this one's name there */
     struct buf report;       /* members of a JSON object, which is printed on success */
     struct error error;
@@ -31,6 +33,9 @@ static inline struct str admin_operand(const struct admin *admin, size_t index)
 
 /* Runs an operation of the cluster. The reply lasts as long as the command. NULL on failure. */
 const redisReply *admin_call(struct admin *admin, const char *operation, const struct strs *args);
+
+/* Brings the cluster to the present format first. NULL on failure. */
+struct tables *admin_cluster_tables(struct admin *admin);
 
 /* Sets the report to one sentence. Returns true. */
 bool admin_say(struct admin *admin, const char *format, ...) PRINTF_LIKE(2);

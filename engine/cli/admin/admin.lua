@@ -12,7 +12,3 @@ end
 function ops.pin_imported(agent, node)
   lib.pin(agent, node)
 end
-
-function ops.pairing_scan()
-  return { '0', ops.pairing_list() }
-end

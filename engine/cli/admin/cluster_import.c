@@ -1,9 +1,12 @@
 /* Brings a stopped single node's state into a cluster. Each step passes over what the cluster has
  * already, and the gateway's database is set aside last: until then the node cannot start, and the
  * command can be run again. */
-#include "engine/cli/admin/cluster_tables.h"
 #include "engine/cli/admin/files.h"
 #include "engine/cli/admin/move.h"
+#include "engine/cli/admin/tables.h"
+#include "engine/gateway/cron/state.h"
+#include "engine/gateway/delivery/outbox.h"
+#include "engine/gateway/intake/redis_inbox.h"
 #include "engine/gateway/runtime/state_dir.h"
 #include "engine/gateway/runtime/survey.h"
 #include "engine/gateway/runtime/token.h"
@@ -107,6 +110,17 @@ static bool bring_agent(struct takeover *takeover, uint32_t agent)
            error_wrap(&admin->error, "agent %s", wanted.agent.ptr);
 }
 
+/* The cluster keeps its own, if it has one. */
+static bool bring_token(struct admin *admin)
+{
+    struct api_token own;
+    if (!token_read(admin->root, &admin->arena, &own.token, &admin->error))
+        return false;
+    if (own.token.len)
+        table_put_if(admin->tables, TABLE_API_TOKEN, &own, NULL, NULL);
+    return true;
+}
+
 static bool bring_common(struct takeover *takeover)
 {
     struct admin *admin = takeover->admin;
@@ -116,13 +130,34 @@ static bool bring_common(struct takeover *takeover)
                                 &takeover->notes, &admin->error) &&
            (!takeover->was_single ||
             (move_folder(admin, admin->root, files, STR(SANDBOXES_FOLDER)) &&
-             move_folder(admin, admin->root, files, STR(SCRATCH_FOLDER)) &&
-             token_import(admin->cluster, admin->root, &admin->error)));
+             move_folder(admin, admin->root, files, STR(SCRATCH_FOLDER)) && bring_token(admin)));
+}
+
+/* The inbox comes last, since nodes that are running start on it at once. */
+static bool copy_database(struct admin *admin)
+{
+    AUTO(local_state_close) struct local_state local = {0};
+    size_t rows[TABLE_COUNT] = {0};
+    size_t replies = 0;
+    size_t messages = 0;
+    if (!local_state_open(&local, admin) ||
+        !tables_copy(admin, local.tables, admin->tables, rows) ||
+        !admin_call(admin, "send", WORDS(STR(""), STR(CRON_ROLE))))
+        return false;
+    if (!outbox_copy(admin->cluster, local.database, &replies, &admin->error))
+        return error_wrap(&admin->error, "outbox");
+    if (!redis_inbox_copy(admin->cluster, local.database, admin->deployment->artifact, &messages,
+                          &admin->error))
+        return error_wrap(&admin->error, "inbox");
+    tables_report(admin, rows, false);
+    json_put_int(&admin->report, "outbox", (int64_t)replies);
+    json_put_int(&admin->report, "inbox", (int64_t)messages);
+    return true;
 }
 
 static bool bring_database(struct admin *admin)
 {
-    return cluster_tables_copy(admin) &&
+    return copy_database(admin) &&
            set_aside(admin, path_join(&admin->arena, admin->root, STR(GATEWAY_DATABASE))) &&
            files_sync(admin->root, &admin->error);
 }
@@ -146,6 +181,8 @@ static bool import_node(struct admin *admin)
     AUTO(fd_close) int lock = state_dir_lock(admin->root, &admin->error);
     if (lock < 0)
         return error_wrap(&admin->error, "stop the engine first");
+    if (!admin_cluster_tables(admin))
+        return false;
     struct takeover takeover = {admin, .was_single = state_dir_has_database(admin->root)};
     for (uint32_t agent = 0; agent < artifact_agent_count(admin->deployment->artifact); agent++) {
         if (!bring_agent(&takeover, agent))

@@ -22,3 +22,28 @@ bool erasure_claim(struct erasure *erasure, const struct trace *trace)
         map_put(&erasure->marks, arena_copy(&erasure->admin->arena, trace->marks[0]), erasure);
     return true;
 }
+
+struct str erasure_chat_mark(struct str channel, struct str chat, struct arena *arena)
+{
+    return arena_printf(arena, "%s %s", channel.ptr, chat.ptr);
+}
+
+static bool claim_row(void *erasure, const struct row_person *person)
+{
+    AUTO(arena_release) struct arena arena = {0};
+    struct str mark = erasure_chat_mark(person->channel, person->chat, &arena);
+    return erasure_claim(erasure,
+                         &(struct trace){person->channel, person->sender, STR(""), {mark}});
+}
+
+static bool claim_but_keep_row(void *erasure, const struct row_person *person)
+{
+    claim_row(erasure, person);
+    return false;
+}
+
+bool erasure_in_tables(struct erasure *erasure, struct tables *tables, bool erases)
+{
+    return tables_erase(erasure->admin, tables, erases ? claim_row : claim_but_keep_row, erasure,
+                        erasure->rows);
+}

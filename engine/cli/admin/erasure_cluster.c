@@ -1,10 +1,9 @@
-/* A person's pairings, messages and replies in a cluster's Redis. */
+/* A person's rows, messages and replies in a cluster's Redis. */
 #include "engine/cli/admin/erasure.h"
 #include "stdlib/base/json_reader.h"
 
 #define APOLOGY "-apology"
 
-enum { PAIRING_CHANNEL = 0, PAIRING_SENDER = 2, PAIRING_CHAT = 4 };
 enum { MESSAGE_KEY, MESSAGE_WAITS, MESSAGE_EVENT, MESSAGE_SESSION, MESSAGE_TURN };
 enum { PART_ID, PART_REPLY, PART_CHANNEL, PART_CHAT };
 
@@ -13,26 +12,7 @@ static struct str text_at(const redisReply *row, size_t index)
     return redis_text(redis_item(row, index));
 }
 
-static struct str chat_mark(struct str channel, struct str chat, struct arena *arena)
-{
-    return arena_printf(arena, "%s %s", channel.ptr, chat.ptr);
-}
-
 /* Each returns the arguments of the operation that erases the row, if it is theirs. */
-
-static struct strs claim_pairing(struct erasure *erasure, const redisReply *row,
-                                 struct arena *arena)
-{
-    struct str channel = text_at(row, PAIRING_CHANNEL);
-    struct trace trace = {channel, text_at(row, PAIRING_SENDER), STR(""),
-                          .marks[0] = chat_mark(channel, text_at(row, PAIRING_CHAT), arena)};
-    struct strs args = {0};
-    if (erasure_claim(erasure, &trace)) {
-        strs_push(arena, &args, channel);
-        strs_push(arena, &args, trace.peer);
-    }
-    return args;
-}
 
 /* An event is the items of a JSON array, with the channel first and the chat third. */
 static struct strs claim_message(struct erasure *erasure, const redisReply *row,
@@ -58,7 +38,7 @@ static struct strs claim_part(struct erasure *erasure, const redisReply *row, st
     struct str turn = text_at(row, PART_REPLY);
     turn.len -= str_ends_with(turn, STR(APOLOGY)) ? strlen(APOLOGY) : 0;
     struct trace trace = {text_at(row, PART_CHANNEL), text_at(row, PART_CHAT), STR(""), {turn}};
-    trace.marks[1] = chat_mark(trace.channel, trace.peer, arena);
+    trace.marks[1] = erasure_chat_mark(trace.channel, trace.peer, arena);
     struct strs args = {0};
     if (erasure_claim(erasure, &trace))
         strs_push(arena, &args, text_at(row, PART_ID));
@@ -72,7 +52,6 @@ static const struct collection {
     struct strs (*claim)(struct erasure *erasure, const redisReply *row, struct arena *arena);
     const char *erase;
 } collections[] = {
-    {ERASED_PAIRINGS, "pairing_scan", claim_pairing, "pairing_revoke"},
     {ERASED_INBOX, "inbox_scan", claim_message, "inbox_erase"},
     {ERASED_OUTBOX, "outbox_scan", claim_part, "outbox_erase"},
 };
@@ -105,9 +84,20 @@ static bool go_through(struct erasure *erasure, const struct collection *collect
 
 bool erasure_in_cluster(struct erasure *erasure, bool erases)
 {
-    for (size_t i = 0; erasure->admin->cluster && i < COUNT_OF(collections); i++) {
+    if (!erasure->admin->cluster)
+        return true;
+    struct tables *tables = admin_cluster_tables(erasure->admin);
+    if (!tables || !erasure_in_tables(erasure, tables, false))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(collections); i++) {
         if (!go_through(erasure, &collections[i], erases))
             return false;
     }
-    return !erasure->waiting || error_set(&erasure->admin->error, STILL_UNDER_WAY);
+    if (erasure->waiting)
+        return error_set(&erasure->admin->error, STILL_UNDER_WAY);
+    if (erases && !erasure_in_tables(erasure, tables, true))
+        return false;
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        erasure->in_redis |= erasure->rows[table] > 0;
+    return true;
 }

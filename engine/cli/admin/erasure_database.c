@@ -5,14 +5,11 @@
 #include "engine/os/paths.h"
 
 /* Each row is its id, whether it waits, and a struct trace. */
-static const struct table {
+static const struct box {
     enum erased_kind kind;
     const char *rows;
     const char *erase;
-} tables[] = {
-    {ERASED_PAIRINGS,
-     "SELECT rowid, 0, channel, sender, '', channel || ' ' || chat, NULL FROM pairings",
-     "DELETE FROM pairings WHERE rowid = ?"},
+} boxes[] = {
     {ERASED_INBOX,
      "SELECT id, state = 'pending', ('[' || event || ']') ->> 0, ('[' || event || ']') ->> 2,"
      " session, turn, NULL FROM inbox",
@@ -26,14 +23,14 @@ static const struct table {
 enum column { COLUMN_ID, COLUMN_WAITS, COLUMN_CHANNEL, COLUMN_PEER, COLUMN_SESSION, COLUMN_MARK };
 
 struct row {
-    const struct table *table;
+    const struct box *box;
     int64_t id;
 };
 
 struct search {
     struct erasure *erasure;
     struct database *database;
-    const struct table *table; /* that is being read */
+    const struct box *box; /* that is being read */
     VEC(struct row) rows;
     bool committed;
 };
@@ -54,7 +51,7 @@ static bool consider_row(void *context, sqlite3_stmt *row)
     if (erasure_claim(erasure, &trace)) {
         erasure->waiting |= sqlite3_column_int(row, COLUMN_WAITS) != 0;
         *VEC_PUSH(&erasure->admin->arena, &search->rows) =
-            (struct row){search->table, sqlite3_column_int64(row, COLUMN_ID)};
+            (struct row){search->box, sqlite3_column_int64(row, COLUMN_ID)};
     }
     return true;
 }
@@ -63,8 +60,8 @@ static bool consider_row(void *context, sqlite3_stmt *row)
 static bool find_rows(struct search *search)
 {
     struct admin *admin = search->erasure->admin;
-    for (search->table = tables; search->table < tables + COUNT_OF(tables); search->table++) {
-        if (!database_read(search->database, search->table->rows, NULL, consider_row, search,
+    for (search->box = boxes; search->box < boxes + COUNT_OF(boxes); search->box++) {
+        if (!database_read(search->database, search->box->rows, NULL, consider_row, search,
                            &admin->error))
             return false;
     }
@@ -81,20 +78,20 @@ static void on_committed(void *context, const struct error *error)
         search->erasure->admin->error = *error;
 }
 
-static bool erase_rows(struct search *search)
+static bool erase_rows(struct search *search, struct tables *tables)
 {
     struct admin *admin = search->erasure->admin;
     /* The write lock is taken first, so that no id can pass to another row once it is read. */
-    database_write(search->database, "DELETE FROM pairings WHERE false", NULL);
+    database_lock(search->database);
     if (!find_rows(search))
         return false;
     VEC_EACH (row, &search->rows) {
-        database_write(search->database, row->table->erase, SQL_ARGS(SQL_INT(row->id)));
-        search->erasure->counts[row->table->kind]++;
+        database_write(search->database, row->box->erase, SQL_ARGS(SQL_INT(row->id)));
+        search->erasure->counts[row->box->kind]++;
     }
     database_sync(search->database, on_committed, search);
     database_flush(search->database);
-    return search->committed &&
+    return search->committed && erasure_in_tables(search->erasure, tables, true) &&
            files_scrub_database(path_join(&admin->arena, admin->root, STR(GATEWAY_DATABASE)),
                                 &admin->error);
 }
@@ -104,9 +101,9 @@ bool erasure_in_database(struct erasure *erasure, bool erases)
     struct admin *admin = erasure->admin;
     if (!state_dir_has_database(admin->root))
         return true;
-    struct search search = {
-        erasure, .database = state_dir_open_database(admin->loop, admin->root, &admin->error)};
-    bool ok = search.database && (erases ? erase_rows(&search) : find_rows(&search));
-    database_close(search.database);
-    return ok;
+    AUTO(local_state_close) struct local_state local = {0};
+    if (!local_state_open(&local, admin) || !erasure_in_tables(erasure, local.tables, false))
+        return false;
+    struct search search = {erasure, .database = local.database};
+    return erases ? erase_rows(&search, local.tables) : find_rows(&search);
 }

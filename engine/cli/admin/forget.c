@@ -12,8 +12,7 @@
 
 enum { SETTLE_TRIES = 20, SETTLE_PAUSE_US = 100000 };
 
-static const char *const kind_names[] = {"sessions", "notes", "folders",
-                                         "pairings", "inbox", "outbox"};
+static const char *const kind_names[] = {"sessions", "notes", "folders", "inbox", "outbox"};
 
 static void erasure_release(struct erasure *erasure)
 {
@@ -94,8 +93,11 @@ static void report(const struct erasure *erasure)
     struct buf *out = &admin->report;
     json_open_array(out, "erased");
     json_open_object(out, NULL);
-    for (size_t kind = 0; kind < ERASED_KIND_COUNT; kind++)
+    for (size_t kind = 0; kind < ERASED_KIND_COUNT; kind++) {
+        if (kind == ERASED_INBOX)
+            tables_report(admin, erasure->rows, true);
         json_put_int(out, kind_names[kind], (int64_t)erasure->counts[kind]);
+    }
     json_close_object(out);
     json_close_array(out);
     json_put_str(out, "notErased",

@@ -5,8 +5,6 @@ libengine_a_SOURCES += \
 	engine/cli/admin/archive.h \
 	engine/cli/admin/backup.c \
 	engine/cli/admin/cluster_import.c \
-	engine/cli/admin/cluster_tables.c \
-	engine/cli/admin/cluster_tables.h \
 	engine/cli/admin/erasure.c \
 	engine/cli/admin/erasure.h \
 	engine/cli/admin/erasure_cluster.c \
@@ -19,5 +17,7 @@ libengine_a_SOURCES += \
 	engine/cli/admin/move.h \
 	engine/cli/admin/person.c \
 	engine/cli/admin/person.h \
-	engine/cli/admin/sessions.c
+	engine/cli/admin/sessions.c \
+	engine/cli/admin/tables.c \
+	engine/cli/admin/tables.h
 CLUSTER_LUA += engine/cli/admin/admin.lua

@@ -2,23 +2,20 @@
 #include "engine/gateway/control/answer.h"
 #include "engine/gateway/control/mount.h"
 #include "engine/gateway/cron/scheduler.h"
-#include "stdlib/base/json_writer.h"
 
-static void on_listed(void *http, struct str jobs, const struct error *error)
+static void collect_jobs(struct control_items *items)
 {
-    AUTO(buf_release) struct buf json = {0};
-    json_open_object(&json, NULL);
-    json_put_raw(&json, "jobs", jobs);
-    json_close_object(&json);
-    if (error)
-        http_refuse(http, 503, "unavailable", "%s", error->message);
-    else
-        http_answer_json(http, 200, buf_str(&json));
+    scheduler_list(items->call->part, &items->json, control_collected, items);
 }
 
 void control_cron_list(const struct api_call *call)
 {
-    scheduler_list(call->part, on_listed, call->http);
+    control_answer_lists(call, &(struct control_list){"jobs", collect_jobs}, 1);
+}
+
+static void on_started(void *change, const struct table_answer *answer)
+{
+    control_changed(change, answer->applied, answer->error);
 }
 
 void control_cron_run(const struct api_call *call)
@@ -27,9 +24,9 @@ void control_cron_run(const struct api_call *call)
     struct control_change *change = control_change_new(
         call, "started; 'cron list' shows how it ends",
         arena_printf(&call->http->arena, "%.*s is running already", STR_ARG(name)).ptr);
+    struct table_handle *started = ARENA_NEW(&call->http->arena, struct table_handle);
+    *started = (struct table_handle){on_started, .context = change};
     struct error error;
-    if (scheduler_run_now(call->part, name, &change->count, &error))
-        control_confirm(change);
-    else
+    if (!scheduler_run_now(call->part, name, started, &error))
         http_refuse(call->http, 404, "not_found", "%s", error.message);
 }

@@ -4,15 +4,16 @@
 #include "engine/gateway/delivery/outbox.h"
 #include "engine/gateway/intake/inbox.h"
 
-static bool put_inbox(const struct api_call *call, struct buf *json, struct error *error)
+static void collect_inbox(struct control_items *items)
 {
-    struct inbox *inbox = call->part;
-    return inbox->put_list(inbox, json, error);
+    struct inbox *inbox = items->call->part;
+    struct error error;
+    control_collected_at_sync(items, inbox->put_list(inbox, &items->json, &error) ? NULL : &error);
 }
 
 void control_inbox_list(const struct api_call *call)
 {
-    control_answer_lists(call, &(struct control_list){"inbox", .read_items = put_inbox}, 1);
+    control_answer_lists(call, &(struct control_list){"inbox", collect_inbox}, 1);
 }
 
 void control_inbox_retry(const struct api_call *call)
@@ -26,14 +27,16 @@ void control_inbox_retry(const struct api_call *call)
         http_refuse(call->http, 503, "unavailable", "%s", error.message);
 }
 
-static bool put_outbox(const struct api_call *call, struct buf *json, struct error *error)
+static void collect_outbox(struct control_items *items)
 {
-    return outbox_put_list(call->part, json, error);
+    struct error error;
+    bool asked = outbox_put_list(items->call->part, &items->json, &error);
+    control_collected_at_sync(items, asked ? NULL : &error);
 }
 
 void control_outbox_list(const struct api_call *call)
 {
-    control_answer_lists(call, &(struct control_list){"outbox", .read_items = put_outbox}, 1);
+    control_answer_lists(call, &(struct control_list){"outbox", collect_outbox}, 1);
 }
 
 void control_outbox_retry(const struct api_call *call)

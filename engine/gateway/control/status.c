@@ -44,29 +44,26 @@ static void put_agent(const struct api_call *call, struct buf *json, uint32_t ag
     json_close_object(json);
 }
 
-struct agent_rows {
-    const struct api_call *call;
-    struct buf *json;
-};
-
-static void put_known_agents(void *context)
+/* What the agents have done here is worth showing even if the store fails. */
+static void put_agents(void *context, UNUSED const struct error *error)
 {
-    const struct agent_rows *rows = context;
-    const struct artifact *artifact = rows->call->runtime->deployment->artifact;
+    struct control_items *items = context;
+    const struct artifact *artifact = items->call->runtime->deployment->artifact;
     for (uint32_t agent = 0; agent < artifact_agent_count(artifact); agent++)
-        put_agent(rows->call, rows->json, agent);
+        put_agent(items->call, &items->json, agent);
+    control_collected(items, NULL);
 }
 
-static void put_agents(const struct api_call *call, struct buf *json)
+static void collect_agents(struct control_items *items)
 {
-    struct agent_rows *rows = ARENA_NEW(&call->http->arena, struct agent_rows);
-    *rows = (struct agent_rows){call, json};
-    ledger_refresh(overview_of(call)->ledger, put_known_agents, rows);
+    ledger_refresh(overview_of(items->call)->ledger);
+    runtime_sync(items->call->runtime, put_agents, items);
 }
 
-static void put_memories(const struct api_call *call, struct buf *json)
+static void collect_memories(struct control_items *items)
 {
-    memory_put_status(call->runtime, json);
+    memory_put_status(items->call->runtime, &items->json);
+    control_collected_at_sync(items, NULL);
 }
 
 static void put_account(struct buf *json, const struct account_report *report)
@@ -81,33 +78,38 @@ static void put_account(struct buf *json, const struct account_report *report)
     json_close_object(json);
 }
 
-static void put_accounts(const struct api_call *call, struct buf *json)
+static void collect_accounts(struct control_items *items)
 {
-    accounts_report(overview_of(call)->accounts, put_account, json);
+    accounts_report(overview_of(items->call)->accounts, put_account, &items->json);
+    control_collected_at_sync(items, NULL);
 }
 
-static bool put_queues(const struct api_call *call, struct buf *json, struct error *error)
+static void collect_queues(struct control_items *items)
 {
-    return overview_of(call)->inbox->put_counts(overview_of(call)->inbox, json, error) &&
-           outbox_put_counts(overview_of(call)->outbox, json, error);
+    const struct overview *overview = overview_of(items->call);
+    struct error error;
+    bool asked = overview->inbox->put_counts(overview->inbox, &items->json, &error) &&
+                 outbox_put_counts(overview->outbox, &items->json, &error);
+    control_collected_at_sync(items, asked ? NULL : &error);
 }
 
-static void put_nodes(const struct api_call *call, struct buf *json)
+static void collect_nodes(struct control_items *items)
 {
-    node_put_list(overview_of(call)->node, json);
+    node_put_list(overview_of(items->call)->node, &items->json);
+    control_collected_at_sync(items, NULL);
 }
 
-static void put_pins(const struct api_call *call, struct buf *json)
+static void collect_pins(struct control_items *items)
 {
-    pins_put_list(call->runtime, json);
+    pins_put_list(items->call->runtime, &items->json);
+    control_collected_at_sync(items, NULL);
 }
 
 void control_status(const struct api_call *call)
 {
     static const struct control_list lists[] = {
-        {"agents", .put_items = put_agents},     {"memory", .put_items = put_memories},
-        {"accounts", .put_items = put_accounts}, {"queues", .read_items = put_queues},
-        {"nodes", .put_items = put_nodes},       {"pins", .put_items = put_pins},
+        {"agents", collect_agents}, {"memory", collect_memories}, {"accounts", collect_accounts},
+        {"queues", collect_queues}, {"nodes", collect_nodes},     {"pins", collect_pins},
     };
     control_answer_lists(call, lists,
                          COUNT_OF(lists) - (call->runtime->cluster ? 0 : CLUSTER_LISTS));

@@ -10,15 +10,17 @@ struct halting {
     struct halt_tally tally;
 };
 
-static bool put_turns(const struct api_call *call, struct buf *json, struct error *error)
+static void collect_turns(struct control_items *items)
 {
-    struct inbox *inbox = call->part;
-    return inbox->put_turns(inbox, json, error);
+    struct inbox *inbox = items->call->part;
+    struct error error;
+    bool asked = inbox->put_turns(inbox, &items->json, &error);
+    control_collected_at_sync(items, asked ? NULL : &error);
 }
 
 void control_turns_list(const struct api_call *call)
 {
-    control_answer_lists(call, &(struct control_list){"turns", .read_items = put_turns}, 1);
+    control_answer_lists(call, &(struct control_list){"turns", collect_turns}, 1);
 }
 
 static void confirm(const struct halting *halting)

@@ -28,6 +28,7 @@ struct listing {
     struct arena arena;
     struct row *rows;
     size_t count;
+    struct buf *json;
     cron_listed *done;
     void *context;
 };
@@ -58,12 +59,9 @@ static void put_row(struct buf *json, const struct row *row)
 static void finish(void *context, const struct error *error)
 {
     struct listing *listing = context;
-    AUTO(buf_release) struct buf json = {0};
-    json_open_array(&json, NULL);
     for (size_t i = 0; i < listing->count; i++)
-        put_row(&json, &listing->rows[i]);
-    json_close_array(&json);
-    listing->done(listing->context, buf_str(&json), error);
+        put_row(listing->json, &listing->rows[i]);
+    listing->done(listing->context, error);
     arena_release(&listing->arena);
     free(listing);
 }
@@ -83,9 +81,9 @@ static void add_job(struct listing *listing, const struct timed_job *job, int64_
     };
 }
 
-static void add_run(struct listing *listing, struct row *row, const struct run_record *run)
+static void add_run(struct listing *listing, struct row *row, const struct cron_run *run)
 {
-    row->last = run->started_ms / 1000;
+    row->last = (int64_t)run->started_ms / 1000;
     row->status = run_status_names[run->status];
     row->delivery = arena_copy(&listing->arena, run->delivery);
     row->report.reason = arena_copy(&listing->arena, run->reason);
@@ -105,16 +103,18 @@ static void on_read(struct cron_reading *reading, const struct cron_state *state
         return;
     }
     int64_t now = clock_wall_ms() / 1000;
-    const struct job_mark **marks = timetable_match(timetable, state, &listing->arena);
+    const struct cron_mark **marks = timetable_match(timetable, state, &listing->arena);
     listing->rows = ARENA_ARRAY(&listing->arena, struct row, timetable->jobs.count);
     VEC_EACH (job, &timetable->jobs) {
-        const struct job_mark *mark = marks[job - timetable->jobs.items];
-        add_job(listing, job, mark && mark->timing == job->timing ? mark->settled : now);
+        const struct cron_mark *mark = marks[job - timetable->jobs.items];
+        add_job(listing, job, mark && mark->timing == job->timing ? (int64_t)mark->settled : now);
     }
-    VEC_EACH (run, &state->latest) {
-        const struct timed_job *job = map_get(&timetable->by_key, run->job);
-        if (job)
-            add_run(listing, &listing->rows[job - timetable->jobs.items], run);
+    /* From the end, so that a run in progress hides the one before it. */
+    for (size_t i = state->runs.count; i-- > 0;) {
+        const struct timed_job *job = map_get(&timetable->by_key, state->runs.items[i].job);
+        struct row *row = job ? &listing->rows[job - timetable->jobs.items] : NULL;
+        if (row && !row->status)
+            add_run(listing, row, &state->runs.items[i]);
     }
     /* A database has answered already, and is worth asking about most when it cannot commit. */
     if (listing->runtime->cluster)
@@ -124,14 +124,15 @@ static void on_read(struct cron_reading *reading, const struct cron_state *state
 }
 
 void cron_list(struct runtime *runtime, struct outbox *outbox, const struct timetable *timetable,
-               cron_listed *done, void *context)
+               struct buf *json, cron_listed *done, void *context)
 {
     struct listing *listing = NEW(struct listing);
     *listing = (struct listing){.reading.done = on_read,
                                 .runtime = runtime,
                                 .outbox = outbox,
                                 .timetable = timetable,
+                                .json = json,
                                 .done = done,
                                 .context = context};
-    cron_store(runtime)->read(runtime, &listing->reading);
+    cron_read(runtime->tables, &listing->reading);
 }

@@ -6,11 +6,11 @@
 
 struct outbox;
 
-/* Unless there is an error, jobs is a JSON array with one flat object for each. */
-typedef void cron_listed(void *context, struct str jobs, const struct error *error);
+/* error is NULL on success. */
+typedef void cron_listed(void *context, const struct error *error);
 
-/* Changes nothing. A single node calls back before this returns. */
+/* Writes one flat object for each job, as items of a JSON array, and calls back from the loop. */
 void cron_list(struct runtime *runtime, struct outbox *outbox, const struct timetable *timetable,
-               cron_listed *done, void *context);
+               struct buf *json, cron_listed *done, void *context);
 
 #endif

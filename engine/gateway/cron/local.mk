@@ -1,8 +1,6 @@
 libengine_a_SOURCES += \
-	engine/gateway/cron/cluster_store.c \
 	engine/gateway/cron/listing.c \
 	engine/gateway/cron/listing.h \
-	engine/gateway/cron/local_store.c \
 	engine/gateway/cron/runs.c \
 	engine/gateway/cron/runs.h \
 	engine/gateway/cron/scheduler.c \
@@ -11,4 +9,3 @@ libengine_a_SOURCES += \
 	engine/gateway/cron/state.h \
 	engine/gateway/cron/timetable.c \
 	engine/gateway/cron/timetable.h
-CLUSTER_LUA += engine/gateway/cron/cron.lua

@@ -8,14 +8,15 @@
 
 /* Thousands of agents may share a slot, and each run needs its agent's worker. */
 enum { RUNS_AT_ONCE = 64, RETRY_MS = 1000 };
+enum { BY_SLOT = 2 }; /* fields of a key */
 
 struct run {
     struct arena arena;
     struct runs *runs; /* NULL once it is abandoned */
-    bool awaited;      /* by the store or the dispatcher, so that it cannot be freed yet */
+    bool has_turn;     /* with the dispatcher, so that it cannot be freed yet */
     bool has_place;    /* among the RUNS_AT_ONCE */
-    size_t begun;
-    struct run_record record;
+    struct table_handle storing;
+    struct cron_run record;
     struct job job;
     struct destination destination;
     struct str reply; /* if it is to be sent */
@@ -25,19 +26,10 @@ struct run {
 
 static void free_run(struct run *run)
 {
+    table_cancel(&run->storing);
     timer_release(&run->retry);
     arena_release(&run->arena);
     free(run);
-}
-
-/* Ends a wait. False if the run is left to the role's next holder, and may have been freed. */
-static bool is_ours(struct run *run)
-{
-    run->awaited = false;
-    if (run->runs)
-        return role_is_held(run->runs->role);
-    free_run(run);
-    return false;
 }
 
 static void remove_run(struct run *run)
@@ -46,42 +38,75 @@ static void remove_run(struct run *run)
     free_run(run);
 }
 
-static void on_stored(void *context, const struct error *error)
+static void pass_over(struct run *run)
+{
+    log_info("cron slot passed over: it has had its run, or one was started by hand",
+             LOG_STR("job", run->record.job));
+    remove_run(run);
+}
+
+/* A resumed run finds its own row there. */
+static void on_claimed(struct run *run, const struct table_answer *answer)
+{
+    const struct cron_run *other = answer->found.count ? answer->found.items[0].row : NULL;
+    if (other && !str_eq(other->turn, run->record.turn))
+        pass_over(run);
+}
+
+static void on_records_of_slot(struct run *run, const struct table_answer *answer)
+{
+    struct runs *runs = run->runs;
+    VEC_EACH (entry, &answer->found) {
+        const struct cron_run *earlier = entry->row;
+        if (earlier->slot || str_eq(earlier->turn, run->record.turn)) {
+            table_delete(runs->runtime->tables, TABLE_CRON_RUNNING, &run->record, NULL);
+            pass_over(run);
+            return;
+        }
+    }
+    TAILQ_INSERT_TAIL(&runs->waiting, run, in_waiting);
+    timer_soon(&runs->admit);
+}
+
+static void on_ended(struct run *run)
+{
+    const struct cron_run *record = &run->record;
+    log_info("cron run ended", LOG_STR("job", record->job),
+             LOG_TEXT("status", run_status_names[record->status]),
+             LOG_STR("delivery", record->delivery), LOG_STR("cause", record->reason));
+    remove_run(run);
+}
+
+static void on_stored(void *context, const struct table_answer *answer)
 {
     struct run *run = context;
-    struct runs *runs = run->runs;
-    const struct run_record *record = &run->record;
-    if (!is_ours(run))
-        return;
-    if (error) {
+    if (!role_is_held(run->runs->role)) {
+        table_cancel(&run->storing);
+    } else if (answer->error) {
+        table_cancel(&run->storing);
         timer_start(&run->retry, RETRY_MS);
-    } else if (!run->begun) {
-        log_info("cron slot passed over: it has had its run, or one was started by hand",
-                 LOG_STR("job", record->job));
-        remove_run(run);
-    } else if (record->status == RUN_RUNNING) {
-        TAILQ_INSERT_TAIL(&runs->waiting, run, in_waiting);
-        timer_soon(&runs->admit);
+    } else if (run->record.status != RUN_RUNNING) {
+        on_ended(run);
+    } else if (answer->table == TABLE_CRON_RUNNING) {
+        on_claimed(run, answer);
     } else {
-        log_info("cron run ended", LOG_STR("job", record->job),
-                 LOG_TEXT("status", run_status_names[record->status]),
-                 LOG_STR("delivery", record->delivery), LOG_STR("cause", record->reason));
-        remove_run(run);
+        on_records_of_slot(run, answer);
     }
 }
 
 static void store(void *context)
 {
     struct run *run = context;
-    struct runtime *runtime = run->runs->runtime;
-    if (run->record.status == RUN_RUNNING)
-        cron_store(runtime)->begin(runtime, &run->record, &run->begun);
-    else
-        cron_store(runtime)->end(runtime, &run->record);
+    struct tables *tables = run->runs->runtime->tables;
+    if (run->record.status == RUN_RUNNING) {
+        table_put_if(tables, TABLE_CRON_RUNNING, &run->record, NULL, &run->storing);
+        table_scan(tables, TABLE_CRON_HISTORY, &run->record, BY_SLOT, &run->storing);
+        return;
+    }
+    cron_history_add(&run->runs->history, &run->record);
+    table_delete(tables, TABLE_CRON_RUNNING, &run->record, &run->storing);
     if (run->reply.len)
         outbox_add(run->runs->outbox, run->record.turn, &run->destination, run->reply);
-    run->awaited = true;
-    runtime_sync(runtime, on_stored, run);
 }
 
 static void fail(struct run *run, struct str reason)
@@ -122,7 +147,12 @@ static void give_up_place(struct job *job)
 static void on_result(struct job *job, const struct job_result *result)
 {
     struct run *run = CONTAINER_OF(job, struct run, job);
-    if (!is_ours(run))
+    run->has_turn = false;
+    if (!run->runs) {
+        free_run(run);
+        return;
+    }
+    if (!role_is_held(run->runs->role))
         return;
     give_up_place(job);
     if (outcome_is_reply(result->outcome))
@@ -171,7 +201,7 @@ static void submit(struct run *run)
     describe_turn(run, job);
     runs->places_taken++;
     run->has_place = true;
-    run->awaited = true;
+    run->has_turn = true;
     dispatcher_submit(runs->dispatcher, &run->job);
 }
 
@@ -193,7 +223,8 @@ static struct run *add_run(struct runs *runs, struct str job, int64_t slot)
 {
     struct run *run = NEW(struct run);
     run->runs = runs;
-    run->record = run_record_new(&run->arena, arena_copy(&run->arena, job), slot, RUN_RUNNING);
+    run->record = cron_run_new(&run->arena, arena_copy(&run->arena, job), slot, RUN_RUNNING);
+    run->storing = (struct table_handle){on_stored, .context = run};
     timer_init(&run->retry, runs->runtime->loop, store, run);
     map_put(&runs->by_job, run->record.job, run);
     return run;
@@ -209,12 +240,12 @@ bool runs_has(const struct runs *runs, const struct timed_job *job)
     return map_get(&runs->by_job, job->key) != NULL;
 }
 
-bool runs_resume(struct runs *runs, const struct run_record *record)
+bool runs_resume(struct runs *runs, const struct cron_run *record)
 {
     struct run *run = map_get(&runs->by_job, record->job);
     if (run)
         return str_eq(run->record.turn, record->turn);
-    run = add_run(runs, record->job, record->slot);
+    run = add_run(runs, record->job, (int64_t)record->slot);
     run->record.turn = arena_copy(&run->arena, record->turn);
     run->record.started_ms = record->started_ms;
     run->job.request.replay = true;
@@ -227,12 +258,13 @@ void runs_abandon(struct runs *runs)
     size_t cursor = 0;
     for (struct run *run; (run = map_next(&runs->by_job, &cursor));) {
         run->runs = NULL;
-        if (!run->awaited)
+        if (!run->has_turn)
             free_run(run);
     }
     map_release(&runs->by_job);
     TAILQ_INIT(&runs->waiting);
     runs->places_taken = 0;
+    cron_history_cancel(&runs->history);
 }
 
 void runs_init(struct runs *runs, struct runtime *runtime, struct dispatcher *dispatcher,
@@ -244,6 +276,7 @@ void runs_init(struct runs *runs, struct runtime *runtime, struct dispatcher *di
                           .timetable = timetable,
                           .role = role};
     TAILQ_INIT(&runs->waiting);
+    cron_history_init(&runs->history, runtime->tables);
     timer_init(&runs->admit, runtime->loop, admit_waiting, runs);
 }
 

@@ -14,6 +14,7 @@ struct runs {
     struct outbox *outbox;
     const struct timetable *timetable;
     const struct role *role; /* without it, nothing is stored */
+    struct cron_history history;
     struct map by_job;
     TAILQ_HEAD(, run) waiting; /* stored, and not yet with the dispatcher */
     size_t places_taken;
@@ -29,7 +30,7 @@ void runs_release(struct runs *runs);
 void runs_abandon(struct runs *runs);
 
 /* Takes up one that is stored as in progress. False if its job still has another here. */
-bool runs_resume(struct runs *runs, const struct run_record *record);
+bool runs_resume(struct runs *runs, const struct cron_run *record);
 
 bool runs_has(const struct runs *runs, const struct timed_job *job);
 /* The job must have no run in progress. */

@@ -1,6 +1,7 @@
 #include "engine/gateway/cron/scheduler.h"
 
 #include "engine/gateway/cron/runs.h"
+#include "engine/gateway/runtime/node.h"
 #include "engine/os/clock.h"
 #include "engine/os/log.h"
 #include "engine/state/cluster/cluster.h"
@@ -25,7 +26,8 @@ struct scheduler {
     struct role role;
     struct cluster_watcher watcher;
     struct cron_reading reading;
-    bool taking_over; /* it has not read the state since it gained the role */
+    size_t rolling_out; /* 1 if another node had another artifact at the last reading */
+    bool taking_over;   /* it has not read the state since it gained the role */
     struct timer tick;
     struct timer reread;
 };
@@ -33,8 +35,8 @@ struct scheduler {
 static void skip(struct scheduler *scheduler, const struct timed_job *job, enum run_status why)
 {
     AUTO(arena_release) struct arena arena = {0};
-    struct run_record record = run_record_new(&arena, job->key, job->next, why);
-    cron_store(scheduler->runtime)->end(scheduler->runtime, &record);
+    struct cron_run record = cron_run_new(&arena, job->key, job->next, why);
+    cron_history_add(&scheduler->runs.history, &record);
     log_warning("cron slot skipped", LOG_STR("job", job->key),
                 LOG_TEXT("status", run_status_names[why]));
 }
@@ -73,26 +75,25 @@ static void on_tick(void *context)
 }
 
 /* During a rollout, a job that this artifact lacks is left as it is for a node that has it. */
-static bool is_for_another_node(struct scheduler *scheduler, const struct cron_state *state,
-                                struct str job)
+static bool is_for_another_node(struct scheduler *scheduler, struct str job)
 {
     struct runtime *runtime = scheduler->runtime;
     if (map_get(&scheduler->timetable.by_key, job))
         return false;
-    if (state->rolling_out)
+    if (scheduler->rolling_out)
         timer_start(&scheduler->reread, runtime_limits(runtime)->cluster_lease_ms);
     else
-        cron_store(runtime)->drop(runtime, job);
-    return state->rolling_out;
+        cron_history_drop_job(&scheduler->runs.history, job);
+    return scheduler->rolling_out;
 }
 
 static void take_up_runs(struct scheduler *scheduler, const struct cron_state *state)
 {
     bool all_resumed = true;
     VEC_EACH (mark, &state->marks)
-        is_for_another_node(scheduler, state, mark->job);
-    VEC_EACH (run, &state->latest) {
-        if (!is_for_another_node(scheduler, state, run->job) && run->status == RUN_RUNNING)
+        is_for_another_node(scheduler, mark->job);
+    VEC_EACH (run, &state->runs) {
+        if (!is_for_another_node(scheduler, run->job) && run->status == RUN_RUNNING)
             all_resumed &= runs_resume(&scheduler->runs, run);
     }
     if (!all_resumed)
@@ -123,8 +124,7 @@ static void pause_slots(struct scheduler *scheduler)
 {
     timer_stop(&scheduler->tick);
     timer_stop(&scheduler->reread);
-    if (scheduler->runtime->cluster)
-        cluster_forget(scheduler->runtime->cluster, &scheduler->reading);
+    cron_reading_cancel(&scheduler->reading);
 }
 
 static void read_state(void *context)
@@ -133,7 +133,13 @@ static void read_state(void *context)
     if (!scheduler->role.held)
         return;
     pause_slots(scheduler);
-    cron_store(scheduler->runtime)->read(scheduler->runtime, &scheduler->reading);
+    struct runtime *runtime = scheduler->runtime;
+    AUTO(arena_release) struct arena arena = {0};
+    if (runtime->cluster)
+        cluster_call(runtime->cluster, "has_dissenter",
+                     WORDS(node_artifact(runtime->deployment->artifact, &arena)),
+                     cluster_keep_count, &scheduler->rolling_out);
+    cron_read(runtime->tables, &scheduler->reading);
 }
 
 static void on_woken(void *scheduler, UNUSED struct str payload)
@@ -210,7 +216,7 @@ void scheduler_close(struct scheduler *scheduler)
 }
 
 /* The run is stored as if it had been cut off, and the holder of the role takes it up. */
-bool scheduler_run_now(struct scheduler *scheduler, struct str name, size_t *started,
+bool scheduler_run_now(struct scheduler *scheduler, struct str name, struct table_handle *started,
                        struct error *error)
 {
     struct runtime *runtime = scheduler->runtime;
@@ -220,13 +226,17 @@ bool scheduler_run_now(struct scheduler *scheduler, struct str name, size_t *sta
     if (runtime->phase != PHASE_RUNNING)
         return error_set(error, "the engine is stopping");
     AUTO(arena_release) struct arena arena = {0};
-    struct run_record record = run_record_new(&arena, job->key, 0, RUN_RUNNING);
-    cron_store(runtime)->begin(runtime, &record, started);
-    read_state(scheduler);
+    struct cron_run record = cron_run_new(&arena, job->key, 0, RUN_RUNNING);
+    table_put_if(runtime->tables, TABLE_CRON_RUNNING, &record, NULL, started);
+    if (!scheduler->role.held)
+        cluster_send(runtime->cluster, STR(""), CRON_ROLE, STR(""));
+    else if (!runs_resume(&scheduler->runs, &record))
+        read_state(scheduler);
     return true;
 }
 
-void scheduler_list(struct scheduler *scheduler, cron_listed *done, void *context)
+void scheduler_list(struct scheduler *scheduler, struct buf *json, cron_listed *done, void *context)
 {
-    cron_list(scheduler->runtime, scheduler->runs.outbox, &scheduler->timetable, done, context);
+    cron_list(scheduler->runtime, scheduler->runs.outbox, &scheduler->timetable, json, done,
+              context);
 }

@@ -21,11 +21,12 @@ void scheduler_stop(struct scheduler *scheduler);
 void scheduler_close(struct scheduler *scheduler);
 
 /* See cron_list(). */
-void scheduler_list(struct scheduler *scheduler, cron_listed *done, void *context);
+void scheduler_list(struct scheduler *scheduler, struct buf *json, cron_listed *done,
+                    void *context);
 
-/* Starts a run outside the schedule. name is "AGENT/NAME", or a NAME that only one job has. By the
- * next runtime_sync(), *started is 1, or 0 if the job is running already. */
-MUST_USE bool scheduler_run_now(struct scheduler *scheduler, struct str name, size_t *started,
-                                struct error *error);
+/* Starts a run outside the schedule. name is "AGENT/NAME", or a NAME that only one job has. The
+ * handle is answered as for a write, which does not apply if the job is running already. */
+MUST_USE bool scheduler_run_now(struct scheduler *scheduler, struct str name,
+                                struct table_handle *started, struct error *error);
 
 #endif

@@ -10,7 +10,7 @@ static uint64_t timing_of(const struct cron_job *spec)
 {
     AUTO(buf_release) struct buf bytes = {0};
     record_encode(&bytes, &schedule_record, &spec->compiled);
-    /* Both stores keep signed numbers. */
+    /* JSON is written with signed numbers. */
     return hash_str(buf_str(&bytes), hash_str(spec->timezone, 0)) & INT64_MAX;
 }
 
@@ -60,14 +60,15 @@ static void move_to(struct timed_job *job, int64_t settled)
 void timetable_settle(struct timed_job *job, struct runtime *runtime, int64_t now)
 {
     move_to(job, now);
-    cron_store(runtime)->mark(runtime, &(struct job_mark){job->key, job->timing, now});
+    table_put(runtime->tables, TABLE_CRON_MARKS,
+              &(struct cron_mark){job->key, job->timing, (uint64_t)now}, NULL);
 }
 
-const struct job_mark **timetable_match(const struct timetable *timetable,
-                                        const struct cron_state *state, struct arena *arena)
+const struct cron_mark **timetable_match(const struct timetable *timetable,
+                                         const struct cron_state *state, struct arena *arena)
 {
-    const struct job_mark **marks =
-        ARENA_ARRAY(arena, const struct job_mark *, timetable->jobs.count);
+    const struct cron_mark **marks =
+        ARENA_ARRAY(arena, const struct cron_mark *, timetable->jobs.count);
     VEC_EACH (mark, &state->marks) {
         const struct timed_job *job = map_get(&timetable->by_key, mark->job);
         if (job)
@@ -80,16 +81,17 @@ void timetable_restore(struct timetable *timetable, struct runtime *runtime,
                        const struct cron_state *state, int64_t now, int64_t unwatched)
 {
     AUTO(arena_release) struct arena arena = {0};
-    const struct job_mark **marks = timetable_match(timetable, state, &arena);
+    const struct cron_mark **marks = timetable_match(timetable, state, &arena);
     int64_t since = now - unwatched;
     VEC_EACH (job, &timetable->jobs) {
-        const struct job_mark *mark = marks[job - timetable->jobs.items];
+        const struct cron_mark *mark = marks[job - timetable->jobs.items];
+        int64_t settled = mark ? (int64_t)mark->settled : 0;
         if (!mark)
             timetable_settle(job, runtime, now);
         else if (mark->timing != job->timing)
-            timetable_settle(job, runtime, mark->settled > since ? mark->settled : since);
-        else if (mark->settled != job->settled)
-            move_to(job, mark->settled);
+            timetable_settle(job, runtime, settled > since ? settled : since);
+        else if (settled != job->settled)
+            move_to(job, settled);
     }
 }
 

@@ -3,6 +3,7 @@
 #define OCL_GATEWAY_CRON_TIMETABLE_H
 
 #include "engine/gateway/cron/state.h"
+#include "engine/gateway/runtime/runtime.h"
 #include "stdlib/base/map.h"
 
 /* Times are in seconds since the epoch. */
@@ -28,8 +29,8 @@ void timetable_load(struct timetable *timetable, const struct deployment *deploy
 void timetable_release(struct timetable *timetable);
 
 /* The state's mark for each job, by its place in the timetable, or NULL. */
-const struct job_mark **timetable_match(const struct timetable *timetable,
-                                        const struct cron_state *state, struct arena *arena);
+const struct cron_mark **timetable_match(const struct timetable *timetable,
+                                         const struct cron_state *state, struct arena *arena);
 
 /* Puts each job where it had got to. One that is new starts from now. One whose timing has changed
  * does too, but may first make up for the last unwatched seconds, when no node was scheduling. */

@@ -220,7 +220,14 @@ void accounts_close(struct accounts *accounts)
 
 void accounts_report(const struct accounts *accounts, account_reported *put, struct buf *out)
 {
-    accounts->holders.backend->report(accounts, put, out);
+    if (accounts->holders.peers) {
+        accounts->holders.peers->report(accounts, put, out);
+        return;
+    }
+    VEC_EACH (account, &accounts->all) {
+        struct account_report own = account_describe(*account);
+        put(out, &own);
+    }
 }
 
 bool accounts_have_bot(const struct accounts *accounts, struct str channel)

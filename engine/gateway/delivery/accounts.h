@@ -50,8 +50,4 @@ void accounts_take_webhook(const struct accounts *accounts, struct http_request 
 /* Calls put for each account that any node has, now or by the next runtime_sync(). */
 void accounts_report(const struct accounts *accounts, account_reported *put, struct buf *out);
 
-/* For a command: blocks. Leaves out the accounts for which the cluster has a note already. */
-MUST_USE bool accounts_copy_notes(struct cluster *to, struct database *from, size_t *copied,
-                                  struct error *error);
-
 #endif

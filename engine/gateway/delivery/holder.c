@@ -25,13 +25,14 @@ bool holder_may_act(const struct holder *holder)
 
 static void announce(struct holder *holder)
 {
-    if (holder->holders->backend->announce)
-        holder->holders->backend->announce(holder);
+    if (holder->holders->peers)
+        holder->holders->peers->announce(holder);
 }
 
 static void drop_role(struct holder *holder)
 {
     role_drop(&holder->role);
+    table_cancel(&holder->note_reading);
     holder->has_note = false;
 }
 
@@ -39,8 +40,8 @@ static void free_holder(struct holder *holder)
 {
     drop_role(holder);
     announce(holder);
-    if (holder->holders->backend->forget)
-        holder->holders->backend->forget(holder);
+    if (holder->holders->peers)
+        holder->holders->peers->forget(holder);
     timer_release(&holder->review);
     timer_release(&holder->note_retry);
     str_free(&holder->note);
@@ -93,24 +94,35 @@ static void review(void *context)
 static void on_gained(struct role *role)
 {
     struct holder *holder = CONTAINER_OF(role, struct holder, role);
-    holder->holders->backend->load_note(holder);
+    table_get(holder->holders->runtime->tables, TABLE_ACCOUNT_NOTES,
+              &(struct account_note){.account = holder->name}, &holder->note_reading);
 }
 
 static void on_lost(struct role *role)
 {
     struct holder *holder = CONTAINER_OF(role, struct holder, role);
+    table_cancel(&holder->note_reading);
     holder->has_note = false;
     if (holder->sends)
         outbox_halt(holder->holders->outbox);
     review(holder);
 }
 
-void holder_on_note(struct holder *holder, struct str note)
+/* The account does not start without its note, which is asked for again. */
+static void on_note(void *context, const struct table_answer *answer)
 {
+    struct holder *holder = context;
+    if (answer->error) {
+        log_error("cannot read where an account left off", LOG_STR("account", holder->name),
+                  LOG_TEXT("cause", answer->error->message));
+        timer_start(&holder->note_retry, NOTE_RETRY_MS);
+        return;
+    }
+    const struct account_note *stored = answer->found.count ? answer->found.items[0].row : NULL;
     str_free(&holder->note);
-    holder->note = str_clone(note);
-    holder->has_note = holder->role.held;
-    timer_soon(&holder->review);
+    holder->note = str_clone(stored ? stored->note : STR(""));
+    holder->has_note = true;
+    review(holder);
 }
 
 static void retry_note(void *context)
@@ -118,13 +130,6 @@ static void retry_note(void *context)
     struct holder *holder = context;
     if (holder->account && holder->role.held && !holder->has_note)
         on_gained(&holder->role);
-}
-
-void holder_on_unread_note(struct holder *holder, const struct error *error)
-{
-    log_error("cannot read where an account left off", LOG_STR("account", holder->name),
-              LOG_TEXT("cause", error->message));
-    timer_start(&holder->note_retry, NOTE_RETRY_MS);
 }
 
 void holder_on_heir(struct holder *holder, bool has_heir)
@@ -148,6 +153,7 @@ static struct holder *add_holder(struct holders *holders, struct str name)
         (struct role){.name = arena_printf(&holder->arena, "account:%s", holder->name.ptr),
                       .on_gained = on_gained,
                       .on_lost = on_lost};
+    holder->note_reading = (struct table_handle){on_note, .context = holder};
     timer_init(&holder->review, holders->runtime->loop, review, holder);
     timer_init(&holder->note_retry, holders->runtime->loop, retry_note, holder);
     map_put(&holders->by_name, holder->name, holder);
@@ -169,9 +175,14 @@ void holder_vacate(struct holder *holder)
     timer_soon(&holder->review);
 }
 
+/* In a cluster a write that fails costs the role, and the note is then loaded afresh. Alone, only
+ * the table knows whether the last one was stored. */
 void holder_save_note(struct holder *holder, struct str note)
 {
-    holder->holders->backend->save_note(holder, note);
+    struct runtime *runtime = holder->holders->runtime;
+    if (!runtime->cluster || !str_eq(note, holder->note))
+        table_put(runtime->tables, TABLE_ACCOUNT_NOTES, &(struct account_note){holder->name, note},
+                  NULL);
     str_free(&holder->note);
     holder->note = str_clone(note);
 }
@@ -189,10 +200,10 @@ void holder_end_send(struct holder *holder)
 
 void holders_init(struct holders *holders, struct runtime *runtime, struct roles *roles)
 {
-    *holders = (struct holders){
-        runtime, roles, .backend = runtime->cluster ? &holders_in_redis : &holders_in_sqlite};
-    if (holders->backend->open)
-        holders->backend->open(holders);
+    *holders =
+        (struct holders){runtime, roles, .peers = runtime->cluster ? &holders_in_redis : NULL};
+    if (holders->peers)
+        holders->peers->open(holders);
 }
 
 void holders_release(struct holders *holders)

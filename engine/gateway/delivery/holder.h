@@ -18,8 +18,8 @@ struct accounts;
 struct holders {
     struct runtime *runtime;
     struct roles *roles;
-    struct outbox *outbox; /* is told which accounts this node may send for */
-    const struct holder_backend *backend;
+    struct outbox *outbox;            /* is told which accounts this node may send for */
+    const struct holder_peers *peers; /* NULL on a single node */
     struct map by_name;
     struct cluster_watcher watcher;
 };
@@ -31,6 +31,7 @@ struct holder {
     struct account *account; /* NULL once the config has lost it */
     struct role role;
     struct timer review;
+    struct table_handle note_reading;
     struct timer note_retry;
     struct str note;
     bool has_note; /* it was loaded since the role was gained */
@@ -59,16 +60,10 @@ void holder_begin_send(struct holder *holder);
 /* After the result has joined the open batch. */
 void holder_end_send(struct holder *holder);
 
-/* Where notes are kept, and what the nodes tell each other of their accounts. Writes join the open
- * batch. */
-struct holder_backend {
-    /* Calls holder_on_note(), now or from the loop, unless the role is lost first. */
-    void (*load_note)(struct holder *holder);
-    void (*save_note)(struct holder *holder, struct str note);
+/* What the nodes of a cluster tell each other of their accounts. */
+struct holder_peers {
     /* As accounts_report(). */
     void (*report)(const struct accounts *accounts, account_reported *put, struct buf *out);
-
-    /* These are NULL where there are no other nodes. */
     void (*open)(struct holders *holders);
     /* Tells of the account's health, or that it is gone. While the holder is not fit, this leads to
      * calls of holder_on_heir(). */
@@ -77,14 +72,10 @@ struct holder_backend {
     void (*forget)(struct holder *holder);
 };
 
-extern const struct holder_backend holders_in_sqlite;
-extern const struct holder_backend holders_in_redis;
+extern const struct holder_peers holders_in_redis;
 
-/* For backends. */
+/* For that. */
 bool holder_is_fit(const struct holder *holder);
-void holder_on_note(struct holder *holder, struct str note);
-/* The account does not start without its note, which is asked for again. */
-void holder_on_unread_note(struct holder *holder, const struct error *error);
 void holder_on_heir(struct holder *holder, bool has_heir);
 
 #endif

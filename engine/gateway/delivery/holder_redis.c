@@ -1,30 +1,11 @@
 /* The holders of a node in a cluster; see holders.lua. */
 #include "engine/gateway/delivery/accounts.h"
-#include "engine/state/cluster/copy.h"
 
 #include <stdlib.h>
 
 static struct cluster *cluster_of(const struct holder *holder)
 {
     return holder->holders->runtime->cluster;
-}
-
-static void on_note(void *holder, const redisReply *reply, const struct error *error)
-{
-    if (!error)
-        holder_on_note(holder, redis_text(reply));
-}
-
-static void load_note(struct holder *holder)
-{
-    cluster_call(cluster_of(holder), "holder_load_note", WORDS(holder->name), on_note, holder);
-}
-
-/* A write that fails costs the role, and the note is then loaded afresh. */
-static void save_note(struct holder *holder, struct str note)
-{
-    if (!str_eq(note, holder->note))
-        cluster_call(cluster_of(holder), "holder_save_note", WORDS(holder->name, note), NULL, NULL);
 }
 
 static void on_heir(void *holder, const redisReply *reply, const struct error *error)
@@ -109,19 +90,9 @@ static void report(const struct accounts *accounts, account_reported *put, struc
     cluster_call(accounts->runtime->cluster, "holders", NULL, on_report, reporting);
 }
 
-const struct holder_backend holders_in_redis = {
-    .load_note = load_note,
-    .save_note = save_note,
+const struct holder_peers holders_in_redis = {
     .report = report,
     .open = watch,
     .announce = announce,
     .forget = forget,
 };
-
-bool accounts_copy_notes(struct cluster *to, struct database *from, size_t *copied,
-                         struct error *error)
-{
-    return cluster_copy_rows(to, "holder_import_note", from,
-                             "SELECT channel || '/' || account, note FROM account_notes", copied,
-                             error);
-}

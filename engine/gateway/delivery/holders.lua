@@ -2,11 +2,8 @@
 --
 --   seats:MEMBER   each account that it has -> its health there, a space, and its last problem
 --   heirs:MEMBER   those of them that it is fit to hold
---   resume:ACCOUNT its note, which expires a month after it was last used
 --
 -- The message "heirs" names an account that a member has become fit, or unfit, to hold.
-
-local NOTE_KEPT_SECONDS = 30 * 24 * 60 * 60
 
 function lib.account_holder(account)
   return lib.holder('account:' .. account)
@@ -62,18 +59,3 @@ table.insert(lib.on_retire, function(member)
   end
   redis.call('DEL', lib.key('seats', member), lib.key('heirs', member))
 end)
-
-function ops.holder_load_note(account)
-  redis.call('EXPIRE', lib.key('resume', account), NOTE_KEPT_SECONDS)
-  return redis.call('GET', lib.key('resume', account))
-end
-
-function ops.holder_save_note(account, note)
-  redis.call('SET', lib.key('resume', account), note, 'EX', NOTE_KEPT_SECONDS)
-end
-
-function ops.holder_import_note(account, note)
-  if ops.holder_load_note(account) then return false end
-  ops.holder_save_note(account, note)
-  return true
-end

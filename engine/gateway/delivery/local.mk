@@ -4,7 +4,6 @@ libengine_a_SOURCES += \
 	engine/gateway/delivery/holder.c \
 	engine/gateway/delivery/holder.h \
 	engine/gateway/delivery/holder_redis.c \
-	engine/gateway/delivery/holder_sqlite.c \
 	engine/gateway/delivery/outbox.c \
 	engine/gateway/delivery/outbox.h \
 	engine/gateway/delivery/outbox_backend.h \

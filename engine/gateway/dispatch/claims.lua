@@ -192,7 +192,8 @@ local function claim(lane, entry, stream, day)
   local last_runner = redis.call('GET', lib.key('ran', lane))
   local moved = last_runner ~= lib.member
   if moved and last_runner then redis.call('DEL', lib.key('ran', lane)) end
-  for _, item in ipairs({ lane, ticket_key, ticket, moved, lib.tokens_used(day, agent) }) do
+  local spending = lib.row('spending', lib.row_key(day, agent))
+  for _, item in ipairs({ lane, ticket_key, ticket, moved, spending and cjson.decode(spending).tokens }) do
     items[#items + 1] = item
   end
   return items

@@ -222,7 +222,7 @@ static bool delay(struct job *job, const struct job_result *result)
     }
     job->request.replay = true;
     /* Other nodes go on spending while it waits. */
-    ledger_refresh(conversation->dispatcher->ledger, NULL, NULL);
+    ledger_refresh(conversation->dispatcher->ledger);
     conversation->answered_before = conversation->agent->answered;
     retry_after(conversation,
                 backoff_ms(for_store ? limits->channel_backoff_ms : limits->provider_backoff_ms,

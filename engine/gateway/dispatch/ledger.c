@@ -1,66 +1,66 @@
 #include "engine/gateway/dispatch/ledger.h"
 
 #include "engine/os/clock.h"
-#include "engine/state/cluster/copy.h"
-#include "engine/state/sqlite/database.h"
 #include "stdlib/base/map.h"
 
 #include <stdlib.h>
 
-enum { DAY_MS = 86400000, SAVE_EVERY_MS = 2000 };
+enum { SAVE_EVERY_MS = 2000 };
+enum { BY_DAY = 1 }; /* fields of a key */
 
 struct ledger {
     struct runtime *runtime;
     struct map tallies;
     struct timer save;
+    struct table_handle refresh;
+    int64_t day;
+    bool is_unread; /* the tokens from before this start are not in the tallies yet */
+    struct error why_unread;
 };
 
-static bool read_tally(const struct ledger *ledger, struct tally *tally, struct error *error)
+static void add_tokens(const struct ledger *ledger, const struct tally *tally, uint64_t tokens,
+                       struct table_handle *handle)
 {
-    int64_t stored = 0;
-    if (tally->unread &&
-        !database_read_int(ledger->runtime->database,
-                           "SELECT tokens FROM tokens_used WHERE agent = ? AND day = ?",
-                           SQL_ARGS(SQL_STR(tally->agent), SQL_INT(tally->day)), &stored, error))
-        return error_wrap(error, "today's tokens cannot be read");
-    tally->tokens_today += (uint64_t)stored;
-    tally->unread = false;
-    return true;
+    table_add(ledger->runtime->tables, TABLE_SPENDING,
+              &(struct spending){(uint64_t)tally->day, tally->agent, tokens}, handle);
 }
 
-static void read_or_note(const struct ledger *ledger, struct tally *tally)
+/* Tokens that could not be stored go with the next ones. */
+static void on_saved(void *context, const struct table_answer *answer)
 {
-    struct error error;
-    if (!read_tally(ledger, tally, &error)) {
-        str_free(&tally->last_error);
-        tally->last_error = str_clone(str_from(error.message));
-    }
-}
-
-static void save_tally(const struct ledger *ledger, struct tally *tally)
-{
-    read_or_note(ledger, tally);
-    if (tally->unread)
-        return;
-    if (tally->unsaved)
-        database_write(
-            ledger->runtime->database,
-            "INSERT OR REPLACE INTO tokens_used (agent, day, tokens) VALUES (?, ?, ?)",
-            SQL_ARGS(SQL_STR(tally->agent), SQL_INT(tally->day), SQL_INT(tally->tokens_today)));
-    tally->unsaved = false;
+    struct tally *tally = context;
+    if (answer->error)
+        tally->unsaved += tally->saving;
+    tally->saving = 0;
 }
 
 static void save(void *context)
 {
     const struct ledger *ledger = context;
     size_t cursor = 0;
-    for (struct tally *tally; (tally = map_next(&ledger->tallies, &cursor));)
-        save_tally(ledger, tally);
+    for (struct tally *tally; (tally = map_next(&ledger->tallies, &cursor));) {
+        if (tally->unsaved)
+            add_tokens(ledger, tally, tally->unsaved, &tally->saved);
+        tally->saving += tally->unsaved;
+        tally->unsaved = 0;
+    }
 }
 
 int64_t ledger_day(void)
 {
-    return clock_wall_ms() / DAY_MS;
+    return clock_wall_ms() / SPENDING_DAY_MS;
+}
+
+static void begin_day(const struct ledger *ledger, struct tally *tally, int64_t day)
+{
+    table_cancel(&tally->saved);
+    if (tally->unsaved)
+        add_tokens(ledger, tally, tally->unsaved, NULL);
+    uint64_t known = tally->left.day == (uint64_t)day ? tally->left.tokens : 0;
+    tally->left = (struct spending){(uint64_t)tally->day, .tokens = tally->tokens_today};
+    tally->day = day;
+    tally->tokens_today = known;
+    tally->unsaved = tally->saving = 0;
 }
 
 struct tally *ledger_tally(struct ledger *ledger, struct str agent)
@@ -68,27 +68,26 @@ struct tally *ledger_tally(struct ledger *ledger, struct str agent)
     struct tally *tally = map_get(&ledger->tallies, agent);
     if (!tally) {
         tally = NEW(struct tally);
-        *tally = (struct tally){.agent = str_clone(agent), .day = -1};
+        *tally = (struct tally){.agent = str_clone(agent), .saved = {on_saved, .context = tally}};
         map_put(&ledger->tallies, tally->agent, tally);
     }
     int64_t today = ledger_day();
-    if (tally->day != today) {
-        save_tally(ledger, tally);
-        tally->day = today;
-        tally->tokens_today = 0;
-        tally->unread = !ledger->runtime->cluster;
-    }
-    read_or_note(ledger, tally);
+    if (tally->day != today)
+        begin_day(ledger, tally, today);
+    /* The clock may have come to a day that has tokens from before this start. */
+    if (ledger->day != today)
+        ledger_refresh(ledger);
     return tally;
 }
 
 bool ledger_spent(struct ledger *ledger, struct str agent, uint64_t *tokens, struct error *error)
 {
-    struct tally *tally = ledger_tally(ledger, agent);
-    if (!read_tally(ledger, tally, error))
-        return false;
-    *tokens = tally->tokens_today;
-    return true;
+    *tokens = ledger_tally(ledger, agent)->tokens_today;
+    if (!ledger->is_unread)
+        return true;
+    ledger_refresh(ledger);
+    *error = ledger->why_unread;
+    return error_wrap(error, "today's tokens cannot be read");
 }
 
 void ledger_count_turn(struct ledger *ledger, struct str agent, enum outcome outcome,
@@ -107,11 +106,11 @@ void ledger_count_try(struct ledger *ledger, struct str agent, const struct job_
     tally->usage.output += result->usage.output;
     uint64_t tokens = result->usage.input + result->usage.output;
     tally->tokens_today += tokens;
+    /* The next turn's node must know at once. Alone, that would cost an fsync a turn. */
     if (tokens && ledger->runtime->cluster)
-        cluster_call(ledger->runtime->cluster, "ledger_add",
-                     WORDS(NUMBER(tally->day), agent, NUMBER(tokens)), NULL, NULL);
-    else if (tokens)
-        tally->unsaved = true;
+        add_tokens(ledger, tally, tokens, NULL);
+    else
+        tally->unsaved += tokens;
     if (outcome_is_failure(result->outcome)) {
         str_free(&tally->last_error);
         tally->last_error = str_clone(result->text);
@@ -125,41 +124,39 @@ void ledger_learn(struct ledger *ledger, struct str agent, uint64_t tokens_today
     ledger_tally(ledger, agent)->tokens_today = tokens_today;
 }
 
-struct refresh {
-    struct ledger *ledger;
-    ledger_refreshed *done;
-    void *context;
-};
-
-static void on_totals(void *context, const redisReply *totals, const struct error *error)
+/* A tally may have grown since the table was read. */
+static void on_refreshed(void *context, const struct table_answer *answer)
 {
-    struct refresh *refresh = context;
-    for (size_t i = 0; !error && i < totals->elements; i += 2)
-        ledger_learn(refresh->ledger, redis_text(redis_item(totals, i)),
-                     (uint64_t)redis_int(redis_item(totals, i + 1)));
-    if (refresh->done)
-        refresh->done(refresh->context);
-    free(refresh);
-}
-
-void ledger_refresh(struct ledger *ledger, ledger_refreshed *done, void *context)
-{
-    if (!ledger->runtime->cluster) {
-        if (done)
-            done(context);
-        return;
+    struct ledger *ledger = context;
+    if (answer->error)
+        ledger->why_unread = *answer->error;
+    else
+        ledger->is_unread = false;
+    VEC_EACH (entry, &answer->found) {
+        const struct spending *stored = entry->row;
+        struct tally *tally = ledger_tally(ledger, stored->agent);
+        uint64_t tokens = stored->tokens + tally->unsaved;
+        if (stored->day == (uint64_t)tally->day && tokens > tally->tokens_today)
+            tally->tokens_today = tokens;
     }
-    struct refresh *refresh = NEW(struct refresh);
-    *refresh = (struct refresh){ledger, done, context};
-    cluster_call(ledger->runtime->cluster, "ledger_totals", WORDS(NUMBER(ledger_day())), on_totals,
-                 refresh);
 }
 
+void ledger_refresh(struct ledger *ledger)
+{
+    ledger->day = ledger_day();
+    table_scan(ledger->runtime->tables, TABLE_SPENDING,
+               &(struct spending){.day = (uint64_t)ledger->day}, BY_DAY, &ledger->refresh);
+}
+
+/* In a cluster, each turn comes with its agent's tokens. */
 struct ledger *ledger_open(struct runtime *runtime)
 {
     struct ledger *ledger = NEW(struct ledger);
-    ledger->runtime = runtime;
+    *ledger = (struct ledger){runtime, .refresh = {on_refreshed, .context = ledger},
+                              .is_unread = !runtime->cluster,
+                              .why_unread.message = "the store has not answered yet"};
     timer_init(&ledger->save, runtime->loop, save, ledger);
+    ledger_refresh(ledger);
     return ledger;
 }
 
@@ -168,8 +165,10 @@ void ledger_close(struct ledger *ledger)
     if (!ledger)
         return;
     save(ledger);
+    table_cancel(&ledger->refresh);
     size_t cursor = 0;
     for (struct tally *tally; (tally = map_next(&ledger->tallies, &cursor));) {
+        table_cancel(&tally->saved);
         str_free(&tally->agent);
         str_free(&tally->last_error);
         free(tally);
@@ -177,12 +176,4 @@ void ledger_close(struct ledger *ledger)
     map_release(&ledger->tallies);
     timer_release(&ledger->save);
     free(ledger);
-}
-
-bool ledger_copy(struct cluster *to, struct database *from, size_t *copied, struct error *error)
-{
-    return cluster_copy_rows(to, "ledger_import", from,
-                             "SELECT day, agent, tokens FROM tokens_used"
-                             " WHERE day >= unixepoch() / 86400",
-                             copied, error);
 }

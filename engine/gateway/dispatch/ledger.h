@@ -16,8 +16,10 @@ struct tally {
     struct str last_error;
     int64_t day;
     uint64_t tokens_today;
-    bool unread; /* the day's stored tokens are not in that figure yet, so it must not be saved */
-    bool unsaved;
+    uint64_t unsaved; /* of those */
+    uint64_t saving;
+    struct table_handle saved;
+    struct spending left; /* the day that it was on before, to which a corrected clock returns */
 };
 
 struct ledger;
@@ -43,12 +45,7 @@ int64_t ledger_day(void);
 
 /* Takes up what the whole cluster has spent. */
 void ledger_learn(struct ledger *ledger, struct str agent, uint64_t tokens_today);
-/* Does that for every agent, and calls back now or by the next runtime_sync(). done may be NULL. */
-typedef void ledger_refreshed(void *context);
-void ledger_refresh(struct ledger *ledger, ledger_refreshed *done, void *context);
-
-/* For a command: copies today's spending into a cluster. It may be run twice. */
-MUST_USE bool ledger_copy(struct cluster *to, struct database *from, size_t *copied,
-                          struct error *error);
+/* Does that for every agent, from the table. A runtime_sync() that follows comes after it. */
+void ledger_refresh(struct ledger *ledger);
 
 #endif

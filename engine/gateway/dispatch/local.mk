@@ -22,6 +22,5 @@ libengine_a_SOURCES += \
 	engine/gateway/dispatch/workers.h
 CLUSTER_LUA += \
 	engine/gateway/dispatch/claims.lua \
-	engine/gateway/dispatch/ledger.lua \
 	engine/gateway/dispatch/pins.lua \
 	engine/gateway/dispatch/queue.lua

@@ -13,9 +13,6 @@ libengine_a_SOURCES += \
 	engine/gateway/intake/notice.h \
 	engine/gateway/intake/pairing.c \
 	engine/gateway/intake/pairing.h \
-	engine/gateway/intake/pairing_backend.h \
-	engine/gateway/intake/pairing_redis.c \
-	engine/gateway/intake/pairing_sqlite.c \
 	engine/gateway/intake/redis_inbox.c \
 	engine/gateway/intake/redis_inbox.h \
 	engine/gateway/intake/retention.c \
@@ -25,5 +22,4 @@ libengine_a_SOURCES += \
 	engine/gateway/intake/turn_row.h
 CLUSTER_LUA += \
 	engine/gateway/intake/inbox.lua \
-	engine/gateway/intake/pairings.lua \
 	engine/gateway/intake/turns.lua

@@ -23,4 +23,3 @@ libengine_a_SOURCES += \
 	engine/gateway/runtime/token.h \
 	engine/gateway/runtime/vault.c \
 	engine/gateway/runtime/vault.h
-CLUSTER_LUA += engine/gateway/runtime/token.lua

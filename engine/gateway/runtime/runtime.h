@@ -7,6 +7,7 @@
 #include "engine/gateway/runtime/options.h"
 #include "engine/os/loop.h"
 #include "engine/os/roots.h"
+#include "engine/state/tables/table.h"
 
 enum phase {
     PHASE_RUNNING,
@@ -24,6 +25,7 @@ struct runtime {
     /* What the gateway keeps is in exactly one of these two. */
     struct database *database;
     struct cluster *cluster;
+    struct tables *tables;    /* in that one */
     struct http_client *http; /* see runtime_http() */
 };
 

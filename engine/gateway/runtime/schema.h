@@ -1,4 +1,5 @@
-/* The tables of gateway.sqlite, as its first format version has them. */
+/* The tables of gateway.sqlite, as its first format version has them, and the steps from
+ * there. A new row of tables.def needs no step. */
 #ifndef OCL_GATEWAY_RUNTIME_SCHEMA_H
 #define OCL_GATEWAY_RUNTIME_SCHEMA_H
 
@@ -79,5 +80,43 @@
     "ALTER TABLE inbox ADD COLUMN halt TEXT;"                                                      \
     "ALTER TABLE inbox ADD COLUMN calls_unstarted INTEGER NOT NULL DEFAULT 0;"                     \
     "CREATE INDEX inbox_suspended ON inbox (id) WHERE state = 'suspended';"
+
+/* Moves all but the inbox and the outbox to where engine/state/tables/ keeps them. */
+#define KEY_PART(column) "replace(replace(" column ", '%', '%25'), '|', '%7C') || '|'"
+#define MOVE_ROWS(table, key, fields, from)                                                        \
+    "CREATE TABLE table_" table                                                                    \
+    " (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT, WITHOUT ROWID;"                           \
+    "REPLACE INTO table_" table " SELECT " key ", json_object(" fields ") FROM " from ";"
+#define ACCOUNT_KEY KEY_PART("channel") " || " KEY_PART("account")
+#define PAIRING_FIELDS                                                                             \
+    "'channel', channel, 'account', account, 'sender', sender, 'name', name, 'chat', chat,"        \
+    "'askedMs', asked_ms"
+#define RUN_FIELDS                                                                                 \
+    "'job', job, 'turn', turn, 'slot', slot, 'startedMs', started_ms, 'status', status,"           \
+    "'delivery', delivery, 'reason', reason"
+
+/* clang-format off */
+#define MOVE_INTO_TABLES                                                                           \
+    MOVE_ROWS("paired", ACCOUNT_KEY " || " KEY_PART("sender"), PAIRING_FIELDS,                     \
+              "pairings WHERE code IS NULL")                                                       \
+    MOVE_ROWS("pairing_requests", ACCOUNT_KEY " || " KEY_PART("place"),                            \
+              PAIRING_FIELDS ", 'code', code, 'place', place",                                     \
+              "(SELECT *, row_number() OVER (PARTITION BY channel, account ORDER BY asked_ms DESC)"\
+              " - 1 AS place FROM pairings WHERE code IS NOT NULL)")                               \
+    MOVE_ROWS("account_notes", KEY_PART("channel || '/' || account"),                              \
+              "'account', channel || '/' || account, 'note', note", "account_notes")               \
+    MOVE_ROWS("spending", KEY_PART("day") " || " KEY_PART("agent"),                                \
+              "'day', day, 'agent', agent, 'tokens', tokens", "tokens_used")                       \
+    MOVE_ROWS("cron_marks", KEY_PART("job"), "'job', job, 'timing', timing, 'settled', settled",   \
+              "cron_jobs")                                                                         \
+    MOVE_ROWS("cron_running", KEY_PART("job"), RUN_FIELDS,                                         \
+              "cron_runs WHERE status = 'running' ORDER BY id")                                    \
+    MOVE_ROWS("cron_latest", KEY_PART("job"), RUN_FIELDS,                                          \
+              "cron_runs WHERE status NOT IN ('running', 'overlapped') ORDER BY id")               \
+    MOVE_ROWS("cron_history", KEY_PART("job") " || " KEY_PART("slot") " || " KEY_PART("turn"),     \
+              RUN_FIELDS, "cron_runs WHERE status <> 'running'")                                   \
+    "DROP TABLE pairings; DROP TABLE account_notes; DROP TABLE tokens_used;"                       \
+    "DROP TABLE cron_jobs; DROP TABLE cron_runs;"
+/* clang-format on */
 
 #endif

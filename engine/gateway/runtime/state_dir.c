@@ -15,6 +15,7 @@ static const char *const schema_steps[] = {
     INBOX_SCHEMA OUTBOX_SCHEMA PAIRING_SCHEMA ACCOUNT_SCHEMA LEDGER_SCHEMA CRON_SCHEMA,
     OUTBOX_DELIVERIES_STEP,
     INBOX_HALTS_STEP,
+    MOVE_INTO_TABLES,
 };
 
 static struct str find_home(struct arena *arena)
@@ -91,12 +92,28 @@ bool state_dir_check_imported(struct str folder, struct error *error)
                      folder.ptr);
 }
 
+static struct database *open_database(struct event_base *loop, struct str folder,
+                                      const struct database_schema *schema, struct error *error)
+{
+    AUTO(buf_release) struct buf path = {0};
+    buf_printf(&path, "%s/" GATEWAY_DATABASE, folder.ptr);
+    return database_open(loop, path.data, schema, error);
+}
+
 struct database *state_dir_open_database(struct event_base *loop, struct str folder,
                                          struct error *error)
 {
     static const struct database_schema schema = {schema_steps,
                                                   .step_count = COUNT_OF(schema_steps)};
-    AUTO(buf_release) struct buf path = {0};
-    buf_printf(&path, "%s/" GATEWAY_DATABASE, folder.ptr);
-    return database_open(loop, path.data, &schema, error);
+    return open_database(loop, folder, &schema, error);
+}
+
+bool state_dir_database_is_old(struct event_base *loop, struct str folder)
+{
+    static const struct database_schema as_it_is = {schema_steps, COUNT_OF(schema_steps), 1};
+    struct error ignored;
+    struct database *database = open_database(loop, folder, &as_it_is, &ignored);
+    bool is_old = database && !database_is_current(database);
+    database_close(database);
+    return is_old;
 }

@@ -29,5 +29,7 @@ MUST_USE bool state_dir_check_imported(struct str folder, struct error *error);
 
 struct database *state_dir_open_database(struct event_base *loop, struct str folder,
                                          struct error *error);
+/* Whether opening it would change its format. */
+bool state_dir_database_is_old(struct event_base *loop, struct str folder);
 
 #endif

@@ -1,7 +1,7 @@
 #include "engine/gateway/runtime/token.h"
 
 #include "engine/os/log.h"
-#include "engine/state/cluster/await.h"
+#include "engine/state/cluster/cluster.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/random.h"
 #include "stdlib/base/unicode.h"
@@ -14,6 +14,7 @@ enum { TOKEN_BYTES = 24 };
 struct token {
     struct runtime *runtime;
     struct cluster_watcher watcher;
+    struct table_handle agreement;
     bool needed;      /* the config has none */
     struct str offer; /* in the deployment's arena */
     bool agreed;      /* the offer is the cluster's */
@@ -58,14 +59,17 @@ static void keep_in_file(struct str folder, struct str value)
         log_info("wrote the cluster's API token", LOG_STR("file", path));
 }
 
-static void on_agreed(void *context, const redisReply *reply, const struct error *error)
+static void on_agreed(void *context, const struct table_answer *answer)
 {
     struct token *token = context;
     struct deployment *deployment = token->runtime->deployment;
-    if (error || !token->needed)
+    if (answer->error)
         return;
-    if (!str_eq(token->offer, redis_text(reply)))
-        token->offer = arena_copy(&deployment->arena, redis_text(reply));
+    VEC_EACH (entry, &answer->found) {
+        const struct api_token *earlier = entry->row;
+        if (!str_eq(token->offer, earlier->token))
+            token->offer = arena_copy(&deployment->arena, earlier->token);
+    }
     token->agreed = true;
     deployment->token = token->offer;
     keep_in_file(token->runtime->roots.state, token->offer);
@@ -75,7 +79,8 @@ static void make_offer(void *context)
 {
     struct token *token = context;
     if (token->needed)
-        cluster_call(token->runtime->cluster, "token", WORDS(token->offer), on_agreed, token);
+        table_put_if(token->runtime->tables, TABLE_API_TOKEN, &(struct api_token){token->offer},
+                     NULL, &token->agreement);
 }
 
 static bool supply_alone(struct str path, struct deployment *deployment, struct error *error)
@@ -110,6 +115,7 @@ bool token_supply(struct token *token, struct deployment *deployment, struct err
 {
     if (deployment->token.len) {
         token->needed = token->agreed = false;
+        table_cancel(&token->agreement);
         return true;
     }
     struct str path = path_in(token->runtime->roots.state, &deployment->arena);
@@ -126,6 +132,7 @@ struct token *token_new(struct runtime *runtime)
 {
     struct token *token = NEW(struct token);
     token->runtime = runtime;
+    token->agreement = (struct table_handle){on_agreed, .context = token};
     token->watcher = (struct cluster_watcher){.on[CLUSTER_JOINED] = make_offer, .context = token};
     if (runtime->cluster)
         cluster_watch(runtime->cluster, &token->watcher);
@@ -134,13 +141,12 @@ struct token *token_new(struct runtime *runtime)
 
 void token_free(struct token *token)
 {
+    if (token)
+        table_cancel(&token->agreement);
     free(token);
 }
 
-bool token_import(struct cluster *cluster, struct str folder, struct error *error)
+bool token_read(struct str folder, struct arena *arena, struct str *value, struct error *error)
 {
-    AUTO(arena_release) struct arena arena = {0};
-    struct str value;
-    return load(path_in(folder, &arena), &arena, &value, error) &&
-           (!value.len || cluster_await(cluster, "token", WORDS(value), &arena, error));
+    return load(path_in(folder, arena), arena, value, error);
 }

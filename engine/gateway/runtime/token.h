@@ -1,5 +1,5 @@
 /* The API token of a gateway whose config has none. It is kept in the file "token" in the state
- * folder. In a cluster the first node's becomes that of all, through Redis (token.lua), and a node
+ * folder. In a cluster the first node's becomes that of all, through a table, and a node
  * has none until it has joined. */
 #ifndef OCL_GATEWAY_RUNTIME_TOKEN_H
 #define OCL_GATEWAY_RUNTIME_TOKEN_H
@@ -17,8 +17,8 @@ MUST_USE bool token_supply(struct token *token, struct deployment *deployment, s
 /* Whether the config has none. */
 bool token_is_generated(const struct token *token);
 
-/* Offers the cluster the token in a state folder, if that has one. For a command: it runs the loop
- * until it is done. */
-MUST_USE bool token_import(struct cluster *cluster, struct str folder, struct error *error);
+/* That in a state folder's file; empty if there is none. */
+MUST_USE bool token_read(struct str folder, struct arena *arena, struct str *value,
+                         struct error *error);
 
 #endif

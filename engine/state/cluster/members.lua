@@ -6,13 +6,18 @@
 --   about     a member -> what it says of itself, as JSON
 --   keyed     a member -> a digest of its config's API token, or '' if that has none
 
-local FORMAT_VERSION = '1'
+local FORMAT_VERSION = '2'
 local members, nodes, about = lib.key('members'), lib.key('nodes'), lib.key('about')
 local keyed = lib.key('keyed')
 
 -- Functions to call with a member that has just gone and whether it left of its own accord, as a
 -- member joins, and as one renews its lease.
 lib.on_retire, lib.on_join, lib.on_beat = {}, {}, {}
+
+-- A command of format 1 could write without setting it.
+local function stored_version()
+  return redis.call('GET', lib.key('version')) or '1'
+end
 
 function lib.node_of(member)
   return member:match('^[^/]*')
@@ -70,13 +75,16 @@ end
 
 -- A write, so that the wait for a replica covers all that any client wrote before it.
 function ops.confirm()
-  redis.call('SET', lib.key('version'), FORMAT_VERSION)
+  redis.call('SET', lib.key('version'), stored_version())
 end
 
--- An engine that was killed no longer listens, so its successor need not wait out its lease.
+-- An engine that was killed no longer listens, though its lease may last.
+local function is_running(member)
+  return redis.call('PUBSUB', 'NUMSUB', ARGV[2] .. member)[2] > 0
+end
+
 local function is_rival(member)
-  return member:match('^.*%.') ~= lib.member:match('^.*%.')
-    and redis.call('PUBSUB', 'NUMSUB', ARGV[2] .. member)[2] > 0
+  return member:match('^.*%.') ~= lib.member:match('^.*%.') and is_running(member)
 end
 
 -- The operations rely on each other's keys, and one that misses a key fails in the middle.
@@ -102,14 +110,33 @@ local function check_kinship(artifact, token_digest)
   end
 end
 
+-- The members of the older format are fenced, and are refused when they try to join again.
+local function upgrade()
+  if stored_version() == FORMAT_VERSION then return end
+  for _, member in ipairs(redis.call('ZRANGE', members, 0, -1)) do retire(member, false) end
+  lib.move_from_format_1()
+  redis.call('SET', lib.key('version'), FORMAT_VERSION)
+end
+
+-- For a command that needs this format. Unlike a node, it could not take over from those that run.
+function ops.upgrade()
+  for _, member in ipairs(stored_version() ~= FORMAT_VERSION and redis.call('ZRANGE', members, 0, -1) or {}) do
+    if is_running(member) then
+      lib.refuse('VERSION the node "' .. lib.node_of(member) .. '" runs an older release; upgrade or stop it first')
+    end
+  end
+  upgrade()
+end
+
 -- The arguments come only from an engine that has not been a member since it started.
 function ops.join(artifact, token_digest)
-  local version = redis.call('GET', lib.key('version')) or FORMAT_VERSION
-  if version ~= FORMAT_VERSION then
+  local version = stored_version()
+  if version ~= FORMAT_VERSION and version ~= '1' then
     lib.refuse('VERSION the cluster is in format ' .. version .. ', from a newer release')
   end
   if lib.is_visitor then return has_replica() and 1 or 0 end
   check_eviction()
+  -- A full Redis refuses only a script's first write, and only if that adds something.
   redis.call('SET', lib.key('version'), version)
   retire_expired()
   if artifact then check_kinship(artifact, token_digest) end
@@ -120,6 +147,7 @@ function ops.join(artifact, token_digest)
   elseif former then
     retire(former, true)
   end
+  upgrade()
   redis.call('HSET', nodes, node, lib.member)
   for _, prepare in ipairs(lib.on_join) do prepare() end
   return ops.beat()
@@ -135,6 +163,10 @@ function lib.dissenter(artifact)
   for member, its in pairs(lib.members()) do
     if member ~= lib.member and its.artifact ~= artifact then return its.node end
   end
+end
+
+function ops.has_dissenter(artifact)
+  return lib.dissenter(artifact) ~= nil
 end
 
 function ops.describe(json, artifact, token_digest)

@@ -152,7 +152,7 @@ bool database_put_rows(struct database *database, const char *sql, const struct 
     return database_read(database, sql, args, put_row, json, error);
 }
 
-static bool run_script(struct database *database, const char *sql, struct error *error)
+bool database_run_script(struct database *database, const char *sql, struct error *error)
 {
     return sqlite3_exec(database->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK ||
            sqlite_failed(database, error);
@@ -178,15 +178,16 @@ static bool migrate(struct database *database, struct error *error)
 {
     const struct database_schema *schema = database->schema;
     size_t version = 0;
-    if (!run_script(database, "BEGIN IMMEDIATE", error) || !read_version(database, &version, error))
+    if (!database_run_script(database, "BEGIN IMMEDIATE", error) ||
+        !read_version(database, &version, error))
         return false;
     for (; version < schema->step_count; version++) {
-        if (!run_script(database, schema->steps[version], error))
+        if (!database_run_script(database, schema->steps[version], error))
             return false;
     }
     AUTO(buf_release) struct buf finish = {0};
     buf_printf(&finish, "PRAGMA user_version = %zu; COMMIT", version);
-    database->is_current = run_script(database, finish.data, error);
+    database->is_current = database_run_script(database, finish.data, error);
     return database->is_current;
 }
 
@@ -196,16 +197,20 @@ static void run_in_batch(struct database *database, const char *sql, const struc
     batch->failed = batch->failed || !database_read(database, sql, args, NULL, NULL, &batch->error);
 }
 
+void database_lock(struct database *database)
+{
+    if (database->batch.begun)
+        return;
+    database->batch.begun = true;
+    database->batch.failed = !database->is_current && !migrate(database, &database->batch.error);
+    run_in_batch(database, "BEGIN IMMEDIATE", NULL);
+    if (!database->batch.waiters.count)
+        timer_start(&database->commit_timer, UNAWAITED_COMMIT_MS);
+}
+
 int64_t database_write(struct database *database, const char *sql, const struct sql_arg *args)
 {
-    if (!database->batch.begun) {
-        database->batch.begun = true;
-        database->batch.failed =
-            !database->is_current && !migrate(database, &database->batch.error);
-        run_in_batch(database, "BEGIN IMMEDIATE", NULL);
-        if (!database->batch.waiters.count)
-            timer_start(&database->commit_timer, UNAWAITED_COMMIT_MS);
-    }
+    database_lock(database);
     run_in_batch(database, sql, args);
     return sqlite3_last_insert_rowid(database->sqlite);
 }
@@ -267,6 +272,11 @@ void database_flush(struct database *database)
         on_commit_due(database);
 }
 
+bool database_is_current(const struct database *database)
+{
+    return database->is_current;
+}
+
 bool database_healthy(const struct database *database)
 {
     return database->healthy;
@@ -280,11 +290,11 @@ static bool set_up(struct database *database, struct error *error)
     sqlite3_busy_timeout(database->sqlite, BUSY_TIMEOUT_MS);
     size_t version = 0;
     if (!read_version(database, &version, error) ||
-        !run_script(database,
-                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                    "PRAGMA cache_size = -256; PRAGMA temp_store = MEMORY;"
-                    "PRAGMA journal_size_limit = 8388608",
-                    error))
+        !database_run_script(database,
+                             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                             "PRAGMA cache_size = -256; PRAGMA temp_store = MEMORY;"
+                             "PRAGMA journal_size_limit = 8388608",
+                             error))
         return false;
     size_t oldest = database->schema->oldest_readable;
     database->is_current = version == database->schema->step_count;

@@ -28,6 +28,12 @@ struct database *database_open(struct event_base *loop, const char *path,
 /* Commits what is written, without calling back. Accepts NULL. */
 void database_close(struct database *database);
 
+/* False while it is read in an older format; see oldest_readable. */
+bool database_is_current(const struct database *database);
+
+/* Runs statements at once, and keeps none prepared. For a database that was just opened. */
+MUST_USE bool database_run_script(struct database *database, const char *sql, struct error *error);
+
 /* A statement's parameters, in order: SQL_ARGS(SQL_STR(key), SQL_INT(now)). */
 struct sql_arg {
     enum { SQL_ARG_END, SQL_ARG_TEXT, SQL_ARG_INT, SQL_ARG_NULL } type;
@@ -66,6 +72,9 @@ MUST_USE bool database_put_rows(struct database *database, const char *sql,
 /* Joins the open batch, and returns the id of the last row inserted. A failure shows when the batch
  * commits, which it does within a moment even if nobody waits for it. */
 int64_t database_write(struct database *database, const char *sql, const struct sql_arg *args);
+
+/* Keeps other processes from writing until the open batch ends, so that what is read stays true. */
+void database_lock(struct database *database);
 
 /* Fails the open batch, for a write that cannot be made since what it depends on cannot be read. */
 void database_fail(struct database *database, const struct error *error);
