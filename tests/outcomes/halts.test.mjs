@@ -13,16 +13,16 @@ const LOOK = call('sessions_list');
 const ROAMING = ['sessions_list', 'sessions_spawn'];
 const SHELL = ['exec', 'process'];
 
-const settings = (tools) => ({ config: { agents: { entries: { main: { tools: { allow: tools } } } } } });
+const settings = (tools, agent) => ({ config: { agents: { entries: { main: { tools: { allow: tools }, ...agent } } } } });
 
 /** The operator's node is not the one that takes the messages. recover() resolves to a node that goes on after a crash. */
 const places = {
-  'one node': async (t, { tools = ROAMING, ...rest }) => {
-    const { telegram, engine, provider } = await startOnTelegram(t, { ...settings(tools), ...rest });
+  'one node': async (t, { tools = ROAMING, agent, ...rest }) => {
+    const { telegram, engine, provider } = await startOnTelegram(t, { ...settings(tools, agent), ...rest });
     return { mock: telegram, provider, engine, operator: engine, nodes: [engine], recover: () => engine.restart(() => engine.crash()) };
   },
-  'a cluster': async (t, { tools = ROAMING, limits, ...rest }) => {
-    const { mock, provider, nodes } = await startBots(t, 'telegram', { limits: { ...SHORT_LEASE, ...limits }, ...settings(tools), ...rest });
+  'a cluster': async (t, { tools = ROAMING, agent, limits, ...rest }) => {
+    const { mock, provider, nodes } = await startBots(t, 'telegram', { limits: { ...SHORT_LEASE, ...limits }, ...settings(tools, agent), ...rest });
     const recover = async () => {
       for (const node of nodes) await node.restart(() => node.crash());
     };
@@ -144,6 +144,19 @@ for (const [place, start] of Object.entries(places)) {
       assert.deepEqual(provider.requests.map(said), ['first', 'next']);
     });
   }
+
+  test(`${place}: a scheduled run that is stopped is not resumed after a crash`, async (t) => {
+    const cron = [{ name: 'report', schedule: '0 0 29 2 *', prompt: 'report' }];
+    const { provider, operator, nodes, recover } = await start(t, { agent: { cron }, script: () => never });
+    await operator.command('cron', 'run', 'report');
+    await asked(provider, 1);
+    for (const pid of workersOf(nodes)) process.kill(pid, 'SIGSTOP');
+    await operator.command('turns', 'stop', 'all');
+    await recover();
+    await until(async () => JSON.stringify(await operator.command('cron', 'list')).includes('the turn was stopped'));
+    await inStates(operator);
+    assert.equal(provider.requests.length, 1);
+  });
 
   test(`${place}: a suspended turn outlasts later turns, crashes and pruning, and then makes its call`, async (t) => {
     const setup = await start(t, { limits: { seen_id_seconds: 1 } });

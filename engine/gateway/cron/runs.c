@@ -161,6 +161,19 @@ static void on_result(struct job *job, const struct job_result *result)
         fail(run, result->text);
 }
 
+/* Its result comes later, and a crash before that must not have it resumed. */
+static void on_halt(struct job *job)
+{
+    const struct run *run = CONTAINER_OF(job, struct run, job);
+    if (!run->runs)
+        return;
+    struct cron_run stopped = run->record;
+    stopped.status = RUN_FAILED;
+    stopped.reason = halt_cause(job->halt);
+    cron_history_add(&run->runs->history, &stopped);
+    table_delete(run->runs->runtime->tables, TABLE_CRON_RUNNING, &stopped, NULL);
+}
+
 /* Each run has a session of its own, so none sees what an earlier one said. */
 static void describe_turn(struct run *run, const struct timed_job *job)
 {
@@ -173,6 +186,7 @@ static void describe_turn(struct run *run, const struct timed_job *job)
     run->job.origin = run->destination;
     run->job.patient = true;
     run->job.on_result = on_result;
+    run->job.on_halt = on_halt;
     run->job.on_stranded = give_up_place;
     run->job.request = (struct turn_request){
         .session = arena_printf(arena, "agent:%s:%s", job->agent.ptr, run->record.turn.ptr),
