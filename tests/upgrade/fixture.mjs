@@ -66,9 +66,9 @@ export const notesOf = async (engine, token) => notesIn((await chat(engine, toke
 async function checkListings({ shown }, engine, { isImported, cutOffTurns }) {
   const now = await listings(engine);
   assertRows(now.pairings, shown.pairings);
-  assertRows(now.inbox, shown.inbox, isImported ? ['id', 'received'] : []);
+  assertRows(now.inbox, shown.inbox, isImported ? ['id'] : []);
   assertRows(now.outbox, shown.outbox, isImported ? ['id'] : []);
-  assertRows(without(now.jobs, 'due-meanwhile'), without(shown.jobs, 'due-meanwhile'), isImported ? ['delivery'] : []);
+  assertRows(without(now.jobs, 'due-meanwhile'), without(shown.jobs, 'due-meanwhile'));
   assert.deepEqual(now.pins, isImported ? { 'in-files': 'a', 'in-sqlite': 'a' } : shown.pins);
   for (const [agent, before] of Object.entries(shown.tokens)) {
     const answers = (now.tokens[agent] - before) / TOKENS_PER_ANSWER;

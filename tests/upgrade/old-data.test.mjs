@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { filesIn } from '../stores/support.mjs';
-import { ANN, BOB, histories, kill, listings, notesIn } from './deployment.mjs';
+import { ANN, BOB, histories, listings, notesIn } from './deployment.mjs';
 import { assertRows, converse, findEverything, notesOf, openFixture, RELEASES } from './fixture.mjs';
 
 /** Those of the texts that are anywhere in the state folder or in Redis. */
@@ -44,19 +44,6 @@ for (const release of RELEASES) {
     const newNode = await importIntoCluster(opened);
     await findEverything(opened, newNode, { oldNode: await opened.engine.start(), isImported: true });
   });
-
-  for (const [what, todo, columnOf] of [
-    ['when each message came', 'it has the time of the import', ({ inbox }) => inbox.map(({ received }) => received)],
-    ["that a job's reply was delivered", 'it is unknown', ({ jobs }) => jobs.find(({ name }) => name === 'good').delivery],
-  ]) {
-    test(`cluster import keeps from ${release} ${what}`, { todo }, async (t) => {
-      const opened = await openFixture(t, release, 'single');
-      const newNode = await importIntoCluster(opened);
-      const now = await listings(newNode);
-      await kill(newNode);
-      assert.deepEqual(columnOf(now), columnOf(opened.shown));
-    });
-  }
 
   for (const kind of ['single', 'cluster']) {
     test(`forget erases one person and no other from data of ${release}: ${kind}`, async (t) => {

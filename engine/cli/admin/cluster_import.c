@@ -12,6 +12,7 @@
 #include "engine/gateway/runtime/token.h"
 #include "engine/gateway/services/memory/cluster_notes.h"
 #include "engine/os/paths.h"
+#include "engine/state/cluster/copy.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_writer.h"
 
@@ -133,6 +134,20 @@ static bool bring_common(struct takeover *takeover)
              move_folder(admin, admin->root, files, STR(SCRATCH_FOLDER)) && bring_token(admin)));
 }
 
+/* Of the replies that were sent, only those of jobs' latest runs are ever asked about. */
+static bool copy_job_deliveries(struct admin *admin, struct database *database)
+{
+    int64_t kept_ms = admin->deployment->settings->limits.seen_id_seconds * 1000LL;
+    struct str sql = arena_printf(
+        &admin->arena,
+        "SELECT key, %lld FROM outbox WHERE key IN (SELECT json ->> 'turn' FROM table_cron_latest)"
+        " GROUP BY key HAVING min(state = 'sent')",
+        (long long)kept_ms);
+    size_t copied;
+    return cluster_copy_rows(admin->cluster, "outbox_remember", database, sql.ptr, &copied,
+                             &admin->error);
+}
+
 /* The inbox comes last, since nodes that are running start on it at once. */
 static bool copy_database(struct admin *admin)
 {
@@ -144,7 +159,8 @@ static bool copy_database(struct admin *admin)
         !tables_copy(admin, local.tables, admin->tables, rows) ||
         !admin_call(admin, "send", WORDS(STR(""), STR(CRON_ROLE))))
         return false;
-    if (!outbox_copy(admin->cluster, local.database, &replies, &admin->error))
+    if (!outbox_copy(admin->cluster, local.database, &replies, &admin->error) ||
+        !copy_job_deliveries(admin, local.database))
         return error_wrap(&admin->error, "outbox");
     if (!redis_inbox_copy(admin->cluster, local.database, admin->deployment->artifact, &messages,
                           &admin->error))

@@ -117,6 +117,11 @@ function ops.outbox_add(key, is_first, index, channel, account, chat, thread, re
   return true
 end
 
+-- For a reply that a single node has sent.
+function ops.outbox_remember(key, left_ms)
+  return redis.call('SET', lib.key('reply', key), ALL_SENT, 'NX', 'PX', left_ms) ~= false
+end
+
 function ops.outbox_chats(channel, account)
   return redis.call('SMEMBERS', lib.key('lanes', channel .. '/' .. account))
 end

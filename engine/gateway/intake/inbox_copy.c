@@ -76,7 +76,8 @@ static bool copy_row(void *context, sqlite3_stmt *row)
     redis_inbox_call(copying->cluster, copying->artifact,
                      &(struct redis_inbox_order){
                          &entry, json && !str_is(state, "set-aside") ? INBOX_RUN : INBOX_SET_ASIDE,
-                         reason, STR(""), on_copied, copying, .past_share = INBOX_RUN});
+                         reason, STR(""), on_copied, copying, .past_share = INBOX_RUN,
+                         .received_ms = database_column(row, COLUMN_RECEIVED_MS, &arena)});
     return true;
 }
 

@@ -172,6 +172,10 @@ void redis_inbox_call(struct cluster *cluster, const struct artifact *artifact,
         strs_push(&arena, &args, fields[i].name);
         strs_push(&arena, &args, fields[i].value);
     }
+    if (order->received_ms.len) {
+        strs_push(&arena, &args, STR("received"));
+        strs_push(&arena, &args, order->received_ms);
+    }
     cluster_call(cluster, "inbox_offer", &args, order->replied, order->context);
 }
 
@@ -185,7 +189,8 @@ static void offer(struct inbox *inbox, const struct inbox_offer *offer)
     struct str caller = offer->listener ? add_sender(offering, offer, &arena) : STR("");
     redis_inbox_call(runtime->cluster, runtime->deployment->artifact,
                      &(struct redis_inbox_order){offer->entry, offer->handling, offer->reason,
-                                                 caller, on_offered, offering, offer->past_share});
+                                                 caller, on_offered, offering,
+                                                 .past_share = offer->past_share});
     struct job job = job_of(offer->entry);
     if (offer->handling == INBOX_RUN)
         queue_note_item(queue, &job);

@@ -19,6 +19,7 @@ struct redis_inbox_order {
     cluster_replied *replied;
     void *context;
     enum inbox_handling past_share;
+    struct str received_ms; /* in digits, if that is not now */
 };
 
 /* Offers a message, with no gateway. */
