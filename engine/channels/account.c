@@ -1,7 +1,6 @@
 #include "engine/channels/account.h"
 
 #include "engine/net/http_server.h"
-#include "engine/os/backoff.h"
 #include "engine/os/clock.h"
 #include "engine/os/log.h"
 #include "engine/text/redact.h"

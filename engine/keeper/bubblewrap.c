@@ -2,10 +2,10 @@
  * each source is a descriptor, which no link can redirect. */
 #include "engine/keeper/child.h"
 #include "engine/keeper/denied_calls.h"
+#include "engine/os/exec.h"
 #include "engine/os/kernel_file.h"
 #include "engine/os/landlock.h"
 #include "engine/os/paths.h"
-#include "engine/os/pipe.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_reader.h"
 

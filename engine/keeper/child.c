@@ -1,8 +1,8 @@
 #include "engine/keeper/child.h"
 
 #include "engine/keeper/family.h"
-#include "engine/os/argv.h"
 #include "engine/os/clock.h"
+#include "engine/os/exec.h"
 #include "engine/sandbox/syscall_filter.h"
 #include "stdlib/base/file.h"
 

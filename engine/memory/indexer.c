@@ -2,7 +2,6 @@
 
 #include "engine/memory/progress.h"
 #include "engine/memory/vector_index.h"
-#include "engine/os/backoff.h"
 #include "engine/os/clock.h"
 #include "engine/os/log.h"
 

@@ -1,4 +1,4 @@
-/* Time, in milliseconds. */
+/* Time and waits, in milliseconds. */
 #ifndef OCL_OS_CLOCK_H
 #define OCL_OS_CLOCK_H
 
@@ -17,5 +17,9 @@ int64_t clock_wall_ms(void);
 
 enum { CLOCK_TEXT_BYTES = sizeof "2000-01-01T00:00:00Z" };
 struct str clock_text(char text[static CLOCK_TEXT_BYTES], int64_t wall_ms);
+
+/* The wait after a failure: first_ms, doubled for each earlier failure, up to a minute. Up to a
+ * quarter more is added at random, so that many who failed together do not return together. */
+int64_t backoff_ms(uint32_t first_ms, unsigned earlier_failures);
 
 #endif

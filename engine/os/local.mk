@@ -1,16 +1,14 @@
 libengine_a_SOURCES += \
-	engine/os/argv.c \
-	engine/os/argv.h \
 	engine/os/background.c \
 	engine/os/background.h \
-	engine/os/backoff.c \
-	engine/os/backoff.h \
 	engine/os/beneath.c \
 	engine/os/beneath.h \
 	engine/os/clock.c \
 	engine/os/clock.h \
 	engine/os/datagram.c \
 	engine/os/datagram.h \
+	engine/os/exec.c \
+	engine/os/exec.h \
 	engine/os/folder.c \
 	engine/os/folder.h \
 	engine/os/kernel_file.c \
@@ -25,8 +23,6 @@ libengine_a_SOURCES += \
 	engine/os/notify.h \
 	engine/os/paths.c \
 	engine/os/paths.h \
-	engine/os/pipe.c \
-	engine/os/pipe.h \
 	engine/os/rate_limit.c \
 	engine/os/rate_limit.h \
 	engine/os/roots.c \

@@ -1,6 +1,6 @@
 #include "engine/os/paths.h"
 
-#include "engine/text/sha256.h"
+#include "engine/text/crypto.h"
 #include "stdlib/base/file.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "engine/sandbox/process.h"
 
+#include "engine/os/exec.h"
 #include "engine/os/loop.h"
-#include "engine/os/pipe.h"
 #include "stdlib/base/file.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "engine/sessions/blob.h"
 
 #include "engine/text/base64.h"
-#include "engine/text/sha256.h"
+#include "engine/text/crypto.h"
 
 static void detach_part(struct part *part, struct arena *arena, struct blobs *blobs)
 {

@@ -1,7 +1,7 @@
 /* The names in this file are part of the stored format. */
 #include "engine/sessions/message_line.h"
 
-#include "engine/text/sha256.h"
+#include "engine/text/crypto.h"
 #include "engine/wire/reasoning_details.h"
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"

@@ -1,6 +1,8 @@
 libengine_a_SOURCES += \
 	engine/text/base64.c \
 	engine/text/base64.h \
+	engine/text/crypto.c \
+	engine/text/crypto.h \
 	engine/text/image.c \
 	engine/text/image.h \
 	engine/text/lines.c \
@@ -8,8 +10,4 @@ libengine_a_SOURCES += \
 	engine/text/markdown.c \
 	engine/text/markdown.h \
 	engine/text/redact.c \
-	engine/text/redact.h \
-	engine/text/secret.c \
-	engine/text/secret.h \
-	engine/text/sha256.c \
-	engine/text/sha256.h
+	engine/text/redact.h

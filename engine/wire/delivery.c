@@ -1,5 +1,8 @@
 #include "engine/wire/delivery.h"
 
+RECORD(destination, FIELD(destination, channel), FIELD(destination, account),
+       FIELD(destination, chat), FIELD(destination, thread), FIELD(destination, reply_to));
+
 static const char *const kind_names[] = {"post", "edit", "delete", "react", NULL};
 
 struct str delivery_kind_name(enum delivery_kind kind)

@@ -2,7 +2,17 @@
 #ifndef OCL_WIRE_DELIVERY_H
 #define OCL_WIRE_DELIVERY_H
 
-#include "engine/wire/destination.h"
+#include "stdlib/base/record.h"
+
+struct destination {
+    struct str channel; /* empty for nowhere */
+    struct str account;
+    struct str chat;     /* the channel's own id for it */
+    struct str thread;   /* within that chat; may be empty */
+    struct str reply_to; /* the message that this one answers; may be empty */
+};
+
+extern const struct record destination_record;
 
 enum delivery_kind { DELIVERY_POST, DELIVERY_EDIT, DELIVERY_DELETE, DELIVERY_REACT };
 

@@ -3,7 +3,7 @@
 #ifndef OCL_WIRE_INBOUND_H
 #define OCL_WIRE_INBOUND_H
 
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 #include "engine/wire/protocol.h"
 #include "stdlib/artifact/admission.h"
 

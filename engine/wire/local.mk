@@ -1,8 +1,6 @@
 libengine_a_SOURCES += \
 	engine/wire/delivery.c \
 	engine/wire/delivery.h \
-	engine/wire/destination.c \
-	engine/wire/destination.h \
 	engine/wire/inbound.h \
 	engine/wire/link.c \
 	engine/wire/link.h \

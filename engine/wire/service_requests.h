@@ -2,7 +2,7 @@
 #ifndef OCL_WIRE_SERVICE_REQUESTS_H
 #define OCL_WIRE_SERVICE_REQUESTS_H
 
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 
 /* The service "key", for a worker whose key a provider has refused. If the key comes from a file or
  * a program, the gateway looks there for a newer one. The reply's payload is the secret's present

@@ -1,6 +1,5 @@
 #include "engine/worker/model_pool.h"
 
-#include "engine/os/backoff.h"
 #include "engine/os/clock.h"
 
 enum {

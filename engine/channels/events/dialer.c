@@ -1,6 +1,5 @@
 #include "engine/channels/events/dialer.h"
 
-#include "engine/os/backoff.h"
 #include "engine/os/clock.h"
 
 /* Discord describes a whole server in one message. */

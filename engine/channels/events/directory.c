@@ -1,6 +1,5 @@
 #include "engine/channels/events/directory.h"
 
-#include "engine/os/backoff.h"
 #include "engine/os/clock.h"
 #include "engine/os/log.h"
 #include "stdlib/base/map.h"

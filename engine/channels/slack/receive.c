@@ -3,7 +3,7 @@
 
 #include "engine/net/http_server.h"
 #include "engine/os/clock.h"
-#include "engine/text/secret.h"
+#include "engine/text/crypto.h"
 
 #include <openssl/hmac.h>
 #include <openssl/sha.h>

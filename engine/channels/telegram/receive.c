@@ -3,7 +3,7 @@
 #include "engine/channels/telegram/telegram.h"
 
 #include "engine/net/http_server.h"
-#include "engine/text/secret.h"
+#include "engine/text/crypto.h"
 #include "stdlib/base/json_writer.h"
 
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 
 #include "engine/gateway/delivery/accounts.h"
 #include "engine/gateway/delivery/outbox_backend.h"
-#include "engine/os/backoff.h"
 #include "engine/os/clock.h"
 #include "engine/os/log.h"
 #include "stdlib/base/hash.h"
@@ -35,7 +34,7 @@ struct send_queue {
     struct http_call *call;
 };
 
-#define LOG_LANE(queue)                                                                            \
+#define LOG_QUEUE(queue)                                                                           \
     LOG_STR("channel", (queue)->to.channel), LOG_STR("account", (queue)->to.account),              \
         LOG_STR("chat", (queue)->to.chat), LOG_INT("part", (queue)->part.id)
 
@@ -161,12 +160,12 @@ static void conclude(struct send_queue *queue, struct send_result result)
     result.message = arena_copy(arena, confirmed ? result.message : STR(""));
     result.posted_in = arena_copy(arena, confirmed ? result.posted_in : STR(""));
     if (result.verdict == SEND_REFUSED)
-        log_error("reply set aside", LOG_LANE(queue), LOG_STR("reason", result.reason));
+        log_error("reply set aside", LOG_QUEUE(queue), LOG_STR("reason", result.reason));
     else if (result.verdict == SEND_MOVED)
         log_warning("the chat has a new id; change the bindings that name the old one",
-                    LOG_LANE(queue), LOG_STR("new", result.moved_to));
+                    LOG_QUEUE(queue), LOG_STR("new", result.moved_to));
     else if (!confirmed && queue->failures == 0)
-        log_warning("reply delayed", LOG_LANE(queue), LOG_STR("reason", result.reason));
+        log_warning("reply delayed", LOG_QUEUE(queue), LOG_STR("reason", result.reason));
     queue->part.result = result;
     record_result(queue);
 }

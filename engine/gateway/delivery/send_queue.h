@@ -3,7 +3,7 @@
 #ifndef OCL_GATEWAY_DELIVERY_SEND_QUEUE_H
 #define OCL_GATEWAY_DELIVERY_SEND_QUEUE_H
 
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 #include "stdlib/base/map.h"
 
 struct send_queues {

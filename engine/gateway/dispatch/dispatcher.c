@@ -4,7 +4,6 @@
 #include "engine/gateway/dispatch/queue.h"
 #include "engine/gateway/dispatch/runner.h"
 #include "engine/gateway/dispatch/worker_proxy.h"
-#include "engine/os/backoff.h"
 #include "engine/os/clock.h"
 #include "engine/os/log.h"
 #include "stdlib/base/map.h"

@@ -2,7 +2,7 @@
 #ifndef OCL_GATEWAY_DISPATCH_JOB_H
 #define OCL_GATEWAY_DISPATCH_JOB_H
 
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 #include "engine/wire/protocol.h"
 #include "stdlib/base/random.h"
 

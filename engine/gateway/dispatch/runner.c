@@ -2,7 +2,7 @@
 
 #include "engine/gateway/dispatch/ledger.h"
 #include "engine/gateway/dispatch/worker_proxy.h"
-#include "engine/os/backoff.h"
+#include "engine/os/clock.h"
 #include "engine/os/log.h"
 #include "stdlib/base/file.h"
 

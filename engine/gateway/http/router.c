@@ -4,7 +4,7 @@
 #include "engine/gateway/runtime/state_dir.h"
 #include "engine/net/address.h"
 #include "engine/os/log.h"
-#include "engine/text/secret.h"
+#include "engine/text/crypto.h"
 #include "stdlib/base/unicode.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #define OCL_GATEWAY_INTAKE_DOWNLOAD_H
 
 #include "engine/gateway/runtime/runtime.h"
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 #include "engine/wire/inbound.h"
 #include "engine/wire/protocol.h"
 

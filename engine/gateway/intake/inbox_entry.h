@@ -2,7 +2,7 @@
 #ifndef OCL_GATEWAY_INTAKE_INBOX_ENTRY_H
 #define OCL_GATEWAY_INTAKE_INBOX_ENTRY_H
 
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 #include "engine/wire/inbound.h"
 #include "engine/wire/protocol.h"
 #include "stdlib/base/json_reader.h"

@@ -4,7 +4,7 @@
 #define OCL_GATEWAY_INTAKE_INTAKE_H
 
 #include "engine/gateway/runtime/runtime.h"
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 #include "engine/wire/inbound.h"
 #include "engine/wire/protocol.h"
 #include "stdlib/artifact/admission.h"

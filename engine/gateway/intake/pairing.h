@@ -4,7 +4,7 @@
 #define OCL_GATEWAY_INTAKE_PAIRING_H
 
 #include "engine/gateway/runtime/runtime.h"
-#include "engine/wire/destination.h"
+#include "engine/wire/delivery.h"
 
 struct outbox;
 struct pairings;

@@ -1,8 +1,8 @@
 #include "engine/gateway/runtime/reloader.h"
 
 #include "engine/gateway/runtime/survey.h"
-#include "engine/os/argv.h"
 #include "engine/os/background.h"
+#include "engine/os/exec.h"
 #include "engine/os/notify.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "engine/gateway/runtime/secret_program.h"
 
-#include "engine/os/argv.h"
+#include "engine/os/exec.h"
 #include "stdlib/base/file.h"
 #include "stdlib/base/json_reader.h"
 #include "stdlib/base/json_writer.h"

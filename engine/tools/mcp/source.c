@@ -1,6 +1,5 @@
 #include "engine/tools/mcp/source.h"
 
-#include "engine/os/backoff.h"
 #include "engine/os/clock.h"
 #include "engine/os/log.h"
 #include "engine/tools/mask.h"

@@ -1,7 +1,7 @@
 /* A server in a sandbox, with one message on each line of its standard input and output. */
 #include "engine/tools/mcp/transport.h"
 
-#include "engine/os/pipe.h"
+#include "engine/os/exec.h"
 #include "engine/sandbox/process.h"
 #include "stdlib/base/file.h"
 

@@ -1,8 +1,12 @@
-/* A pipe between this process and one that it starts. */
-#ifndef OCL_OS_PIPE_H
-#define OCL_OS_PIPE_H
+/* What it takes to start a program: its lists, and pipes to it. */
+#ifndef OCL_OS_EXEC_H
+#define OCL_OS_EXEC_H
 
 #include "stdlib/base/error.h"
+#include "stdlib/base/vec.h"
+
+/* Ends with NULL. Borrows the texts, which must be NUL-terminated. */
+char **argv_make(struct arena *arena, const struct strs *texts);
 
 enum pipe_flags {
     PIPE_WE_READ = 0,

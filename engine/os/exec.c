@@ -1,7 +1,15 @@
-#include "engine/os/pipe.h"
+#include "engine/os/exec.h"
 
 #include <fcntl.h>
 #include <unistd.h>
+
+char **argv_make(struct arena *arena, const struct strs *texts)
+{
+    char **vector = ARENA_ARRAY(arena, char *, texts->count + 1);
+    for (size_t i = 0; i < texts->count; i++)
+        vector[i] = (char *)texts->items[i].ptr;
+    return vector;
+}
 
 bool pipe_open(int *ours, int *theirs, unsigned flags, struct error *error)
 {

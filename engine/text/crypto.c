@@ -1,10 +1,11 @@
 /* SHA256_Init() works without the megabyte of providers that its successor loads. */
 #define OPENSSL_API_COMPAT 10101
 
-#include "engine/text/sha256.h"
+#include "engine/text/crypto.h"
 
 #include "stdlib/base/buf.h"
 
+#include <openssl/crypto.h>
 #include <openssl/sha.h>
 
 struct str sha256_hex(struct arena *arena, struct str bytes)
@@ -26,4 +27,10 @@ bool sha256_is_hex(struct str text)
             return false;
     }
     return text.len == SHA256_HEX_DIGITS;
+}
+
+bool secret_matches(struct str given, struct str secret)
+{
+    return secret.len && given.len == secret.len &&
+           CRYPTO_memcmp(given.ptr, secret.ptr, secret.len) == 0;
 }
