@@ -102,6 +102,35 @@ test('forget erases the ids that a cluster remembers', async (t) => {
   assert.deepEqual([await postsAt(engine), redis.cli('KEYS', '*post*')], [[], '']);
 });
 
+for (const [where, start] of Object.entries(homes)) {
+  for (const name of Object.keys(services)) {
+    test(`${name}, ${where}: forget erases replies, notices and changes in a chat whose id is not the person's`, async (t) => {
+      const tell = sending({ channel: name, target: `user:${services[name].USER}`, message: 'news' });
+      const script = (request) => ({ slow: { fault: 'busy' }, hi: 'hello' })[request.last.text.split(/\s/).at(-1)] ?? tell(request);
+      const config = { session: { dmScope: 'per-channel-peer' }, agents: { entries: { main: { tools: { allow: ['message'] } } } } };
+      const { engine, mock } = await start(t, name, { script, config, limits: { outage_notice_ms: 1 } });
+      const forget = () => engine.command('forget', name, services[name].USER, 'gateway.bin');
+      mock.say({ text: 'slow' });
+      await posted(mock, 1);
+      await engine.command('turns', 'stop', 'all');
+      await until(async () => !(await engine.command('turns', 'list')).turns.length);
+      await emptied(engine);
+      assert.match((await postsAt(engine))[0].reply, /-delay$/);
+      await forget();
+      assert.deepEqual(await postsAt(engine), []);
+
+      for (const post of [() => replyTo(engine, mock), () => engine.chat('tell')]) {
+        await post();
+        mock.intercept(/PATCH|chat\.update/, (response) => response.destroy(), 2);
+        await outbox(engine, 'edit', (await postsAt(engine))[0].reply, 'PRIVATE');
+        await until(async () => (await waiting(engine))[0].state === 'set-aside');
+        await forget();
+        assert.deepEqual([await postsAt(engine), await waiting(engine)], [[], []]);
+      }
+    });
+  }
+}
+
 const OPENING = /POST .*users\/@me\/channels/;
 
 function startWritingToUser(t, name, message, options) {

@@ -18,8 +18,10 @@ bool erasure_claim(struct erasure *erasure, const struct trace *trace)
         !map_get(&erasure->marks, trace->marks[0]) && !map_get(&erasure->marks, trace->marks[1]) &&
         !person_is(&erasure->person, trace->channel, peer))
         return false;
-    if (trace->marks[0].len)
-        map_put(&erasure->marks, arena_copy(&erasure->admin->arena, trace->marks[0]), erasure);
+    for (size_t i = 0; i < COUNT_OF(trace->marks); i++) {
+        if (trace->marks[i].len && !map_get(&erasure->marks, trace->marks[i]))
+            map_put(&erasure->marks, arena_copy(&erasure->admin->arena, trace->marks[i]), erasure);
+    }
     return true;
 }
 

@@ -19,7 +19,7 @@ struct erasure {
     struct admin *admin;
     struct person person;
     struct strs sessions; /* theirs, so far */
-    struct map marks;     /* the first of each entry of theirs */
+    struct map marks;     /* of the entries that are theirs */
     size_t counts[ERASED_KIND_COUNT];
     size_t rows[TABLE_COUNT];
     bool waiting; /* a message of theirs is under way */
@@ -32,7 +32,7 @@ struct trace {
     struct str channel;
     struct str peer; /* someone's id there */
     struct str session;
-    struct str marks[2]; /* such as its turn: what ties it to entries of the kinds before it */
+    struct str marks[2]; /* such as its turn and its chat: what ties it to other entries */
 };
 
 /* Each says whether it is the person's, and if so notes what else it leads to. */

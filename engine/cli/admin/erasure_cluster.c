@@ -1,11 +1,10 @@
 /* A person's rows, messages and replies in a cluster's Redis. */
 #include "engine/cli/admin/erasure.h"
+#include "engine/gateway/intake/notice.h"
 #include "stdlib/base/json_reader.h"
 
-#define APOLOGY "-apology"
-
 enum { MESSAGE_KEY, MESSAGE_WAITS, MESSAGE_EVENT, MESSAGE_SESSION, MESSAGE_TURN };
-enum { PART_ID, PART_REPLY, PART_CHANNEL, PART_CHAT };
+enum { PART_ID, PART_REPLY, PART_CHANNEL, PART_CHAT, PART_POSTED_IN };
 
 static struct str text_at(const redisReply *row, size_t index)
 {
@@ -35,10 +34,9 @@ static struct strs claim_message(struct erasure *erasure, const redisReply *row,
 
 static struct strs claim_part(struct erasure *erasure, const redisReply *row, struct arena *arena)
 {
-    struct str turn = text_at(row, PART_REPLY);
-    turn.len -= str_ends_with(turn, STR(APOLOGY)) ? strlen(APOLOGY) : 0;
+    struct str turn = notice_turn(text_at(row, PART_REPLY));
     struct trace trace = {text_at(row, PART_CHANNEL), text_at(row, PART_CHAT), STR(""), {turn}};
-    trace.marks[1] = erasure_chat_mark(trace.channel, trace.peer, arena);
+    trace.marks[1] = erasure_chat_mark(trace.channel, text_at(row, PART_POSTED_IN), arena);
     struct strs args = {0};
     if (erasure_claim(erasure, &trace))
         strs_push(arena, &args, text_at(row, PART_ID));

@@ -1,6 +1,7 @@
 /* A person's rows in the database of a single node. */
 #include "engine/cli/admin/erasure.h"
 #include "engine/cli/admin/files.h"
+#include "engine/gateway/intake/notice.h"
 #include "engine/gateway/runtime/state_dir.h"
 #include "engine/os/paths.h"
 
@@ -15,8 +16,8 @@ static const struct box {
      " session, turn, NULL FROM inbox",
      "DELETE FROM inbox WHERE id = ?"},
     {ERASED_OUTBOX,
-     "SELECT id, state = 'pending', channel, chat, '', replace(key, '-apology', ''),"
-     " channel || ' ' || chat FROM outbox",
+     "SELECT id, state = 'pending', channel, chat, '', key,"
+     " channel || ' ' || coalesce(posted_in, chat) FROM outbox",
      "DELETE FROM outbox WHERE id = ?"},
 };
 
@@ -47,7 +48,7 @@ static bool consider_row(void *context, sqlite3_stmt *row)
     struct trace trace = {text_of(row, COLUMN_CHANNEL),
                           text_of(row, COLUMN_PEER),
                           text_of(row, COLUMN_SESSION),
-                          {text_of(row, COLUMN_MARK), text_of(row, COLUMN_MARK + 1)}};
+                          {notice_turn(text_of(row, COLUMN_MARK)), text_of(row, COLUMN_MARK + 1)}};
     if (erasure_claim(erasure, &trace)) {
         erasure->waiting |= sqlite3_column_int(row, COLUMN_WAITS) != 0;
         *VEC_PUSH(&erasure->admin->arena, &search->rows) =

@@ -249,12 +249,12 @@ function ops.outbox_list(most, characters)
 end
 
 local function trace_of_part(id)
-  return { id, get(id, 'key', 'channel', 'chat') }
+  return { id, get(id, 'key', 'channel', 'chat', 'chat') }
 end
 
 local function trace_of_posts(key)
   local post = add_posts({}, key)[1]
-  return post and { 'posts:' .. key, key, post[3], post[7] }
+  return post and { 'posts:' .. key, key, post[3], post[7], post[5] }
 end
 
 -- By the letter that starts a cursor: the set, what is told of a member, and the cursor after it.
@@ -264,7 +264,8 @@ local SCANS = {
   p = { posted, trace_of_posts, '0' },
 }
 
--- A page of all parts and posts: the next cursor, and for each its id, key, channel and chat.
+-- A page of all parts and posts: the next cursor, and for each its id, key and channel, the chat as
+-- it was addressed, and the chat in which it was posted.
 function ops.outbox_scan(cursor)
   local letter, at = cursor:match('^(%a?)(.*)')
   local members, trace_of, after = unpack(SCANS[letter])

@@ -74,7 +74,8 @@ static void write_outcome(struct pending *pending)
         return;
     if (outcome_is_failure(pending->outcome))
         outbox_add(
-            backlog->outbox, arena_printf(&pending->arena, "%s-apology", turn.ptr), &entry->origin,
+            backlog->outbox, arena_printf(&pending->arena, "%s" APOLOGY_SUFFIX, turn.ptr),
+            &entry->origin,
             notice_of_failure(&pending->arena, &entry->request, pending->outcome, pending->result));
     else if (outcome_is_reply(pending->outcome) && !outbox_is_silent(pending->result))
         outbox_add(backlog->outbox, turn, &entry->origin, pending->result);
@@ -238,7 +239,7 @@ static void on_delayed(struct job *job)
 {
     struct pending *pending = CONTAINER_OF(job, struct pending, job);
     outbox_add(pending->backlog->outbox,
-               arena_printf(&pending->arena, "%s-delay", job->request.turn.ptr),
+               arena_printf(&pending->arena, "%s" DELAY_SUFFIX, job->request.turn.ptr),
                &pending->entry.origin, STR(DELAY_NOTICE));
 }
 

@@ -42,8 +42,8 @@ end
 
 function lib.conclude_message(id, outcome, text, kept_ms)
   redis.call('ZREM', waiting, id)
-  local event, agent, lane, matched_by, patient, halt =
-    lib.job(id, 'event', 'agent', 'lane', 'matchedBy', 'patient', 'halt')
+  local event, agent, lane, matched_by, patient, halt, turn =
+    lib.job(id, 'event', 'agent', 'lane', 'matchedBy', 'patient', 'halt', 'turn')
   -- Its node may have ended it before it heard of the stop.
   if halt == 'stopped' and outcome ~= 'ok' then outcome = halt end
   if outcome == 'suspended' then
@@ -54,9 +54,9 @@ function lib.conclude_message(id, outcome, text, kept_ms)
     return put_aside(id, text, kept_ms)
   end
   redis.call('DEL', lib.key('job', id))
-  -- A channel's reply is the outbox's to keep.
+  -- A channel's reply is the outbox's to keep, where forget finds it by the turn.
   remember(event, kept_ms, 'agent', agent, 'session', lane, 'matchedBy', matched_by,
-    'reply', patient == '' and text or '', 'outcome', outcome)
+    'reply', patient == '' and text or '', 'outcome', outcome, 'turn', turn or '')
 end
 
 table.insert(lib.on_beat, function()
@@ -128,7 +128,7 @@ function ops.inbox_scan(cursor)
     local kind, name = key:match('^(%a+):(.*)', #lib.key('') + 1)
     local session = kind == 'seen' and redis.call('HGET', key, 'session')
     if session then
-      rows[#rows + 1] = { key, false, name, session, '' }
+      rows[#rows + 1] = { key, false, name, session, redis.call('HGET', key, 'turn') or '' }
     elseif kind == 'job' and lib.job(name, 'kind') == 'message' then
       rows[#rows + 1] = { key, redis.call('ZSCORE', waiting, name) ~= false,
         lib.job(name, 'event', 'lane', 'turn') }

@@ -6,6 +6,15 @@
 
 #define APOLOGY "Sorry, I could not answer that."
 
+struct str notice_turn(struct str key)
+{
+    if (str_ends_with(key, STR(APOLOGY_SUFFIX)))
+        key.len -= strlen(APOLOGY_SUFFIX);
+    else if (str_ends_with(key, STR(DELAY_SUFFIX)))
+        key.len -= strlen(DELAY_SUFFIX);
+    return key;
+}
+
 /* A provider's words stay text. */
 static struct str as_markdown(struct arena *arena, struct str text)
 {
