@@ -36,8 +36,8 @@ export function checkPrompts({ provider }, conversations) {
 /** Every run that was ever begun, oldest first, from Redis's own journal. */
 function cronRuns({ redis }) {
   const journal = filesIn(redis.dir).filter((file) => file.endsWith('.incr.aof')).map((file) => fs.readFileSync(file));
-  const records = journal.join('').match(/^\["cron:.*\]/gm).map((record) => JSON.parse(record));
-  return records.filter((record) => record.includes('running')).map(([turn, slot]) => ({ turn, slot: Number(slot) }));
+  const records = journal.join('').match(/^\{"job":.*"turn":"cron:.*\}/gm).map((record) => JSON.parse(record));
+  return records.filter(({ status }) => status === 'running').map(({ turn, slot }) => ({ turn, slot }));
 }
 
 /** Returns what the runs have answered, in order. */
