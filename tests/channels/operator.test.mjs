@@ -1,6 +1,8 @@
 // The operator's view: subcommands, pairing, budgets and metrics.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import { test } from 'node:test';
 import { startEngine } from '../support/engine.mjs';
 import { until } from '../support/servers.mjs';
@@ -29,6 +31,26 @@ test('a stranger gets one code, is a guest once approved, and is out once revoke
   telegram.say({ text: 'hi' });
   assert.notEqual(codeIn((await telegram.posted(4))[3]), code);
   assert.equal(provider.requests.length, 1);
+});
+
+test('a sender who is revoked in the moment of their approval stays out', async (t) => {
+  const { engine, telegram } = await startOnTelegram(t, pairing);
+  telegram.say({ text: 'knock' });
+  const code = codeIn((await telegram.posted())[0]);
+  const answers = [];
+  // Subcommands would wait for the engine one by one. This way it finds both orders in one pass of its loop.
+  engine.process.kill('SIGSTOP');
+  for (const [verb, ...operands] of [['approve', code], ['revoke', 'telegram', '42']]) {
+    const body = JSON.stringify(operands);
+    const socket = net.connect(engine.path('state/control.sock'));
+    t.after(() => socket.destroy());
+    answers.push(once(socket, 'data'));
+    await new Promise((resolve) => socket.write(
+      `POST /control/pairing/${verb} HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${body.length}\r\n\r\n${body}`, resolve));
+  }
+  engine.process.kill('SIGCONT');
+  for (const [answer] of await Promise.all(answers)) assert.match(String(answer), /^HTTP\/1.1 200/);
+  assert.deepEqual((await engine.command('pairing', 'list')).pairings, []);
 });
 
 test('at most three codes wait, and a code expires', async (t) => {

@@ -200,12 +200,15 @@ void pairing_approve(struct pairings *pairings, struct str code, pairing_done *d
             TABLE_PAIRING_REQUESTS, 0);
 }
 
+/* A request may have been approved since it was read, so its pairing goes too. */
 static void delete_senders_rows(struct errand *errand, const struct table_answer *answer)
 {
     VEC_EACH (entry, &answer->found) {
         const struct pairing *pairing = entry->row;
         if (str_eq(pairing->sender, errand->subject.sender)) {
-            table_delete_if(errand->pairings->tables, answer->table, entry, &errand->writes);
+            if (answer->table == TABLE_PAIRING_REQUESTS)
+                table_delete_if(errand->pairings->tables, answer->table, entry, NULL);
+            table_delete(errand->pairings->tables, TABLE_PAIRED, pairing, &errand->writes);
             errand->count++;
         }
     }
