@@ -261,3 +261,18 @@ test('cluster import brings a suspended turn, whose call then runs', async (t) =
   assert.deepEqual(await posted(mock, 1), ['seen']);
   assert.deepEqual(node.logged('tool call').map(({ outcome }) => outcome), ['ok']);
 });
+
+test('a job that is started while its stopped run winds down has its run', async (t) => {
+  const cron = [{ name: 'report', schedule: '0 0 29 2 *', prompt: 'report' }];
+  const { provider, operator, nodes } = await places['one node'](t, { agent: { cron }, script: () => never });
+  await operator.command('cron', 'run', 'report');
+  await asked(provider, 1);
+  const workers = workersOf(nodes);
+  for (const pid of workers) process.kill(pid, 'SIGSTOP');
+  await operator.command('turns', 'stop', 'all');
+  provider.script = () => 'done';
+  await operator.command('cron', 'run', 'report');
+  for (const pid of workers) process.kill(pid, 'SIGCONT');
+  await until(async () => (await operator.command('cron', 'list')).jobs[0].status === 'ok');
+  assert.equal(provider.requests.length, 2);
+});

@@ -3,6 +3,7 @@
 #include "engine/gateway/delivery/outbox.h"
 #include "engine/gateway/dispatch/dispatcher.h"
 #include "engine/os/log.h"
+#include "engine/state/tables/codec.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,7 @@ struct run {
     bool has_place;    /* among the RUNS_AT_ONCE */
     struct table_handle storing;
     struct cron_run record;
+    struct table_entry claim; /* its row among the runs in progress */
     struct job job;
     struct destination destination;
     struct str reply; /* if it is to be sent */
@@ -48,9 +50,21 @@ static void pass_over(struct run *run)
 /* A resumed run finds its own row there. */
 static void on_claimed(struct run *run, const struct table_answer *answer)
 {
-    const struct cron_run *other = answer->found.count ? answer->found.items[0].row : NULL;
-    if (other && !str_eq(other->turn, run->record.turn))
+    const struct table_entry *found = answer->found.count ? answer->found.items : NULL;
+    const struct cron_run *there = found ? found->row : &run->record;
+    if (!str_eq(there->turn, run->record.turn)) {
         pass_over(run);
+        return;
+    }
+    run->claim.key = row_key(TABLE_CRON_RUNNING, there, TABLE_MOST_KEY_FIELDS, &run->arena);
+    run->claim.stored = found ? arena_copy(&run->arena, found->stored)
+                              : row_encode(TABLE_CRON_RUNNING, there, &run->arena);
+}
+
+/* A run that was stopped has done so already, and the row may be that of the next by now. */
+static void drop_claim(const struct run *run, struct table_handle *handle)
+{
+    table_delete_if(run->runs->runtime->tables, TABLE_CRON_RUNNING, &run->claim, handle);
 }
 
 static void on_records_of_slot(struct run *run, const struct table_answer *answer)
@@ -59,7 +73,7 @@ static void on_records_of_slot(struct run *run, const struct table_answer *answe
     VEC_EACH (entry, &answer->found) {
         const struct cron_run *earlier = entry->row;
         if (earlier->slot || str_eq(earlier->turn, run->record.turn)) {
-            table_delete(runs->runtime->tables, TABLE_CRON_RUNNING, &run->record, NULL);
+            drop_claim(run, NULL);
             pass_over(run);
             return;
         }
@@ -104,7 +118,7 @@ static void store(void *context)
         return;
     }
     cron_history_add(&run->runs->history, &run->record);
-    table_delete(tables, TABLE_CRON_RUNNING, &run->record, &run->storing);
+    drop_claim(run, &run->storing);
     if (run->reply.len)
         outbox_add(run->runs->outbox, run->record.turn, &run->destination, run->reply);
 }
@@ -171,7 +185,7 @@ static void on_halt(struct job *job)
     stopped.status = RUN_FAILED;
     stopped.reason = halt_cause(job->halt);
     cron_history_add(&run->runs->history, &stopped);
-    table_delete(run->runs->runtime->tables, TABLE_CRON_RUNNING, &stopped, NULL);
+    drop_claim(run, NULL);
 }
 
 /* Each run has a session of its own, so none sees what an earlier one said. */
