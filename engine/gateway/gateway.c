@@ -33,6 +33,7 @@
 #include "engine/state/role.h"
 #include "stdlib/base/file.h"
 
+#include <sqlite3.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -194,6 +195,7 @@ sigset_t gateway_signals(void)
 void gateway_prepare_process(void)
 {
     umask(077);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* counting takes a lock at each allocation */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* so that a file size limit reads as a full disk */
     signal(SIGCHLD, SIG_DFL);

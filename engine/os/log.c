@@ -6,11 +6,10 @@
 #include "stdlib/base/unicode.h"
 
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Keeps a line within what one write to a pipe delivers whole. */
-enum { VALUE_MAX_BYTES = 600 };
+enum { USUAL_LINE_BYTES = 400, VALUE_MAX_BYTES = 600 };
 
 static const char *const level_names[] = {"info", "warning", "error"};
 static enum log_format chosen_format;
@@ -20,14 +19,20 @@ void log_set_format(enum log_format format)
     chosen_format = format;
 }
 
+/* A busy gateway logs thousands of lines within a second, which is formatted just once. */
 static void add_time(struct buf *line)
 {
+    static _Thread_local int64_t second = -1;
+    static _Thread_local char text[CLOCK_TEXT_BYTES];
     int64_t now = clock_wall_ms();
-    struct tm utc;
-    gmtime_r(&(time_t){now / 1000}, &utc);
-    enum { ROOM = 32 };
-    buf_advance(line, strftime(buf_reserve(line, ROOM), ROOM, "%Y-%m-%dT%H:%M:%S", &utc));
-    buf_printf(line, ".%03dZ", (int)(now % 1000));
+    if (now / 1000 != second)
+        clock_text(text, now);
+    second = now / 1000;
+    int64_t ms = now % 1000;
+    const char end[] = {'.', (char)('0' + ms / 100), (char)('0' + ms / 10 % 10),
+                        (char)('0' + ms % 10), 'Z'};
+    buf_add(line, (struct str){text, CLOCK_TEXT_BYTES - sizeof "Z"});
+    buf_add(line, (struct str){end, sizeof end});
 }
 
 static bool needs_quotes(struct str text)
@@ -59,7 +64,9 @@ static void format_text(struct buf *line, enum log_level level, const struct log
         if (field->is_number) {
             buf_printf(line, " %s=%" PRId64, field->name, field->number);
         } else if (field->text.len) {
-            buf_printf(line, " %s=", field->name);
+            buf_add_char(line, ' ');
+            buf_add(line, str_from(field->name));
+            buf_add_char(line, '=');
             add_text_value(line, utf8_first_bytes(field->text, VALUE_MAX_BYTES));
         }
     }
@@ -83,6 +90,7 @@ static void format_json(struct buf *line, enum log_level level, const struct log
 void log_write(enum log_level level, const struct log_field *fields)
 {
     AUTO(buf_release) struct buf line = {0};
+    buf_reserve(&line, USUAL_LINE_BYTES);
     (chosen_format == LOG_FORMAT_JSON ? format_json : format_text)(&line, level, fields);
     buf_add_char(&line, '\n');
     struct error nowhere_to_report;
