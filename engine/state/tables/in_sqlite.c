@@ -149,10 +149,12 @@ struct tables *tables_in_database(struct event_base *loop, struct database *data
                                   const struct limits *limits, struct error *error)
 {
     static const struct table_backend backend = {scan, swap, add, has_row, free_tables};
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (!database_run_script(database, statements[table].create, error))
-            return NULL;
-    }
+    AUTO(buf_release) struct buf script = {0};
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        buf_printf(&script, "%s%s;", table ? "" : "BEGIN;", statements[table].create);
+    buf_add(&script, STR("COMMIT"));
+    if (!database_run_script(database, script.data, error))
+        return NULL;
     struct sqlite_tables *own = NEW(struct sqlite_tables);
     tables_init(&own->tables, &backend, loop, limits);
     own->database = database;
