@@ -7,7 +7,7 @@ import { buildDir, scratch } from '../support/programs.mjs';
 import { startRedis } from './support.mjs';
 
 const places = {
-  SQLite: (t) => path.join(scratch(), 'tables.sqlite'),
+  SQLite: () => path.join(scratch(), 'tables.sqlite'),
   Redis: async (t) => (await startRedis(t)).url,
 };
 
