@@ -131,7 +131,8 @@ function ops.outbox_first(channel, account, chat)
   local id = ids[1]
   if not id then return {} end
   return { id, #ids == 1, lib.now - redis.call('ZSCORE', pending, id),
-    get(id, 'key', 'index', 'unanswered', 'plain', 'thread', 'reply_to', 'text', 'kind', 'message') }
+    get(id, 'key', 'index', 'unanswered', 'plain', 'thread', 'reply_to', 'text', 'kind',
+      'message') }
 end
 
 function ops.outbox_try(id)
@@ -155,7 +156,8 @@ local function remember_post(id, key, message, posted_in, kept_ms)
   local index, channel, account, chat = get(id, 'index', 'channel', 'account', 'chat')
   local created = redis.call('ZSCORE', pending, id) or get(id, 'created') or lib.now
   redis.call('ZADD', lib.key('posts', key), index,
-    cjson.encode({ created, channel, account, posted_in ~= '' and posted_in or chat, message, chat }))
+    cjson.encode({ created, channel, account, posted_in ~= '' and posted_in or chat, message,
+      chat }))
   redis.call('PEXPIRE', lib.key('posts', key), kept_ms)
   redis.call('ZADD', posted, lib.now, key)
   redis.call('PEXPIRE', posted, kept_ms)

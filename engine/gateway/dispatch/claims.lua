@@ -193,7 +193,8 @@ local function claim(lane, entry, stream, day)
   local moved = last_runner ~= lib.member
   if moved and last_runner then redis.call('DEL', lib.key('ran', lane)) end
   local spending = lib.row('spending', lib.row_key(day, agent))
-  for _, item in ipairs({ lane, ticket_key, ticket, moved, spending and cjson.decode(spending).tokens }) do
+  local tokens = spending and cjson.decode(spending).tokens
+  for _, item in ipairs({ lane, ticket_key, ticket, moved, tokens }) do
     items[#items + 1] = item
   end
   return items

@@ -120,9 +120,11 @@ end
 
 -- For a command that needs this format. Unlike a node, it could not take over from those that run.
 function ops.upgrade()
-  for _, member in ipairs(stored_version() ~= FORMAT_VERSION and redis.call('ZRANGE', members, 0, -1) or {}) do
+  local is_older = stored_version() ~= FORMAT_VERSION
+  for _, member in ipairs(is_older and redis.call('ZRANGE', members, 0, -1) or {}) do
     if is_running(member) then
-      lib.refuse('VERSION the node "' .. lib.node_of(member) .. '" runs an older release; upgrade or stop it first')
+      lib.refuse('VERSION the node "' .. lib.node_of(member)
+        .. '" runs an older release; upgrade or stop it first')
     end
   end
   upgrade()

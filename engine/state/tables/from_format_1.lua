@@ -13,7 +13,8 @@ local function each_list(key, take)
   for i = 1, #flat, 2 do take(flat[i], unpack(cjson.decode(flat[i + 1]))) end
 end
 
-local function put_pairing(table_name, key, place, channel, account, sender, name, chat, code, asked_ms)
+local function put_pairing(table_name, key, place, channel, account, sender, name, chat, code,
+  asked_ms)
   put(table_name, key,
     '{"channel":%s,"account":%s,"sender":%s,"name":%s,"chat":%s,"askedMs":%s,"code":%s,"place":%s}',
     text(channel), text(account), text(sender), text(name), text(chat), asked_ms, text(code), place)
@@ -63,13 +64,15 @@ end
 
 movers['cron-marks'] = function(key)
   each_list(key, function(job, timing, settled)
-    put('cron_marks', lib.row_key(job), '{"job":%s,"timing":%s,"settled":%s}', text(job), timing, settled)
+    put('cron_marks', lib.row_key(job), '{"job":%s,"timing":%s,"settled":%s}', text(job), timing,
+      settled)
   end)
 end
 
 movers['cron-runs'] = function(key)
   each_list(key, function(job, turn, slot, started_ms, status, ...)
-    for _, name in ipairs(status == 'running' and { 'cron_running' } or { 'cron_latest', 'cron_history' }) do
+    local names = status == 'running' and { 'cron_running' } or { 'cron_latest', 'cron_history' }
+    for _, name in ipairs(names) do
       put_run(name, job, turn, slot, started_ms, status, ...)
     end
   end)
@@ -79,14 +82,17 @@ end
 movers['cron-slots'] = function(key, job)
   local latest = cjson.decode(redis.call('HGET', lib.key('cron-runs'), job) or '[]')
   for _, slot in ipairs(redis.call('LRANGE', key, 0, -1)) do
-    if slot ~= latest[2] then put_run('cron_history', job, '', slot, slot .. '000', 'ok', 'none', '') end
+    if slot ~= latest[2] then
+      put_run('cron_history', job, '', slot, slot .. '000', 'ok', 'none', '')
+    end
   end
 end
 
 function lib.move_from_format_1()
   local prefix, cursor, moved = lib.key(''), '0', {}
   repeat
-    local page = redis.call('SCAN', cursor, 'MATCH', prefix:gsub('%p', '\\%0') .. '*', 'COUNT', 1000)
+    local pattern = prefix:gsub('%p', '\\%0') .. '*'
+    local page = redis.call('SCAN', cursor, 'MATCH', pattern, 'COUNT', 1000)
     for _, key in ipairs(page[2]) do
       local kind, name = key:sub(#prefix + 1):match('^([^:]*):?(.*)')
       if movers[kind] then

@@ -32,7 +32,8 @@ end
 
 function ops.table_scan(name, prefix)
   local reply = { false }
-  local keys = redis.call('ZRANGEBYLEX', lib.key('index', name), '[' .. prefix, '(' .. prefix .. '\255')
+  local first, past = '[' .. prefix, '(' .. prefix .. '\255'
+  local keys = redis.call('ZRANGEBYLEX', lib.key('index', name), first, past)
   for i, key in ipairs(keys) do reply[2 * i], reply[2 * i + 1] = key, lib.row(name, key) end
   return reply
 end
@@ -44,7 +45,9 @@ function ops.table_swap(name, key, expected, json, is_mirrored)
   end
   if json == stored then return { true } end
   if json == '' then delete_row(name, key) else lib.put_row(name, key, json) end
-  if is_mirrored ~= '' then lib.send('', 'row', (json == '' and '-' or '+') .. name .. ' ' .. key) end
+  if is_mirrored ~= '' then
+    lib.send('', 'row', (json == '' and '-' or '+') .. name .. ' ' .. key)
+  end
   return { true }
 end
 
