@@ -26,6 +26,7 @@ struct scheduler {
     struct role role;
     struct cluster_watcher watcher;
     struct cron_reading reading;
+    int64_t asked_at;   /* a new job counts from this second, however long the answer takes */
     size_t rolling_out; /* 1 if another node had another artifact at the last reading */
     bool taking_over;   /* it has not read the state since it gained the role */
     struct timer tick;
@@ -114,7 +115,7 @@ static void on_read(struct cron_reading *reading, const struct cron_state *state
                             ? runtime_limits(runtime)->cluster_lease_ms * 2 / 1000
                             : 0;
     scheduler->taking_over = false;
-    timetable_restore(&scheduler->timetable, runtime, state, clock_wall_ms() / 1000, unwatched);
+    timetable_restore(&scheduler->timetable, runtime, state, scheduler->asked_at, unwatched);
     take_up_runs(scheduler, state);
     timer_soon(&scheduler->tick);
 }
@@ -132,6 +133,8 @@ static void read_state(void *context)
     struct scheduler *scheduler = context;
     if (!scheduler->role.held)
         return;
+    if (!table_is_awaited(&scheduler->reading.handle))
+        scheduler->asked_at = clock_wall_ms() / 1000;
     pause_slots(scheduler);
     struct runtime *runtime = scheduler->runtime;
     AUTO(arena_release) struct arena arena = {0};
