@@ -5,6 +5,7 @@
 #include "engine/os/log.h"
 #include "engine/providers/encode.h"
 #include "engine/worker/history_cache.h"
+#include "engine/worker/transcript.h"
 #include "engine/worker/window.h"
 
 enum { LOAD_GROWTH = 8, MOST_COMPACTIONS = 4, TURNS_WITH_MEDIA = 3 };
@@ -33,12 +34,6 @@ static bool may_compact(const struct ask *ask)
            !model_pool_has_larger(ask->worker->models, ask->endpoint, window);
 }
 
-static void disown_reasoning(const struct messages *messages)
-{
-    VEC_EACH (message, messages)
-        message->model = STR("");
-}
-
 /* One that has lost turns is not worth keeping if the next summary must cover them. */
 void ask_keep_history(struct ask *ask)
 {
@@ -55,7 +50,7 @@ void ask_keep_history(struct ask *ask)
         return;
     if (ask->endpoint->model.quirks.binds_thinking &&
         !history_holds_whole(history, turn.items, turn.count))
-        disown_reasoning(&turn);
+        transcript_disown_reasoning(&turn);
     history->bound_to = ask->attempt.preamble;
     history_add_turn(history, turn.items, turn.count);
     history_cache_put(ask->worker->histories, history);
@@ -82,7 +77,7 @@ static void build_history(struct ask *ask, const struct messages *stored)
         withhold_unanswered_results(ask, stored);
     /* The store does not say what came before a turn when it was sent. */
     if (ask->attempt.without_old_reasoning || ask->endpoint->model.quirks.binds_thinking)
-        disown_reasoning(stored);
+        transcript_disown_reasoning(stored);
     ask->history = history_build(ask->request->session, ask->endpoint, stored, ask->request->turn);
     prompt_hold(&ask->history->prompt, ask->prompt);
     prompt_hold(&ask->history->prompt_told, ask->prompt);

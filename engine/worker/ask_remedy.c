@@ -6,6 +6,7 @@
 #include "engine/wire/service_client.h"
 #include "engine/wire/service_requests.h"
 #include "engine/worker/toolbox/toolbox.h"
+#include "engine/worker/transcript.h"
 #include "stdlib/base/hash.h"
 
 #include <ctype.h>
@@ -64,11 +65,8 @@ static bool drop_reasoning(struct ask *ask, const struct failure *failure)
 {
     if (!is_bad_request(failure) || !failure_mentions(failure, REASONING_WORDS))
         return false;
-    bool had_any = !ask->attempt.without_old_reasoning && ask->history->weight;
-    VEC_EACH (message, ask->messages) {
-        had_any |= message->model.len > 0;
-        message->model = STR("");
-    }
+    bool had_any = transcript_disown_reasoning(ask->messages) ||
+                   (!ask->attempt.without_old_reasoning && ask->history->weight);
     ask->attempt.without_old_reasoning = true;
     if (had_any)
         ask_forget_history(ask);

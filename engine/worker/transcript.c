@@ -57,6 +57,16 @@ struct messages transcript_paired(struct arena *arena, const struct message *mes
     return paired;
 }
 
+bool transcript_disown_reasoning(const struct messages *messages)
+{
+    bool had_any = false;
+    VEC_EACH (message, messages) {
+        had_any |= message->model.len > 0;
+        message->model = STR("");
+    }
+    return had_any;
+}
+
 /* Moves the messages of a turn to the end, in their order. */
 static void move_to_end(struct arena *arena, struct messages *all, struct str turn)
 {

@@ -17,6 +17,9 @@ struct message transcript_lost_result(struct arena *arena, const struct part *ca
 struct messages transcript_paired(struct arena *arena, const struct message *messages,
                                   size_t count);
 
+/* Keeps their reasoning from being sent back to any model. Returns whether they had any. */
+bool transcript_disown_reasoning(const struct messages *messages);
+
 /* A turn that went on after later ones is stored in pieces. In this copy each is whole, and stands
  * where its last piece did. */
 struct messages transcript_rejoined(struct arena *arena, const struct messages *stored);

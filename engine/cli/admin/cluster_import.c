@@ -137,7 +137,7 @@ static bool bring_common(struct takeover *takeover)
 /* Of the replies that were sent, only those of jobs' latest runs are ever asked about. */
 static bool copy_job_deliveries(struct admin *admin, struct database *database)
 {
-    int64_t kept_ms = admin->deployment->settings->limits.seen_id_seconds * 1000LL;
+    int64_t kept_ms = limits_kept_ms(&admin->deployment->settings->limits);
     struct str sql = arena_printf(
         &admin->arena,
         "SELECT key, %lld FROM outbox WHERE key IN (SELECT json ->> 'turn' FROM table_cron_latest)"

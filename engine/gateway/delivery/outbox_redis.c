@@ -19,7 +19,7 @@ static int64_t int_at(const redisReply *reply, size_t index)
 
 static int64_t kept_ms(const struct outbox *outbox)
 {
-    return (int64_t)runtime_limits(outbox->runtime)->seen_id_seconds * 1000;
+    return limits_kept_ms(runtime_limits(outbox->runtime));
 }
 
 static void add(struct outbox *outbox, struct str key, uint32_t index,

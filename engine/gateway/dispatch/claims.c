@@ -65,7 +65,7 @@ static bool flag_of(const redisReply *items, enum claim_item item)
 
 static int64_t kept_ms(const struct runtime *runtime)
 {
-    return (int64_t)runtime_limits(runtime)->seen_id_seconds * 1000;
+    return limits_kept_ms(runtime_limits(runtime));
 }
 
 static void make_void(struct claim *claim)

@@ -58,7 +58,7 @@ static bool copy_row(void *context, sqlite3_stmt *row)
     copying->last_row = sqlite3_column_int64(row, COLUMN_ID);
     copying->rows++;
     if (str_is(state, "answered") || entry.halt == OUTCOME_STOPPED) {
-        int64_t kept_ms = artifact_settings(copying->artifact)->limits.seen_id_seconds * 1000LL;
+        int64_t kept_ms = limits_kept_ms(&artifact_settings(copying->artifact)->limits);
         cluster_call(copying->cluster, "inbox_remember",
                      WORDS(entry.event, database_column(row, COLUMN_RECEIVED_MS, &arena),
                            NUMBER(kept_ms), entry.agent, entry.request.session, entry.matched_by,

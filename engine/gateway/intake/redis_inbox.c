@@ -155,7 +155,7 @@ void redis_inbox_call(struct cluster *cluster, const struct artifact *artifact,
     strs_push(&arena, &args, handlings[order->past_share]);
     strs_push(&arena, &args, NUMBER(artifact_settings(artifact)->limits.sender_queued_bytes));
     strs_push(&arena, &args, order->reason);
-    strs_push(&arena, &args, NUMBER(artifact_settings(artifact)->limits.seen_id_seconds * 1000LL));
+    strs_push(&arena, &args, NUMBER(limits_kept_ms(&artifact_settings(artifact)->limits)));
     queue_put_item(artifact, cluster,
                    &(struct queue_item){&job, "message", buf_str(&body), order->caller}, &arena,
                    &args);
@@ -233,7 +233,7 @@ static bool halt(struct inbox *inbox, const struct halt_order *order, struct hal
     cluster_call(self->runtime->cluster,
                  order->outcome == OUTCOME_STOPPED ? "turns_stop" : "turns_suspend",
                  WORDS(order->turn, FLAG(order->all), halt_cause(order->outcome),
-                       NUMBER(runtime_limits(self->runtime)->seen_id_seconds * 1000LL)),
+                       NUMBER(limits_kept_ms(runtime_limits(self->runtime)))),
                  on_halted, halting);
     return true;
 }
@@ -269,14 +269,6 @@ static bool put_turns(struct inbox *inbox, struct buf *json, UNUSED struct error
     return true;
 }
 
-static struct str excerpt(struct str text)
-{
-    struct str rest = text;
-    for (size_t i = 0; i < EXCERPT_CHARACTERS && rest.len; i++)
-        utf8_next(&rest);
-    return str_first(text, text.len - rest.len);
-}
-
 static void put_rows(void *json, const redisReply *rows, const struct error *error)
 {
     for (size_t i = 0; !error && i < rows->elements; i++) {
@@ -288,7 +280,8 @@ static void put_rows(void *json, const redisReply *rows, const struct error *err
         json_put_str(json, "received", CLOCK_TEXT(redis_int(redis_item(row, ROW_RECEIVED_MS))));
         json_put_str(json, "session", redis_text(redis_item(row, ROW_SESSION)));
         json_put_str(json, "reason", redis_text(redis_item(row, ROW_REASON)));
-        json_put_str(json, "text", excerpt(redis_text(redis_item(row, ROW_TEXT))));
+        json_put_str(json, "text",
+                     utf8_first_chars(redis_text(redis_item(row, ROW_TEXT)), EXCERPT_CHARACTERS));
         json_close_object(json);
     }
 }

@@ -30,7 +30,7 @@ static void prune(void *context)
 {
     struct retention *retention = context;
     struct database *database = retention->runtime->database;
-    int64_t kept_ms = (int64_t)runtime_limits(retention->runtime)->seen_id_seconds * 1000;
+    int64_t kept_ms = limits_kept_ms(runtime_limits(retention->runtime));
     const struct sql_arg *args =
         SQL_ARGS(SQL_INT(clock_wall_ms()), SQL_INT(kept_ms), SQL_INT(AT_ONCE));
     int64_t wait_ms = kept_ms < EVERY_MS ? kept_ms : EVERY_MS;

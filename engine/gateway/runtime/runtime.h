@@ -43,4 +43,10 @@ static inline const struct limits *runtime_limits(const struct runtime *runtime)
     return &runtime->deployment->settings->limits;
 }
 
+/* How long a message or a reply is remembered once it is done with. */
+static inline int64_t limits_kept_ms(const struct limits *limits)
+{
+    return (int64_t)limits->seen_id_seconds * 1000;
+}
+
 #endif
